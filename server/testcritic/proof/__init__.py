@@ -1,0 +1,1 @@
+"""Proof by execution: runs tests in a scratch copy, watches their checks, and breaks the code under test."""

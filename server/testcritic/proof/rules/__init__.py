@@ -1,0 +1,1 @@
+"""The findings of execution, one file a rule."""
