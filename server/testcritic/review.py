@@ -1,0 +1,121 @@
+"""The one pipeline for a file: list its tests, judge them by analysis, and apply the project's policy."""
+
+import os
+from collections.abc import Callable, Collection
+
+from msgspec import Struct
+
+from testcritic.languages import LANGUAGE_BY_SUFFIX, language_for
+from testcritic.languages.base import ListedTest, Listing, Unlistable
+from testcritic.policy import apply_policy
+from testcritic.settings import Settings
+from testcritic.source import Source
+from testcritic.verdicts import FileResult, TestResult
+
+__all__ = ["MAX_FILE_BYTES", "Analysed", "analyse", "analyse_path", "apply_policy", "list_path"]
+
+# Five times the largest generated test files that we know of.
+MAX_FILE_BYTES = 10 * 2**20
+
+
+class Analysed(Struct, frozen=True):
+    source: Source
+    # None when the file could not be listed.
+    listing: Listing | None
+    result: FileResult
+    # The failure lies with the machine or with testcritic, so the same file may fare better next time.
+    crashed: bool = False
+
+
+def analyse(source: Source, settings: Settings, only: Collection[str] | None = None) -> Analysed:
+    """Judges the tests whose ids are in `only`, or all of them. Never raises for bad input."""
+
+    def judged(listing: Listing) -> FileResult:
+        # A run that finds every result in the cache does without the analysis and its import.
+        from testcritic.analysis.judge import judge_file, judge_test
+
+        tests = tuple(judge_test(listing, test) for test in listing.tests if only is None or test.id in only)
+        findings = judge_file(listing)
+        dependencies = tuple(sorted(listing.dependencies()))
+        result = FileResult(source.path, language_name(source.path), True, None, tests, findings, 0, dependencies)
+        return apply_policy(source, result, settings)
+
+    return _with_listing(source, settings, judged)
+
+
+def analyse_path(path: str, settings: Settings, only: Collection[str] | None = None) -> Analysed:
+    """`analyse` for a file on disk, which may be unreadable."""
+    source = _read(path)
+    return source if isinstance(source, Analysed) else analyse(source, settings, only)
+
+
+def list_path(path: str, settings: Settings) -> Analysed:
+    """Lists a file's tests and judges none: only their ids and spans mean anything."""
+
+    def listed(listing: Listing) -> FileResult:
+        return FileResult(path, language_name(path), tests=tuple(map(_unjudged, listing.tests)))
+
+    source = _read(path)
+    return source if isinstance(source, Analysed) else _with_listing(source, settings, listed)
+
+
+def language_name(path: str) -> str:
+    suffix = os.path.splitext(path)[1]
+    return LANGUAGE_BY_SUFFIX.get(suffix) or _OTHER_LANGUAGES.get(suffix, "unknown")
+
+
+def unlisted(path: str, problem: str) -> FileResult:
+    return FileResult(path, language_name(path), listed=False, problem=problem)
+
+
+_OTHER_LANGUAGES = {
+    ".c": "c", ".cc": "c++", ".cpp": "c++", ".cs": "c#", ".dart": "dart", ".exs": "elixir", ".java": "java",
+    ".kt": "kotlin", ".lua": "lua", ".php": "php", ".rb": "ruby", ".rs": "rust", ".scala": "scala", ".swift": "swift",
+}  # fmt: skip
+_TOO_LARGE = f"The file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB. Split it."
+_TOO_DEEP = "The code, or a chain of helpers, is nested more deeply than testcritic can follow. Flatten it."
+_NO_LISTER = "testcritic lists tests only in Python, Go, JavaScript and TypeScript, so this file's tests are unknown."
+
+
+def _with_listing(source: Source, settings: Settings, work: Callable[[Listing], FileResult]) -> Analysed:
+    def failed(problem: str, crashed: bool = False) -> Analysed:
+        return Analysed(source, None, unlisted(source.path, problem), crashed)
+
+    if len(source.text) > MAX_FILE_BYTES:
+        return failed(_TOO_LARGE)
+    try:
+        language = language_for(source.path)
+        if language is None:
+            return failed(_NO_LISTER)
+        listing = language.list_tests(source, settings.project)
+        return Analysed(source, listing, work(listing))
+    except Unlistable as error:
+        return failed(str(error))
+    except RecursionError:
+        return failed(_TOO_DEEP)
+    except Exception as error:
+        return failed(_describe_crash(error), crashed=True)
+
+
+def _describe_crash(error: Exception) -> str:
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    return f"testcritic failed on this file ({type(error).__name__}: {error}, at {where}). Please report this bug."
+
+
+def _read(path: str) -> Source | Analysed:
+    try:
+        if os.path.getsize(path) <= MAX_FILE_BYTES:
+            return Source.read(path)
+        problem = _TOO_LARGE
+    except OSError as error:
+        problem = f"The file cannot be read: {error.strerror}."
+    except (UnicodeError, SyntaxError, LookupError) as error:
+        problem = f"The file's text cannot be decoded ({error}). Save it as UTF-8."
+    return Analysed(Source(path, ""), None, unlisted(path, problem))
+
+
+def _unjudged(test: ListedTest) -> TestResult:
+    return TestResult(test.id, test.span, test.name_span, "unjudged", home=test.home)
