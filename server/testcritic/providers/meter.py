@@ -1,0 +1,92 @@
+"""Counts tokens, and keeps calls within the budget."""
+
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+
+from testcritic.providers.errors import ProviderError
+from testcritic.providers.messages import Reply, Request, Tokens
+from testcritic.settings import ModelSettings
+from testcritic.settings.sources import how_to_set
+from testcritic.verdicts import Usage
+
+
+class Meter:
+    """The budget holds for the meter's life or, given a `period`, for any stretch of that many seconds."""
+
+    def __init__(
+        self, settings: ModelSettings, period: float | None = None, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._settings = settings
+        self._period = period
+        self._clock = clock
+        self._charges: deque[tuple[float, int]] = deque()
+        self._charged = 0
+        self._reserved = 0
+        self._calls = 0
+        self._total = Tokens(0, 0)
+        # Replies that gave no token count. They are missing from `usage`, and the budget bears an estimate.
+        self.unmetered_calls = 0
+
+    @property
+    def usage(self) -> Usage:
+        total = self._total
+        cost = None if self.unmetered_calls else self.cost(total)
+        return Usage(self._calls, total.input, total.output, cost)
+
+    @property
+    def remaining(self) -> int:
+        while self._period and self._charges and self._charges[0][0] <= self._clock() - self._period:
+            self._charged -= self._charges.popleft()[1]
+        return max(0, self._settings.token_budget - self._charged - self._reserved)
+
+    def cost(self, tokens: Tokens) -> float | None:
+        """In US dollars, or None without the prices."""
+        prices = self._settings
+        if prices.input_price is None or prices.output_price is None:
+            return None
+        cached_price = prices.input_price if prices.cached_input_price is None else prices.cached_input_price
+        fresh = tokens.input - tokens.cached
+        return (fresh * prices.input_price + tokens.cached * cached_price + tokens.output * prices.output_price) / 1e6
+
+    async def ask(self, send: Callable[[Request], Awaitable[Reply]], request: Request) -> Reply:
+        # Reserving first keeps calls in flight from overspending together.
+        estimate = request.estimated_input_tokens() + request.max_output_tokens
+        if estimate > self.remaining:
+            raise self._exhausted()
+        self._reserved += estimate
+        # A call that is cancelled, or times out, may still be billed.
+        charge = estimate
+        try:
+            reply = await send(request)
+        except ProviderError as error:
+            self._calls += error.status is not None
+            if error.kind not in ("timeout", "bad_reply"):
+                charge = 0
+            raise
+        else:
+            self._record(reply.tokens)
+            if reply.tokens:
+                charge = reply.tokens.input + reply.tokens.output
+            return reply
+        finally:
+            self._reserved -= estimate
+            self._charged += charge
+            self._charges.append((self._clock(), charge))
+
+    def _record(self, tokens: Tokens | None) -> None:
+        self._calls += 1
+        if tokens is None:
+            self.unmetered_calls += 1
+            return
+        total = self._total
+        self._total = Tokens(total.input + tokens.input, total.output + tokens.output, total.cached + tokens.cached)
+
+    def _exhausted(self) -> ProviderError:
+        scope = f"for {self._period / 60:g} minutes" if self._period else "for this run"
+        wait = "Wait, or raise" if self._period else "Check fewer files at a time, or raise"
+        return ProviderError(
+            "budget",
+            f"The budget of {self._settings.token_budget:,} tokens {scope} does not cover another call.",
+            f"{wait} {how_to_set('token_budget')}.",
+        )
