@@ -1,0 +1,134 @@
+// Starts and stops the language server, and tells it what the editor knows.
+
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { type Executable, LanguageClient, State } from "vscode-languageclient/node";
+import { launchArguments, newestInterpreter, probe } from "./interpreter";
+import { storedKeys } from "./keys";
+import type { FileStatus, StatusBar } from "./status";
+
+const LANGUAGES = ["python", "go", "javascript", "javascriptreact", "typescript", "typescriptreact"];
+const NO_PYTHON =
+  "Found no Python 3.11 to 3.14 outside the workspace that the bundled server runs on. " +
+  "Install one and restart the server, or set testcritic.interpreter or testcritic.executable.";
+
+const settings = () => vscode.workspace.getConfiguration("testcritic");
+
+/** A trace of the protocol would write the API keys to the log. */
+function withoutTracing(output: vscode.LogOutputChannel): vscode.LogOutputChannel {
+  const never = new vscode.EventEmitter<vscode.LogLevel>().event;
+  return { ...output, logLevel: vscode.LogLevel.Off, onDidChangeLogLevel: never };
+}
+
+export class Server {
+  private client: LanguageClient | undefined;
+  private apiKeys: Record<string, string> = {};
+  // Starts and stops wait for each other, so that there is never a second server.
+  private settled = Promise.resolve();
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly output: vscode.LogOutputChannel,
+    private readonly status: StatusBar,
+  ) {}
+
+  restart(): Promise<void> {
+    this.settled = this.stop()
+      .then(() => this.start())
+      .catch((error: unknown) => {
+        this.reportFailure(error instanceof Error ? error.message : String(error));
+      });
+    return this.settled;
+  }
+
+  async stop(): Promise<void> {
+    await this.settled;
+    const client = this.client;
+    this.client = undefined;
+    await client?.dispose().catch((error: unknown) => {
+      this.output.warn(`The server did not stop cleanly: ${String(error)}`);
+    });
+  }
+
+  async execute(command: string, ...rest: unknown[]): Promise<void> {
+    await this.settled;
+    if (!this.client?.isRunning()) {
+      throw new Error(this.status.failure ?? "The server is not running.");
+    }
+    await vscode.commands.executeCommand(`testcritic.server.${command}`, ...rest);
+  }
+
+  /** The server answers by asking for the settings. */
+  announceSettings(): Promise<void> {
+    return this.notify("workspace/didChangeConfiguration", { settings: null });
+  }
+
+  async sendSession(): Promise<void> {
+    this.apiKeys = await storedKeys(this.context.secrets);
+    await this.notify("testcritic/setSession", this.session());
+  }
+
+  /** Keys and trust travel apart from the settings, which a workspace can write. */
+  private session(): object {
+    return { apiKeys: this.apiKeys, trusted: vscode.workspace.isTrusted };
+  }
+
+  private async notify(method: string, params: object): Promise<void> {
+    await this.settled;
+    if (this.client?.isRunning()) {
+      await this.client.sendNotification(method, params);
+    }
+  }
+
+  private async start(): Promise<void> {
+    this.status.reset();
+    const client = new LanguageClient("testcritic", await this.executable(), {
+      documentSelector: LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
+      outputChannel: this.output,
+      traceOutputChannel: withoutTracing(this.output),
+      initializationOptions: () => ({
+        ...vscode.workspace.getConfiguration().get<object>("testcritic"),
+        ...this.session(),
+        statusNotifications: true,
+      }),
+    });
+    client.onNotification("testcritic/status", (status: FileStatus) => {
+      this.status.update(status);
+    });
+    client.onDidChangeState(({ newState }) => {
+      this.status.reset(newState === State.Stopped && client === this.client ? "The server has stopped." : undefined);
+    });
+    this.client = client;
+    await client.start();
+    // Analysis does not wait for the keys: reading them can ask the user to unlock a keychain.
+    void this.sendSession();
+  }
+
+  private async executable(): Promise<Executable> {
+    const launcher = this.context.asAbsolutePath(path.join("bundled", "launch.py"));
+    // The default is the workspace, where a relative command or import could pick up the project's files.
+    const options = { cwd: path.dirname(launcher) };
+    const installed = settings().get<string>("executable");
+    if (installed) {
+      return { command: installed, args: ["lsp"], options };
+    }
+    const chosen = settings().get<string>("interpreter");
+    const workspace = (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
+    const python = await (chosen
+      ? probe(chosen, launcher)
+      : newestInterpreter(launcher, workspace, (line) => {
+          this.output.info(line);
+        }));
+    if (python === undefined) {
+      throw new Error(NO_PYTHON);
+    }
+    this.output.info(`Starting the bundled server on Python ${python.version.join(".")}: ${python.executable}`);
+    return { command: python.executable, args: launchArguments(launcher, "lsp"), options };
+  }
+
+  private reportFailure(reason: string): void {
+    this.output.error(reason);
+    this.status.reset(reason);
+    void vscode.window.showErrorMessage(`testcritic did not start. ${reason}`);
+  }
+}
