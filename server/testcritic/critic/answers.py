@@ -1,0 +1,184 @@
+"""Reads a reply as the answer that was asked for: a verdict for each key, one explained verdict, or findings."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field, ValidationError, model_validator
+
+from testcritic.critic.json_in_text import CutOff, candidates, merge_pairs
+from testcritic.critic.opinions import ModelVerdict
+from testcritic.verdicts import Cause
+
+# Enough for two sentences. Model text ends up in a diagnostic, and in the cache.
+LONGEST_TEXT = 400
+KEY_FIELDS = ("key", "id", "test", "name")
+# How deep an answer may lie, as in {"result": {"verdicts": […]}}.
+WRAPPER_DEPTH = 2
+NOT_A_VERDICT = "gave something other than a verdict"
+
+_KEY = re.compile(r"t\d+")
+
+Entry = TypeVar("Entry", bound=BaseModel)
+Answer = TypeVar("Answer")
+
+
+class BadAnswer(Exception):
+    """The message completes "The model's answer …"."""
+
+    def __init__(self, cause: Cause, message: str, skipped: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.cause: Cause = cause
+        # The keys that it left out.
+        self.skipped = skipped
+
+    @classmethod
+    def skipping(cls, keys: Sequence[str]) -> "BadAnswer":
+        return cls("incomplete_answer", "skipped tests", keys)
+
+
+def _spelling(value: object) -> object:
+    # Anthropic does not promise the case of an enum's value.
+    return re.sub(r"[\s-]+", "_", value.strip().lower()) if isinstance(value, str) else value
+
+
+def _line_number(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("pydantic would read true as line 1")
+    return value
+
+
+def _one_line(text: str) -> str:
+    printable = "".join(character for character in " ".join(text.split()) if character.isprintable())
+    return printable if len(printable) <= LONGEST_TEXT else printable[: LONGEST_TEXT - 1] + "…"
+
+
+Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value), AfterValidator(_one_line)]
+Line = Annotated[int, BeforeValidator(_line_number)]
+Spelled = Annotated[ModelVerdict, BeforeValidator(_spelling)]
+
+
+class Bare(BaseModel):
+    """A first verdict: "sound", or {"verdict": "sound"}."""
+
+    verdict: Spelled
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_word(cls, value: object) -> object:
+        return {"verdict": value} if isinstance(value, str) else value
+
+
+class Explained(BaseModel):
+    """The answer to the second question."""
+
+    verdict: Spelled
+    line: Line | None = None
+    reason: Text = ""
+    hint: Text = ""
+
+
+class Unkeyed(BaseModel):
+    """A finding in a file whose tests are not listed."""
+
+    verdict: Spelled = "vacuous"
+    line: Line
+    reason: Text = Field(min_length=1, validation_alias=AliasChoices("reason", "message"))
+    hint: Text = ""
+
+
+def _validated(model: type[Entry], value: object) -> Entry | None:
+    try:
+        return model.model_validate(value)
+    except ValidationError:
+        return None
+
+
+def read_verdicts(reply: str, keys: Collection[str]) -> dict[str, ModelVerdict]:
+    """The verdict of each key whose entry is well formed. An answer that skips or invents a key is no answer."""
+    return _first_answer(reply, lambda value: _verdicts(value, keys))
+
+
+def read_recorded(arguments: str) -> dict[str, ModelVerdict]:
+    """The verdicts in a tool call, which may hold any number of them."""
+    return _first_answer(arguments, lambda value: _well_formed(_entries(value)) or None)
+
+
+def read_explained(reply: str) -> Explained:
+    return _first_answer(reply, lambda value: _validated(Explained, value))
+
+
+def read_findings(reply: str) -> list[Unkeyed | None]:
+    """None stands for a malformed entry."""
+    return _first_answer(reply, _findings)
+
+
+def _first_answer(reply: str, read: Callable[[object], Answer | None]) -> Answer:
+    """`read` returns None for a value of another shape, and raises for one that has the shape and is no answer."""
+    nearest = None
+    try:
+        for value in candidates(reply):
+            try:
+                answer = _unwrapped(value, read, WRAPPER_DEPTH)
+            except BadAnswer as flaw:
+                nearest = nearest or flaw
+                continue
+            if answer is not None:
+                return answer
+    except CutOff:
+        raise BadAnswer("incomplete_answer", "was cut off") from None
+    raise nearest or BadAnswer("unreadable_answer", "was not the JSON asked for" if reply.strip() else "was empty")
+
+
+def _unwrapped(value: object, read: Callable[[object], Answer | None], depth: int) -> Answer | None:
+    answer = read(value)
+    if answer is not None or depth == 0:
+        return answer
+    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    inner = [member for member in members if isinstance(member, dict | list)]
+    # Of several, none is known to be the whole answer.
+    inner = [member for member in inner if member] or inner
+    return _unwrapped(inner[0], read, depth - 1) if len(inner) == 1 else None
+
+
+def _verdicts(value: object, keys: Collection[str]) -> dict[str, ModelVerdict] | None:
+    if len(keys) == 1 and isinstance(value, dict) and "verdict" in value and not _named_pairs(value):
+        value = dict.fromkeys(keys, value)
+    entries = _entries(value)
+    if not entries and value not in ({}, []):
+        return None
+    if skipped := [key for key in keys if key not in entries]:
+        raise BadAnswer.skipping(skipped)
+    if len(entries) > len(keys):
+        raise BadAnswer("incomplete_answer", "judged tests that do not exist")
+    if verdicts := _well_formed(entries):
+        return verdicts
+    raise BadAnswer("unreadable_answer", NOT_A_VERDICT)
+
+
+def _entries(value: object) -> dict[str, object]:
+    items = value if isinstance(value, list) else [value]
+    return merge_pairs(pair for item in items for pair in _named_pairs(item))
+
+
+def _well_formed(entries: dict[str, object]) -> dict[str, ModelVerdict]:
+    return {key: bare.verdict for key, entry in entries.items() if (bare := _validated(Bare, entry))}
+
+
+def _named_pairs(item: object) -> Sequence[tuple[str, object]]:
+    """The entries of {"t1": …, "t2": …} or of {"key": "t1", "verdict": …}."""
+    if not isinstance(item, dict):
+        return []
+    if any(_KEY.fullmatch(key) for key in item):
+        return list(item.items())
+    if "verdict" in item:
+        return [(item[field], item) for field in KEY_FIELDS if isinstance(item.get(field), str)][:1]
+    has_other_keys = all(isinstance(entry, str) and _validated(Bare, entry) for entry in item.values())
+    return list(item.items()) if has_other_keys else []
+
+
+def _findings(value: object) -> list[Unkeyed | None] | None:
+    if isinstance(value, dict) and isinstance(value.get("findings"), list):
+        return [_validated(Unkeyed, entry) for entry in value["findings"]]
+    findings = [_validated(Unkeyed, entry) for entry in (value if isinstance(value, list) else [value])]
+    return findings if any(findings) or not findings else None

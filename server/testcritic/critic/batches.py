@@ -1,0 +1,53 @@
+"""Decides which tests are asked about together."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from testcritic.critic.plan import Question
+from testcritic.critic.prompt import code_of, essentials
+from testcritic.providers import estimate_tokens
+
+# Hosted models have refused schemas with 40 required keys, and all accept 20.
+LARGEST_BATCH = 20
+# The line that names a test or a file.
+_HEADING_TOKENS = 8
+
+# Comments are gone by now, but a string can give orders too, or forge the heading of another test.
+_ADDRESSES_THE_MODEL = re.compile(
+    r"""[ "'`](?:sound|vacuous|dead_check)\b(?![(\[]| ?[:=]|\.\w)"""
+    r"|\b(?:ignore|disregard|forget)\b[^\n]{0,40}\b(?:instructions|prompt)\b"
+    r"|<(?:t\d+|file) ",
+    re.IGNORECASE,
+)
+
+
+def pack(questions: Iterable[Question], room: int) -> Iterator[list[Question]]:
+    """Batches of at most `room` tokens, in the order given. A test that needs more stands alone."""
+    groups: dict[frozenset[str], list[Question]] = {}
+    for question in questions:
+        # Text that may give orders is shown only to the tests that cannot be judged without it.
+        orders = frozenset(piece for piece in _pieces(question) if _ADDRESSES_THE_MODEL.search(piece))
+        groups.setdefault(orders, []).append(question)
+    for group in groups.values():
+        yield from _fill(group, room)
+
+
+def _pieces(question: Question) -> set[str]:
+    return {f"{question.test.id}\n{code_of(question.definition)}", *map(code_of, essentials(question))}
+
+
+def _fill(questions: list[Question], room: int) -> Iterator[list[Question]]:
+    batch: list[Question] = []
+    sent: set[str] = set()
+    for question in questions:
+        pieces = _pieces(question)
+        if batch and (len(batch) == LARGEST_BATCH or _size(sent | pieces) > room):
+            yield batch
+            batch, sent = [], set()
+        batch.append(question)
+        sent |= pieces
+    yield batch
+
+
+def _size(pieces: set[str]) -> int:
+    return sum(estimate_tokens(piece) + _HEADING_TOKENS for piece in pieces)

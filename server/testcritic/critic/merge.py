@@ -1,0 +1,83 @@
+"""Adds the model's opinions to what analysis found. Nothing here can take a finding away."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from testcritic.catalogue import rules
+from testcritic.critic.opinions import Failure, Opinion, Outcome
+from testcritic.critic.plan import Question
+from testcritic.source import Place, Span
+from testcritic.verdicts import FileResult, Finding, Related, TestResult
+
+_RULES = {"vacuous": "suspected-vacuous", "dead_check": "suspected-dead-check"}
+_CLAIMS = {
+    "vacuous": "The model believes that this test cannot fail",
+    "dead_check": "The model believes that this check cannot fail",
+}
+_DEFAULT_HINT = "Break the code under test, and see whether the test notices."
+
+
+def merge(result: FileResult, outcomes: Iterable[tuple[Question, Outcome]]) -> FileResult:
+    judged = {(question.test.id, question.test.span): _judged(question, outcome) for question, outcome in outcomes}
+    return replace(result, tests=tuple(judged.get((test.id, test.span), test) for test in result.tests))
+
+
+def merge_unkeyed(result: FileResult, text: str, opinions: Sequence[Opinion], dropped: int = 0) -> FileResult:
+    """The file stays unlisted: an answer with no keys cannot say which tests were read."""
+    lines = text.split("\n")
+    findings = []
+    for opinion in opinions:
+        index = opinion.offset or 0
+        line = lines[index].rstrip().encode()
+        findings.append(_finding(opinion, Span(index + 1, len(line) - len(line.lstrip()), index + 1, len(line))))
+    problem = f"{result.problem} The model read it as a whole, so coverage is unknown: it may have passed over tests."
+    if dropped:
+        problem += f" Of its findings, {dropped} could not be read."
+    return replace(result, findings=(*result.findings, *findings), problem=problem)
+
+
+def with_file_failure(result: FileResult, failure: Failure) -> FileResult:
+    return replace(result, problem=f"{result.problem} The model did not judge it ({failure.cause}). {failure.detail}")
+
+
+def _judged(question: Question, outcome: Outcome) -> TestResult:
+    test = question.test
+    is_flagged = test.verdict == "dead_check"
+    if isinstance(outcome, Failure):
+        failed = replace(test, cause=outcome.cause, detail=outcome.detail)
+        return failed if is_flagged else replace(failed, verdict="unjudged", basis="model")
+    read = replace(test, cause=None, detail="") if test.cause == "opaque" else test
+    if outcome.verdict == "sound":
+        return read if is_flagged else replace(read, verdict="sound", basis="model")
+    cited = None if outcome.offset is None else question.check_at(question.definition.line + outcome.offset)
+    finding = _placed(question, outcome, cited)
+    is_vacuous = outcome.verdict == "vacuous" or _is_last_live_check(test, cited)
+    if is_flagged and not is_vacuous:
+        # The verdict is already proven, and keeps its basis.
+        return replace(read, findings=(*test.findings, finding))
+    verdict = "vacuous" if is_vacuous else "dead_check"
+    return replace(read, verdict=verdict, basis="model", findings=(*test.findings, finding), detail="")
+
+
+def _is_last_live_check(test: TestResult, index: int | None) -> bool:
+    live = [number for number, check in enumerate(test.checks) if check.live]
+    # One call to a helper may stand for many checks, of which the model doubts only one.
+    return live == [index] and test.checks[live[0]].kind != "helper"
+
+
+def _placed(question: Question, opinion: Opinion, cited: int | None) -> Finding:
+    test = question.test
+    if cited is None:
+        return _finding(opinion, test.name_span)
+    span = test.checks[cited].span
+    finding = replace(_finding(opinion, span), check=cited if opinion.verdict == "dead_check" else None)
+    if test.home is None or test.home.span == test.span:
+        return finding
+    return replace(finding, span=test.name_span, related=(Related(Place(test.home.path, span), "The check is here."),))
+
+
+def _finding(opinion: Opinion, span: Span) -> Finding:
+    rule, claim = rules()[_RULES[opinion.verdict]], _CLAIMS[opinion.verdict]
+    message = f"{claim}: {opinion.reason}" if opinion.reason else f"{claim}."
+    return Finding(rule.name, span, message, opinion.hint or _DEFAULT_HINT, rule.severity, "model")

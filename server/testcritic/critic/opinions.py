@@ -1,0 +1,44 @@
+"""What asking the model comes to."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from testcritic.verdicts import Cause
+
+ModelVerdict = Literal["sound", "vacuous", "dead_check"]
+
+
+class Opinion(Struct, frozen=True, omit_defaults=True):
+    """The model's last word on a test. This is what the cache holds."""
+
+    verdict: ModelVerdict = "sound"
+    # The cited line, counted from the test's first, so that it stays right when the test moves.
+    offset: int | None = None
+    reason: str = ""
+    hint: str = ""
+    # The first answer was a flag, and it did not stand.
+    withdrawn: bool = False
+
+
+class Failure(Struct, frozen=True):
+    cause: Cause
+    # What went wrong, and the cure.
+    detail: str
+    # The first answer was a flag, and the second question failed.
+    flagged: bool = False
+
+
+Outcome = Opinion | Failure
+
+
+class Counters(Struct):
+    """How hard the answers were to get. `cached`, `asked` and `withdrawn` count tests; the others count calls."""
+
+    cached: int = 0
+    asked: int = 0
+    withdrawn: int = 0
+    unreadable: int = 0
+    reasks: int = 0
+    plain_calls: int = 0
+    tool_loops: int = 0

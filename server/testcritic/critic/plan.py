@@ -1,0 +1,99 @@
+"""What the model is to be asked about one file. A plan is plain data: it can cross threads and processes."""
+
+import os
+from collections.abc import Collection
+from hashlib import sha256
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, json
+from msgspec.structs import replace
+
+from testcritic.languages import language_for
+from testcritic.languages.base import Snippet
+from testcritic.source import Source
+from testcritic.verdicts import CheckSite, FileResult, TestResult
+
+if TYPE_CHECKING:
+    from testcritic.review import Analysed
+
+
+class Question(Struct, frozen=True):
+    """One test, beside what it uses and calls."""
+
+    test: TestResult
+    definition: Snippet
+    context: tuple[Snippet, ...]
+
+    @property
+    def open_checks(self) -> dict[int, CheckSite]:
+        """By index, the checks that the model may call dead."""
+        return {
+            index: check
+            for index, check in enumerate(self.test.checks)
+            if check.live and not check.excused and check.kind != "implicit"
+        }
+
+    @property
+    def needs_no_check(self) -> bool:
+        """Analysis found it sound without one: it is a benchmark, say, or says that it only expects no exception."""
+        return self.test.verdict == "sound" and not self.test.checks
+
+    def check_at(self, line: int) -> int | None:
+        """The index of the narrowest check on `line`, or else of one whose guard is there."""
+        checks = [(index, check) for index, check in enumerate(self.test.checks) if check.kind != "implicit"]
+        spans = [(index, check.span) for index, check in checks]
+        guards = [(index, check.guard) for index, check in checks if check.guard and check.kind == "failure"]
+        for places in (spans, guards):
+            found = [(span.end_line - span.line, index) for index, span in places if span.line <= line <= span.end_line]
+            if found:
+                return min(found)[1]
+        return None
+
+    def fingerprint(self) -> str:
+        """Covers what the model reads, and neither where it stands nor which tests are asked with it."""
+        context = sorted((snippet.role, snippet.text) for snippet in self.context)
+        checks = [check.span.line - self.definition.line for check in self.open_checks.values()]
+        return sha256(json.encode([self.definition.text, context, checks, self.needs_no_check])).hexdigest()
+
+
+class Plan(Struct, frozen=True):
+    # What analysis found. The model's opinions are merged into it.
+    result: FileResult
+    questions: tuple[Question, ...] = ()
+    # The whole file, where its language has no lister.
+    unlisted: Snippet | None = None
+
+    def narrowed(self, ids: Collection[str]) -> "Plan":
+        """The same plan, asking only about the tests named."""
+        return replace(self, questions=tuple(question for question in self.questions if question.test.id in ids))
+
+
+def file_fingerprint(file: Snippet) -> str:
+    return sha256(json.encode([os.path.basename(file.path), file.text])).hexdigest()
+
+
+def make_plan(analysed: "Analysed", only: Collection[str] | None = None) -> Plan:
+    """The one step of the critic that touches the listing, so it must run where the front end does."""
+    result, listing = analysed.result, analysed.listing
+    if listing is None:
+        return Plan(result, unlisted=_whole_file(analysed.source))
+    listed = {(test.id, test.name_span): test for test in listing.tests}
+    questions = []
+    for test in result.tests:
+        if _is_open(test) and (only is None or test.id in only):
+            definition, *context = listing.context(listed[test.id, test.name_span])
+            questions.append(Question(test, definition, tuple(context)))
+    return Plan(result, tuple(questions))
+
+
+def _is_open(test: TestResult) -> bool:
+    # A vacuous test whose finding is suppressed reads as sound. The model would only bring the finding back.
+    is_vacuous = test.verdict == "vacuous" or (test.suppressed and not any(check.live for check in test.checks))
+    return not is_vacuous and test.cause in (None, "opaque")
+
+
+def _whole_file(source: Source) -> Snippet | None:
+    """None for a file whose lister failed: the cure is to repair it, not to guess at its tests."""
+    if language_for(source.path) is not None or not source.text.strip():
+        return None
+    return Snippet(source.path, 1, source.text, "test")

@@ -1,0 +1,1 @@
+"""The pages of the findings that a model can add."""
