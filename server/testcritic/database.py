@@ -93,7 +93,8 @@ class Database:
             for _ in range(2):
                 try:
                     with self._connect() as transaction:
-                        return work(transaction)
+                        work(transaction)
+                    return
                 except (sqlite3.Error, OSError, UnicodeError) as error:
                     self._disconnect()
                     if not _is_damage(error):
@@ -124,7 +125,9 @@ def _rows(connection: sqlite3.Connection, keys: list[bytes]) -> Iterable[tuple[b
     for start in range(0, len(keys), _KEYS_A_QUERY):
         batch = keys[start : start + _KEYS_A_QUERY]
         marks = ",".join("?" * len(batch))
-        yield from connection.execute(f"SELECT key, day_used, checksum, value FROM entries WHERE key IN ({marks})", batch)
+        yield from connection.execute(
+            f"SELECT key, day_used, checksum, value FROM entries WHERE key IN ({marks})", batch
+        )
 
 
 def _bytes_used(connection: sqlite3.Connection) -> int:

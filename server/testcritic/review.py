@@ -1,6 +1,7 @@
 """The one pipeline for a file: list its tests, judge them by analysis, and apply the project's policy."""
 
 import os
+import sys
 from collections.abc import Callable, Collection
 
 from msgspec import Struct
@@ -12,10 +13,12 @@ from testcritic.settings import Settings
 from testcritic.source import Source
 from testcritic.verdicts import FileResult, TestResult
 
-__all__ = ["MAX_FILE_BYTES", "Analysed", "analyse", "analyse_path", "apply_policy", "list_path"]
+__all__ = ["MAX_FILE_BYTES", "Analysed", "analyse", "analyse_path", "apply_policy", "list_path", "unlisted"]
 
 # Five times the largest generated test files that we know of.
 MAX_FILE_BYTES = 10 * 2**20
+# Python's default of 1,000 frames is spent by a chain of some 150 `elif`. This many still fit in a thread's stack.
+_RECURSION_LIMIT = 6_000
 
 
 class Analysed(Struct, frozen=True):
@@ -23,8 +26,6 @@ class Analysed(Struct, frozen=True):
     # None when the file could not be listed.
     listing: Listing | None
     result: FileResult
-    # The failure lies with the machine or with testcritic, so the same file may fare better next time.
-    crashed: bool = False
 
 
 def analyse(source: Source, settings: Settings, only: Collection[str] | None = None) -> Analysed:
@@ -78,11 +79,12 @@ _NO_LISTER = "testcritic lists tests only in Python, Go, JavaScript and TypeScri
 
 
 def _with_listing(source: Source, settings: Settings, work: Callable[[Listing], FileResult]) -> Analysed:
-    def failed(problem: str, crashed: bool = False) -> Analysed:
-        return Analysed(source, None, unlisted(source.path, problem), crashed)
+    def failed(problem: str) -> Analysed:
+        return Analysed(source, None, unlisted(source.path, problem))
 
     if len(source.text) > MAX_FILE_BYTES:
         return failed(_TOO_LARGE)
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     try:
         language = language_for(source.path)
         if language is None:
@@ -94,7 +96,7 @@ def _with_listing(source: Source, settings: Settings, work: Callable[[Listing], 
     except RecursionError:
         return failed(_TOO_DEEP)
     except Exception as error:
-        return failed(_describe_crash(error), crashed=True)
+        return failed(_describe_crash(error))
 
 
 def _describe_crash(error: Exception) -> str:

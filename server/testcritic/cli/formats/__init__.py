@@ -1,0 +1,1 @@
+"""One module for each `--format`, with `render(report, view) -> str`."""

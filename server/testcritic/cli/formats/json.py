@@ -1,0 +1,81 @@
+"""The JSON report. Its shape is a contract: fields may be added, but none changed or taken away."""
+
+import json
+from collections.abc import Callable
+
+from msgspec import json as fast_json
+from msgspec.structs import asdict
+
+from testcritic.cli.report import View
+from testcritic.cli.terminal import shown_path
+from testcritic.verdicts import FileResult, Finding, Report, TestResult
+
+SCHEMA = 1
+
+Object = dict[str, object]
+
+
+def render(report: Report, view: View) -> str:
+    return _document(report, _judged_test, view)
+
+
+def render_listing(report: Report, view: View) -> str:
+    return _document(report, lambda test: {"id": test.id, "line": test.line}, view)
+
+
+def dumps(document: object) -> str:
+    """ASCII, so that any stream can carry it and no terminal obeys it. The standard library is slow to indent."""
+    text = json.dumps(document)
+    # msgspec refuses a lone surrogate, which a file name or a title can hold.
+    return json.dumps(document, indent=2) if "\\ud" in text else fast_json.format(text, indent=2)
+
+
+def _document(report: Report, describe: Callable[[TestResult], Object], view: View) -> str:
+    files = [_file(file, describe) for file in report.files]
+    usage = asdict(report.usage)
+    return dumps({"schema": SCHEMA, "complete": report.complete, "files": files, "usage": usage, "notes": view.notes})
+
+
+def _file(file: FileResult, describe: Callable[[TestResult], Object]) -> Object:
+    return {
+        "path": shown_path(file.path),
+        "language": file.language,
+        "listed": file.listed,
+        "problem": file.problem,
+        "findings": [_finding(finding) for finding in file.findings],
+        "suppressed": file.suppressed,
+        "tests": [describe(test) for test in file.tests],
+    }
+
+
+def _judged_test(test: TestResult) -> Object:
+    return {
+        "id": test.id,
+        "line": test.line,
+        "verdict": test.verdict,
+        "basis": test.basis,
+        "cause": test.cause,
+        "detail": test.detail or None,
+        "evidence": test.evidence,
+        "suppressed": test.suppressed,
+        "findings": [_finding(finding) for finding in test.findings],
+    }
+
+
+def _finding(finding: Finding) -> Object:
+    return {
+        "rule": finding.rule,
+        "line": finding.span.line,
+        "column": finding.span.column + 1,
+        "end_line": finding.span.end_line,
+        "end_column": finding.span.end_column + 1,
+        "severity": finding.severity,
+        "basis": finding.basis,
+        "message": finding.message,
+        "hint": finding.hint,
+        "fix": finding.fix and finding.fix.title,
+        "related": [
+            {"path": shown_path(related.place.path), "line": related.place.span.line, "message": related.message}
+            for related in finding.related
+        ],
+    }

@@ -1,0 +1,34 @@
+"""`testcritic list`: the tests of each file, as its runner would name them."""
+
+from argparse import Namespace
+
+from testcritic.batch import list_targets
+from testcritic.cli.report import View, exit_code
+from testcritic.cli.selection import no_files_note
+from testcritic.cli.terminal import plain, plain_path, say, shown_path
+from testcritic.discovery import find_targets
+from testcritic.verdicts import Report
+
+
+def run(arguments: Namespace) -> int:
+    targets = find_targets(arguments.paths, {"use_model": False})
+    report = Report(tuple(list_targets(targets, arguments.jobs)))
+    notes = [] if targets else [no_files_note(arguments.paths)]
+    for note in notes:
+        say(note)
+    if arguments.format == "json":
+        from testcritic.cli.formats.json import render_listing
+
+        print(render_listing(report, View(notes=notes)))
+    else:
+        _print_ids(report)
+    return exit_code(report)
+
+
+def _print_ids(report: Report) -> None:
+    for file in report.files:
+        if not file.listed:
+            say(f"{shown_path(file.path)}: not listed. {file.problem}")
+        path = plain_path(file.path)
+        for test in file.tests:
+            print(f"{path}::{plain(test.id)}")

@@ -1,0 +1,77 @@
+"""The `testcritic` command."""
+
+import gc
+import io
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from importlib import import_module
+
+from testcritic.cli.parser import build_parser
+
+EXIT_USAGE = 2
+EXIT_INCOMPLETE = 3
+# What a shell reports for a program that SIGINT or SIGPIPE ends.
+EXIT_INTERRUPTED = 130
+EXIT_CLOSED_PIPE = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        arguments = _parse(argv)
+        if arguments.command in ("check", "list"):
+            # They build millions of objects that all stay in use, and the collector would walk them again and again.
+            gc.disable()
+        code = _run(arguments)
+        sys.stdout.flush()
+        return code
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:
+        _drop_unwritten_output()
+        return EXIT_CLOSED_PIPE
+    except OSError as error:
+        _drop_unwritten_output()
+        print(f"testcritic: {error}", file=sys.stderr)
+        return EXIT_INCOMPLETE
+    except Exception as error:
+        # Python's own exit code would be 1, which means that a test cannot fail.
+        sys.excepthook(type(error), error, error.__traceback__)
+        print("testcritic: this is a bug, and the review is incomplete. Please report it.", file=sys.stderr)
+        return EXIT_INCOMPLETE
+
+
+def _parse(argv: Sequence[str] | None) -> Namespace:
+    parser = build_parser()
+    arguments, rest = parser.parse_known_args(argv)
+    # argparse takes paths only in one run, but `check a.py --strict b.py` is meant just as well.
+    if rest and (not hasattr(arguments, "paths") or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if hasattr(arguments, "paths"):
+        arguments.paths = [*arguments.paths, *rest] or ["."]
+    return arguments
+
+
+def _run(arguments: Namespace) -> int:
+    from testcritic.cli.terminal import say
+    from testcritic.errors import UsageError
+    from testcritic.languages import close_languages
+    from testcritic.settings import SettingsError
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A test's name must not end the run on a terminal that cannot show it.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        code: int = import_module(f"testcritic.cli.{arguments.command}_command").run(arguments)
+        return code
+    except (UsageError, SettingsError) as error:
+        say(f"testcritic: {error}")
+        return EXIT_USAGE
+    finally:
+        close_languages()
+
+
+def _drop_unwritten_output() -> None:
+    """Python flushes stdout once more as it exits, and would complain of the same failure."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,43 @@
+"""Prints a report in any format, and gives the exit code that goes with it."""
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from msgspec import Struct
+
+from testcritic.cli.terminal import say
+from testcritic.policy import show_once
+from testcritic.verdicts import Finding, Report
+
+
+class View(Struct, frozen=True):
+    """What a format may need besides the report."""
+
+    # Name every finding and every unjudged test, however many.
+    verbose: bool = False
+    # Sentences about the run itself.
+    notes: Sequence[str] = ()
+
+
+def print_report(
+    report: Report, format: str = "text", *, strict: bool = False, verbose: bool = False, notes: Sequence[str] = ()
+) -> int:
+    """`report` still has every repeat of an inherited finding; this shows each once."""
+    if format in ("json", "sarif"):
+        for note in notes:
+            say(note)
+    shown = Report(tuple(show_once(report.files)), report.usage)
+    # Whatever fails the run has to be shown.
+    view = View(verbose or strict, notes)
+    print(import_module(f"testcritic.cli.formats.{format}").render(shown, view))
+    return exit_code(report, strict)
+
+
+def exit_code(report: Report, strict: bool = False) -> int:
+    if any(strict or _fails_the_run(finding) for file in report.files for finding in file.all_findings()):
+        return 1
+    return 0 if report.complete else 3
+
+
+def _fails_the_run(finding: Finding) -> bool:
+    return finding.severity == "warning" and finding.basis != "model"

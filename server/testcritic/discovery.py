@@ -1,0 +1,194 @@
+"""Finds the test files under the paths that a user names, each with its own project's settings."""
+
+import os
+from collections import deque
+from collections.abc import Collection, Iterable, Mapping
+
+from msgspec import Struct
+
+from testcritic.errors import UsageError
+from testcritic.ignores import Ignores, Patterns
+from testcritic.languages import LANGUAGE_BY_SUFFIX, language_for
+from testcritic.paths import folders_upward, is_inside, repository_root
+from testcritic.project import ROOT_MARKERS, find_root
+from testcritic.settings import Settings, load_settings
+
+# Hidden folders are left out too.
+SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages", "testdata", "vendor", "venv"})
+_ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
+_ROOT_MARKERS = frozenset(ROOT_MARKERS)
+_SUFFIXES = tuple(LANGUAGE_BY_SUFFIX)
+
+
+class Target(Struct, frozen=True):
+    """A file to review, or a folder that could not be searched. `path` is absolute."""
+
+    path: str
+    settings: Settings
+
+
+def find_targets(paths: Iterable[str], overrides: Mapping[str, object], filter_named: bool = False) -> list[Target]:
+    """Sorted by path, and each file once, however many links lead to it. Raises `UsageError` and `SettingsError`.
+
+    A named file is a target whatever its name, unless `filter_named` holds it to the rules of a search.
+    """
+    search = _Search(overrides)
+    for given in paths:
+        path = os.path.abspath(given)
+        if not given or not os.path.lexists(path):
+            hint = " Only `prove` takes PATH::TEST." if "::" in given else ""
+            raise UsageError(f"{given or 'An empty path'} does not exist.{hint}")
+        if os.path.isdir(path):
+            search.add_folder(path)
+        elif not filter_named or search.would_find(path):
+            search.add_file(path)
+    return search.finish()
+
+
+class _Folder(Struct, frozen=True):
+    path: str
+    real_path: str
+    # These two are as they stand in the folder above. `root` is None where no folder above has a project marker.
+    root: str | None
+    ignores: Ignores
+
+
+class _Search:
+    def __init__(self, overrides: Mapping[str, object]) -> None:
+        self._overrides = overrides
+        self._settings: dict[str, Settings] = {}
+        self._targets: dict[str, Target] = {}
+        self._searched: set[str] = set()
+        self._descents: dict[str, tuple[_Folder, bool]] = {}
+        # Links wait until the end, so that a file which is also reached directly goes by its own name.
+        self._linked_folders: deque[_Folder] = deque()
+        self._linked_files: list[Target] = []
+
+    def add_file(self, path: str) -> None:
+        self._targets.setdefault(os.path.realpath(path), Target(path, self._settings_of(find_root(path))))
+
+    def add_folder(self, path: str) -> None:
+        folder, _ = self._descend_to(path)
+        # Wrong settings are an error even where they leave no file to find.
+        self._settings_of(find_root(path))
+        self._walk(folder)
+
+    def would_find(self, path: str) -> bool:
+        folder, is_left_out = self._descend_to(os.path.dirname(path))
+        root, ignores = self._enter(folder, _telling_names(folder.path))
+        return not is_left_out and self._test_file(path, root or folder.path, ignores) is not None
+
+    def finish(self) -> list[Target]:
+        while self._linked_folders:
+            self._walk(self._linked_folders.popleft())
+        for target in self._linked_files:
+            self._targets.setdefault(os.path.realpath(target.path), target)
+        return sorted(self._targets.values(), key=lambda target: target.path)
+
+    def _walk(self, start: _Folder) -> None:
+        waiting = [start]
+        while waiting:
+            folder = waiting.pop()
+            if folder.real_path not in self._searched:
+                self._searched.add(folder.real_path)
+                waiting += self._search(folder, is_named=folder is start)
+
+    def _search(self, folder: _Folder, is_named: bool) -> list[_Folder]:
+        """Takes the folder's own test files, and returns its subfolders."""
+        try:
+            with os.scandir(folder.path) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError:
+            # Reading it as a file fails in turn, which puts it in the report.
+            self._targets[folder.real_path] = Target(folder.path, self._settings_of(folder.root or folder.path))
+            return []
+        if not is_named and not _ENVIRONMENT_MARKERS.isdisjoint(entries):
+            return []
+        root, ignores = self._enter(folder, entries)
+        subfolders = []
+        for name in sorted(entries):
+            entry = entries[name]
+            if entry.is_dir(follow_symlinks=False):
+                if _is_searched(entry.path, name, ignores):
+                    subfolders.append(_Folder(entry.path, folder.real_path + os.sep + name, root, ignores))
+            elif entry.is_symlink():
+                self._follow(entry, folder, root, ignores)
+            elif name.endswith(_SUFFIXES) and (target := self._test_file(entry.path, root or folder.path, ignores)):
+                self._targets.setdefault(folder.real_path + os.sep + name, target)
+        return subfolders
+
+    def _follow(self, link: os.DirEntry[str], folder: _Folder, root: str | None, ignores: Ignores) -> None:
+        if os.path.isdir(link.path):
+            real_path = os.path.realpath(link.path)
+            is_loop = is_inside(folder.real_path, real_path)
+            if not is_loop and _is_searched(link.path, link.name, ignores):
+                self._linked_folders.append(_Folder(link.path, real_path, root, ignores))
+        elif target := self._test_file(link.path, root or folder.path, ignores):
+            self._linked_files.append(target)
+
+    def _test_file(self, path: str, root: str, ignores: Ignores) -> Target | None:
+        settings = self._settings_of(root)
+        is_wanted = _is_test_file(path, settings) and not ignores.leaves_out(path, False)
+        return Target(path, settings) if is_wanted else None
+
+    def _enter(self, folder: _Folder, names: Collection[str]) -> tuple[str | None, Ignores]:
+        """The project root and the patterns that hold inside the folder."""
+        root, ignores = folder.root, folder.ignores
+        if ".git" in names:
+            # A repository does not take orders from the one around it.
+            ignores = Ignores((Patterns.read(folder.path, os.path.join(".git", "info", "exclude")),), ignores.excludes)
+        if ".gitignore" in names:
+            ignores = Ignores((Patterns.read(folder.path, ".gitignore"), *ignores.git), ignores.excludes)
+        if not _ROOT_MARKERS.isdisjoint(names):
+            root = folder.path
+            settings = self._settings_of(root)
+            base = settings.exclude_root or root
+            if settings.exclude and all(patterns.folder != base for patterns in ignores.excludes):
+                ignores = Ignores(ignores.git, (Patterns(base, settings.exclude), *ignores.excludes))
+        return root, ignores
+
+    def _descend_to(self, path: str) -> tuple[_Folder, bool]:
+        """The folder as a search from the top of its repository would meet it, and whether that would leave it out."""
+        if path not in self._descents:
+            top = repository_root(path) or _outermost_root(path)
+            ignores, root, is_left_out = Ignores(), None, False
+            for above in reversed([above for above in folders_upward(path) if is_inside(above, top)]):
+                names = _telling_names(above)
+                if above != top and not is_left_out:
+                    is_environment = not _ENVIRONMENT_MARKERS.isdisjoint(names)
+                    is_left_out = is_environment or not _is_searched(above, os.path.basename(above), ignores)
+                if above != path:
+                    root, ignores = self._enter(_Folder(above, above, root, ignores), names)
+            # To name a folder that is left out overrules the patterns that leave it out.
+            folder = _Folder(path, os.path.realpath(path), root, Ignores() if is_left_out else ignores)
+            self._descents[path] = folder, is_left_out
+        return self._descents[path]
+
+    def _settings_of(self, root: str) -> Settings:
+        if root not in self._settings:
+            self._settings[root] = load_settings(root, self._overrides)
+        return self._settings[root]
+
+
+def _is_test_file(path: str, settings: Settings) -> bool:
+    try:
+        language = language_for(path)
+        return language is not None and language.is_test_file(path, settings.project)
+    except Exception:
+        # It may hold tests. If the front end fails on it again, the report will say so.
+        return True
+
+
+def _is_searched(folder: str, name: str, ignores: Ignores) -> bool:
+    return name[0] != "." and name not in SKIPPED_FOLDERS and not ignores.leaves_out(folder, True)
+
+
+def _telling_names(folder: str) -> set[str]:
+    names = (".gitignore", *_ROOT_MARKERS, *_ENVIRONMENT_MARKERS)
+    return {name for name in names if os.path.exists(os.path.join(folder, name))}
+
+
+def _outermost_root(folder: str) -> str:
+    """Outside a repository: the root of the working directory's project if that holds `folder`, or else its own."""
+    own, working = find_root(folder), find_root(os.getcwd())
+    return working if is_inside(own, working) else own
