@@ -5,7 +5,7 @@ import re
 from testcritic.settings.addresses import Address, parse_address
 from testcritic.settings.effective import NO_SECRET, ModelSettings, Secret, SettingsError
 from testcritic.settings.layers import Choices, Layer
-from testcritic.settings.sources import how_to_set, variable_for, variable_layer
+from testcritic.settings.sources import how_to_set, variable_layer
 from testcritic.settings.vendors import DEFAULT_REGION, LOCAL_OLLAMA, VENDORS
 
 BEDROCK_MODEL_CURE = (
@@ -109,9 +109,3 @@ def _key(choices: Choices, provider: str, hosted: bool, explicit: list[Layer], s
             "Copy it again."
         )
     return key
-
-
-def key_cure(settings: ModelSettings) -> str:
-    if settings.hosted:
-        return f"Set {VENDORS[settings.provider].key_variables[0]} to a valid key that may use {settings.model}."
-    return f"Set {variable_for('api_key')} to this server's key. A vendor's own key is never sent to a custom URL."

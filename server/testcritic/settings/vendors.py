@@ -38,6 +38,6 @@ VENDORS = {
         "bedrock",
         "https://bedrock-runtime.{region}.amazonaws.com",
         ("AWS_BEARER_TOKEN_BEDROCK",),
-        "us.anthropic.claude-sonnet-4-6",
+        "us.anthropic.claude-sonnet-5-5",
     ),
 }

@@ -1,0 +1,58 @@
+"""What the clients of all wire formats share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar
+
+from msgspec.structs import replace
+
+from testcritic.providers.endpoint import Endpoint
+from testcritic.providers.messages import Reply, Request
+from testcritic.settings import ModelSettings
+from testcritic.settings.sources import how_to_set
+
+# Output caps include thinking, which many models do unasked. Without this room they are cut off before they answer.
+_THINKING_TOKENS = 8192
+_USUAL_WINDOWS = frozenset(1 << power for power in range(11, 19))
+# The providers that take a schema under a name need some name; none gives it a meaning.
+SCHEMA_NAME = "verdicts"
+
+
+def thinking_room(context_window: int) -> int:
+    return min(_THINKING_TOKENS, context_window // 4)
+
+
+class Client(ABC):
+    headers: ClassVar[Mapping[str, str]] = {}
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self.settings = settings
+        self.endpoint = Endpoint(settings, self.headers)
+
+    @abstractmethod
+    async def ask(self, request: Request) -> Reply: ...
+
+    async def identity(self) -> str:
+        settings = self.settings
+        return f"{settings.provider} {settings.base_url} {settings.model} {settings.context_window}"
+
+    async def window(self) -> int:
+        return self.settings.context_window - thinking_room(self.settings.context_window)
+
+    def output_cap(self, request: Request) -> int:
+        return request.max_output_tokens + thinking_room(self.settings.context_window)
+
+    def checked_for_cuts(self, request: Request, reply: Reply) -> Reply:
+        """Ollama's OpenAI-compatible endpoints report success after cutting a prompt or an answer. The counts tell."""
+        if reply.tokens is None or self.settings.hosted:
+            return reply
+        read = reply.tokens.input
+        if read in _USUAL_WINDOWS and request.estimated_input_tokens() > read:
+            cure = f"Use --provider ollama for Ollama, or set {how_to_set('context_window')} to {read}."
+            raise self.endpoint.failure("too_large", f"the server read only {read} tokens of it", cure, status=200)
+        if reply.stop == "done" and reply.tokens.output == self.output_cap(request):
+            return replace(reply, stop="cut")
+        return reply
+
+    async def aclose(self) -> None:
+        await self.endpoint.aclose()

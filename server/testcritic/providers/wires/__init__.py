@@ -1,0 +1,1 @@
+"""One module for each wire format. Each names its client class `CLIENT`."""
