@@ -27,12 +27,15 @@ class Estimate(Struct, frozen=True):
         return self.tokens > self.budget
 
     @property
-    def warning(self) -> str:
+    def excess(self) -> str:
         return (
             f"Reading {self.tests:,} tests takes an estimated {self.tokens:,} tokens, and the budget allows "
-            f"{self.budget:,}. The tests beyond it will be unjudged. Answers are cached, so another run goes on from "
-            f"there; or raise {how_to_set('token_budget')}."
+            f"{self.budget:,}. The tests beyond it will be unjudged, unless you raise {how_to_set('token_budget')}."
         )
+
+    @property
+    def warning(self) -> str:
+        return f"{self.excess} Answers are cached, so another run goes on where this one stops."
 
 
 def estimate(unread: Sequence[Plan], window: int, budget: int) -> Estimate:

@@ -80,13 +80,14 @@ def make_plan(analysed: "Analysed", only: Collection[str] | None = None) -> Plan
     listed = {(test.id, test.name_span): test for test in listing.tests}
     questions = []
     for test in result.tests:
-        if _is_open(test) and (only is None or test.id in only):
+        if is_open(test) and (only is None or test.id in only):
             definition, *context = listing.context(listed[test.id, test.name_span])
             questions.append(Question(test, definition, tuple(context)))
     return Plan(result, tuple(questions))
 
 
-def _is_open(test: TestResult) -> bool:
+def is_open(test: TestResult) -> bool:
+    """Whether the model is to read a test, given what analysis found."""
     # A vacuous test whose finding is suppressed reads as sound. The model would only bring the finding back.
     is_vacuous = test.verdict == "vacuous" or (test.suppressed and not any(check.live for check in test.checks))
     return not is_vacuous and test.cause in (None, "opaque")
