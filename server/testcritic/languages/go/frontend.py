@@ -1,0 +1,98 @@
+"""Lists and lowers Go tests by asking the reader."""
+
+import os
+from collections.abc import Collection, Container
+
+from testcritic.analysis.form import Function
+from testcritic.languages.base import Language, ListedTest, Listing, Snippet
+from testcritic.languages.go.process import Reader
+from testcritic.languages.go.protocol import Document, Reply, Request
+from testcritic.project import Project
+from testcritic.source import Source, Span
+from testcritic.verdicts import Fix
+
+# An editor asks about the few tests that were edited. Whoever asks about more wants them all, in one round trip.
+_ASKED_SINGLY = 3
+
+
+class GoListing(Listing):
+    def __init__(self, reader: Reader, source: Source, project: Project) -> None:
+        self.source = source
+        self._reader = reader
+        self._root = project.root
+        self._document = Document(source.path, source.text, project.assertion_helpers)
+        self._lowered: dict[str, Function] = {}
+        self._helpers: dict[str, Function] = {}
+        self._contexts: dict[str, list[Snippet]] = {}
+        self._repairs: dict[Span, Fix] = {}
+        self._read: set[str] = set()
+        self.tests = self._ask(Request()).tests
+
+    def _ask(self, request: Request) -> Reply:
+        reply = self._reader.ask(self._document, request)
+        self._read.update(reply.read)
+        return reply
+
+    def _batch(self, test: ListedTest, answered: Collection[str]) -> list[str]:
+        if len(answered) < _ASKED_SINGLY:
+            return [test.id]
+        return [other.id for other in self.tests if other.id not in answered]
+
+    def lower(self, test: ListedTest) -> Function:
+        if test.id not in self._lowered:
+            reply = self._ask(Request(lower=self._batch(test, self._lowered)))
+            self._lowered |= reply.lowered
+            self._helpers = reply.helpers | self._helpers
+            self._repairs |= {repair.at: Fix(repair.title, repair.edits) for repair in reply.repairs}
+        return self._lowered[test.id]
+
+    def helper(self, key: str) -> Function:
+        return self._helpers[key]
+
+    def context(self, test: ListedTest) -> list[Snippet]:
+        if test.id not in self._contexts:
+            reply = self._ask(Request(slice=self._batch(test, self._contexts)))
+            allowed = self._inside_root({snippet.path for snippet in reply.snippets})
+            for test_id, parts in reply.slices.items():
+                excerpts = ((role, reply.snippets[index]) for role, index in parts)
+                self._contexts[test_id] = [
+                    Snippet(excerpt.path, excerpt.line, excerpt.text, role)
+                    for role, excerpt in excerpts
+                    if excerpt.path in allowed
+                ]
+        return self._contexts[test.id]
+
+    def _inside_root(self, paths: set[str]) -> Container[str]:
+        root = os.path.join(os.path.realpath(self._root), "")
+        return {path for path in paths if path == self.source.path or os.path.realpath(path).startswith(root)}
+
+    def dependencies(self) -> Collection[str]:
+        return self._read
+
+    def repair(self, rule: str, span: Span, cause: Span | None) -> Fix | None:
+        if rule == "silent-branch" and cause is not None:
+            return self._repairs.get(cause)
+        return self._repairs.get(span) if rule in ("dropped-result", "dropped-error") else None
+
+
+class Frontend(Language):
+    name = "go"
+    line_comment = "//"
+    empty_body = "{}"
+
+    def __init__(self) -> None:
+        self._reader = Reader()
+
+    def is_test_file(self, path: str, project: Project) -> bool:
+        # `go` ignores files and folders whose names start with `_` or `.`.
+        parts = os.path.relpath(path, project.root).split(os.sep) if path.endswith("_test.go") else ["_"]
+        return not any(part.startswith(("_", ".")) and part != os.pardir for part in parts)
+
+    def list_tests(self, source: Source, project: Project) -> Listing:
+        return GoListing(self._reader, source, project)
+
+    def refresh(self) -> None:
+        self._reader.refresh()
+
+    def close(self) -> None:
+        self._reader.close()

@@ -1,0 +1,50 @@
+"""What is sent to the reader and what it answers, each as one line of JSON. reader/main.go is the other side."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from testcritic.analysis.form import Function
+from testcritic.languages.base import ListedTest
+from testcritic.source import Edit, Span
+
+
+class Document(Struct, frozen=True):
+    path: str
+    text: str
+    # Glob patterns for the names of functions that the user declares to be checks.
+    checks: tuple[str, ...]
+
+
+class Request(Struct, omit_defaults=True):
+    refresh: bool = False
+    # Left out while the reader still holds it.
+    open: Document | None = None
+    # The ids of tests.
+    lower: list[str] = []
+    slice: list[str] = []
+
+
+class Repair(Struct):
+    at: Span
+    title: str
+    edits: tuple[Edit, ...]
+
+
+class Excerpt(Struct):
+    path: str
+    line: int
+    text: str
+
+
+class Reply(Struct):
+    problem: str = ""
+    tests: list[ListedTest] = []
+    lowered: dict[str, Function] = {}
+    helpers: dict[str, Function] = {}
+    repairs: list[Repair] = []
+    # For each test, roles and indices into `snippets`.
+    slices: dict[str, list[tuple[Literal["test", "helper", "subject", "background"], int]]] = {}
+    snippets: list[Excerpt] = []
+    # Paths that were read, or looked for.
+    read: list[str] = []

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"go/ast"
+	"go/types"
+	"strings"
+)
+
+// assertion lowers one of testify's, given the arguments after `t`.
+func (l *lowering) assertion(c *ast.CallExpr, name string, arguments []ast.Expr, stops bool) node {
+	at := l.span(c)
+	isMarker := len(arguments) > 0 && (name == "True" && isNamed(arguments[0], "false") || name == "False" && isNamed(arguments[0], "true"))
+	if name == "Fail" || name == "FailNow" || isMarker {
+		return fail(at, l.expressions(arguments), stops)
+	}
+	if name == "NotEqual" && len(arguments) >= 2 {
+		if a, b, differ := l.differInType(arguments[0], arguments[1]); differ {
+			return misuse(at, "mismatched-types", l.expressions(arguments), a, b)
+		}
+	}
+	var holds, message node
+	if len(arguments) > 0 && !c.Ellipsis.IsValid() {
+		holds = l.unaryAssertion(name, arguments[0])
+	}
+	if holds == nil && len(arguments) > 1 {
+		holds = l.binaryAssertion(name, arguments[0], arguments[1])
+	}
+	if holds == nil {
+		holds = other(mapped(arguments, func(e ast.Expr) node {
+			if literal, ok := e.(*ast.FuncLit); ok {
+				return l.closure(literal, strings.Contains(name, "Panics"))
+			}
+			return l.expression(e)
+		})...)
+	}
+	if (name == "True" || name == "False") && len(arguments) == 2 {
+		message = l.expression(arguments[1])
+	}
+	return check(at, holds, stops, message)
+}
+
+func (l *lowering) unaryAssertion(name string, e ast.Expr) node {
+	t := l.typeOf(e)
+	if _, isTuple := t.(*types.Tuple); isTuple {
+		return nil
+	}
+	switch name {
+	case "True":
+		return l.expression(e)
+	case "False":
+		return not(l.expression(e))
+	case "NoError":
+		return l.nilTest("==", e)
+	case "Error":
+		return l.nilTest("!=", e)
+	case "Nil", "NotNil":
+		return negatedIf(name == "NotNil", l.isNil(e))
+	case "Positive":
+		return compare(">", l.expression(e), constant(0), false)
+	case "Negative":
+		return compare("<", l.expression(e), constant(0), false)
+	case "Empty", "NotEmpty", "Zero", "NotZero":
+		if isContainer(t) && strings.HasSuffix(name, "Empty") {
+			return negatedIf(name == "NotEmpty", compare("==", length(l.expression(e)), constant(0), false))
+		}
+		if kindOf(t) != "" {
+			return negatedIf(strings.HasPrefix(name, "Not"), compare("==", l.expression(e), zeroOf(t), false))
+		}
+	}
+	return nil
+}
+
+// isNil is testify's notion, which also looks inside an interface.
+func (l *lowering) isNil(e ast.Expr) node {
+	switch t := l.typeOf(e); {
+	case isNeverNil(t):
+		return compare("is", built("object", l.expression(e)), constant(nil), false)
+	case is[*types.Interface](t) && !isError(t):
+		return compare("is", other(l.expression(e)), constant(nil), false)
+	}
+	return l.nilTest("==", e)
+}
+
+func negatedIf(negated bool, holds node) node {
+	if negated {
+		return not(holds)
+	}
+	return holds
+}
+
+var orderings = map[string]string{"Greater": ">", "GreaterOrEqual": ">=", "Less": "<", "LessOrEqual": "<="}
+
+func (l *lowering) binaryAssertion(name string, a, b ast.Expr) node {
+	if op, ok := orderings[name]; ok {
+		return l.comparison(op, a, b)
+	}
+	switch name {
+	case "Equal", "EqualValues", "Exactly", "EqualExportedValues":
+		return l.deepEqual(a, b)
+	case "NotEqual", "NotEqualValues":
+		return not(l.deepEqual(a, b))
+	case "Same", "NotSame":
+		return negatedIf(name == "NotSame", l.comparison("==", a, b))
+	case "ErrorIs", "NotErrorIs":
+		return negatedIf(name == "NotErrorIs", l.errorsIs(a, b))
+	case "Len":
+		if t := l.typeOf(a); isContainer(t) || kindOf(t) == "str" {
+			return compare("==", length(l.expression(a)), l.expression(b), true)
+		}
+	case "Contains":
+		if l.kind(a) == "str" {
+			return l.substring(a, b)
+		}
+	case "ElementsMatch", "Subset", "WithinDuration", "IsType":
+		return l.sameContents(a, b, isReflexive(l.typeOf(a)))
+	}
+	return nil
+}

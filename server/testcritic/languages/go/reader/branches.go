@@ -1,0 +1,211 @@
+package main
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+)
+
+// A breakable is a `switch` or `select`.
+type breakable struct{ isLeft bool }
+
+// An arm is one condition of a chain, and what it leads to.
+type arm struct {
+	at        span
+	condition node
+	body      []node
+	platform  bool
+}
+
+// A longer chain is halved, since each arm nests the form one level deeper.
+const longestChain = 16
+
+func chained(arms []arm, otherwise []node) []node {
+	if len(arms) == 0 {
+		return otherwise
+	}
+	if len(arms) > longestChain {
+		half := len(arms) / 2
+		return []node{{"Branch", arms[0].at, other(), chained(arms[:half], nil), chained(arms[half:], otherwise)}}
+	}
+	first := arms[0]
+	return []node{{"Branch", first.at, first.condition, first.body, chained(arms[1:], otherwise), first.platform}}
+}
+
+func (l *lowering) ifStatement(s *ast.IfStmt) []node {
+	lowered := append(l.statement(s.Init), l.unforcedError(s)...)
+	var arms []arm
+	for {
+		arms = append(arms, arm{l.span(s.Cond), l.expression(s.Cond), l.branchBody(s.Body.List), l.asksPlatform(s.Cond)})
+		next, ok := s.Else.(*ast.IfStmt)
+		if !ok || next.Init != nil {
+			break
+		}
+		s = next
+	}
+	if block, ok := s.Else.(*ast.BlockStmt); ok {
+		return append(lowered, chained(arms, l.branchBody(block.List))...)
+	}
+	return append(lowered, chained(arms, l.statement(s.Else))...)
+}
+
+// `_ = fmt.Errorf(…)` as all of a branch is a failure that was meant, and a warning of `go vet` that was silenced.
+func (l *lowering) branchBody(list []ast.Stmt) []node {
+	if len(list) == 1 {
+		if s, ok := list[0].(*ast.AssignStmt); ok && len(s.Lhs) == 1 && isNamed(s.Lhs[0], "_") {
+			if c, ok := s.Rhs[0].(*ast.CallExpr); ok && buildsError[l.target(c.Fun).qualified()] {
+				return []node{l.discard(s, c, "error")}
+			}
+		}
+	}
+	return l.statements(list)
+}
+
+// withinBreakable lowers the clauses of a `switch` or `select`, and the place where a `break` from them arrives.
+func (l *lowering) withinBreakable(clauses func() []node) []node {
+	outer, inner := l.frame.breakable, &breakable{}
+	l.frame.breakable = inner
+	lowered := clauses()
+	if l.frame.breakable = outer; inner.isLeft {
+		lowered = append(lowered, label())
+	}
+	return lowered
+}
+
+func (l *lowering) clauseBody(list []ast.Stmt) []node {
+	if jump := finalJump(list); jump != nil && jump.Tok == token.BREAK && jump.Label == nil {
+		list = list[:len(list)-1]
+	}
+	return l.branchBody(list)
+}
+
+func finalJump(list []ast.Stmt) (jump *ast.BranchStmt) {
+	if len(list) > 0 {
+		jump, _ = list[len(list)-1].(*ast.BranchStmt)
+	}
+	return jump
+}
+
+// cases lowers the clauses of either kind of `switch`.
+func (l *lowering) cases(block *ast.BlockStmt, platform bool, condition func(*ast.CaseClause) node) []node {
+	return l.withinBreakable(func() (otherwise []node) {
+		var arms []arm
+		var fallenInto []node
+		for _, s := range block.List {
+			clause := s.(*ast.CaseClause)
+			body := append(fallenInto, l.clauseBody(clause.Body)...)
+			if fallenInto = nil; finalJump(clause.Body) != nil && finalJump(clause.Body).Tok == token.FALLTHROUGH {
+				fallenInto, l.frame.breakable.isLeft = []node{label()}, true
+			}
+			if clause.List == nil {
+				otherwise = body
+				continue
+			}
+			at := l.source.between(clause.List[0].Pos(), clause.List[len(clause.List)-1].End())
+			arms = append(arms, arm{at, condition(clause), body, platform || l.asksPlatform(clause.List...)})
+		}
+		return chained(arms, otherwise)
+	})
+}
+
+func (l *lowering) switchStatement(s *ast.SwitchStmt) []node {
+	lowered := l.statement(s.Init)
+	matches := l.expression
+	if s.Tag != nil {
+		tag := l.temporary()
+		lowered = append(lowered, assign(tag, l.expression(s.Tag)))
+		matches = func(e ast.Expr) node {
+			if isContainer(l.typeOf(s.Tag)) {
+				return otherOfKind("bool")
+			}
+			return compare("==", name(tag, l.kind(s.Tag)), l.valueAs(e, l.typeOf(s.Tag)), isReflexive(l.typeOf(s.Tag)))
+		}
+	}
+	return append(lowered, l.cases(s.Body, s.Tag != nil && l.asksPlatform(s.Tag), func(clause *ast.CaseClause) node {
+		if len(clause.List) == 1 {
+			return matches(clause.List[0])
+		}
+		return either(mapped(clause.List, matches)...)
+	})...)
+}
+
+func (l *lowering) typeSwitch(s *ast.TypeSwitchStmt) []node {
+	lowered := l.statement(s.Init)
+	var subject ast.Expr
+	switch header := s.Assign.(type) {
+	case *ast.ExprStmt:
+		subject = header.X
+	case *ast.AssignStmt:
+		subject = header.Rhs[0]
+	}
+	lowered = append(lowered, l.expression(subject))
+	for _, clause := range s.Body.List {
+		if v := l.variableFor(l.info.Implicits[clause]); v != nil {
+			lowered = append(lowered, assign(v.id, other()))
+		}
+	}
+	return append(lowered, l.cases(s.Body, false, func(*ast.CaseClause) node { return other() })...)
+}
+
+func (l *lowering) selectStatement(s *ast.SelectStmt) []node {
+	return l.withinBreakable(func() []node {
+		var arms []arm
+		for _, s := range s.Body.List {
+			clause := s.(*ast.CommClause)
+			body := append(l.statement(clause.Comm), l.clauseBody(clause.Body)...)
+			arms = append(arms, arm{at: l.source.between(clause.Pos(), clause.Colon), condition: other(), body: body})
+		}
+		if len(arms) == 0 {
+			return nil
+		}
+		// Exactly one clause runs.
+		return append([]node{l.synchronise(s)}, chained(arms[:len(arms)-1], arms[len(arms)-1].body)...)
+	})
+}
+
+var platformPackages = set("runtime", "unsafe", "flag", "go/build", "internal/race", "internal/testenv", "internal/goarch",
+	"internal/goos", "internal/goexperiment", "internal/buildcfg", "internal/platform", "internal/msan", "internal/asan")
+
+var platformFunctions = set("testing.Short", "testing.Verbose", "testing.CoverMode", "os.Getenv", "os.LookupEnv",
+	"os.Getuid", "os.Geteuid", "strconv.IntSize", "math/bits.UintSize", "os.PathSeparator", "path/filepath.Separator")
+
+// asksPlatform reports whether a condition is about the platform, a version or a mode of the run.
+func (l *lowering) asksPlatform(conditions ...ast.Expr) bool {
+	for _, condition := range conditions {
+		if contains(condition, l.isPlatformFact) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *lowering) isPlatformFact(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.StarExpr:
+		// A command-line flag.
+		id, ok := n.X.(*ast.Ident)
+		return ok && l.local(id) == nil && kindOf(pointee(l.typeOf(id))) != ""
+	case *ast.Ident:
+		if origin := l.origin(n); origin != n {
+			return l.kind(n) == "bool" && contains(origin, l.isPlatformFact)
+		}
+		object := l.info.Uses[n]
+		if object == nil || !isGlobal(object) {
+			return false
+		}
+		if _, isConstant := object.(*types.Const); isConstant && l.kind(n) == "bool" {
+			return !l.isLiteral(n)
+		}
+		owner := object.Pkg().Path()
+		return !l.isUnderTest(owner) && (platformPackages[owner] || platformFunctions[owner+"."+object.Name()])
+	}
+	return false
+}
+
+func mapped[T any](items []T, lower func(T) node) []node {
+	lowered := make([]node, len(items))
+	for i, item := range items {
+		lowered[i] = lower(item)
+	}
+	return lowered
+}

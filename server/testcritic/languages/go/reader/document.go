@@ -1,0 +1,132 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"go/scanner"
+	"go/types"
+	"path/filepath"
+	"slices"
+)
+
+// A document is the test file that is being asked about, saved or not.
+type document struct {
+	workspace *workspace
+	source    *source
+	problem   string
+	tests     []*test
+	testsByID map[string]*test
+	// Glob patterns for the names of functions that the user declares to be checks.
+	checks []string
+
+	checked  *pkg
+	bodies   map[*declaration]*types.Info
+	carriers map[types.Type]bool
+	// Helpers that were referred to, and those of them that are not lowered yet.
+	reached    map[*declaration]bool
+	pending    []located
+	repairs    []repair
+	importUses map[string]int
+	// Paths that the client was told of.
+	reported map[string]bool
+}
+
+// A located declaration knows the package to check it in.
+type located struct {
+	*declaration
+	pkg *pkg
+}
+
+func openDocument(w *workspace, path, text string, checks []string, previous *document) *document {
+	w.visit(filepath.Dir(path))
+	f := &file{path: path, text: append([]byte{}, text...)}
+	like := w.folder(w.visiting).file(path)
+	if previous != nil {
+		positions.RemoveFile(previous.source.lines)
+		if previous.source.file.path == path {
+			like = previous.source.file
+		}
+	}
+	f.outlineLike(like)
+	f.source = parseSource(f)
+	d := &document{
+		workspace: w, source: f.source, checks: checks, testsByID: map[string]*test{},
+		bodies: map[*declaration]*types.Info{}, carriers: map[types.Type]bool{},
+		reached: map[*declaration]bool{}, reported: map[string]bool{},
+	}
+	var broken scanner.ErrorList
+	if errors.As(f.source.broken, &broken) {
+		at := f.source.lines.PositionFor(f.source.lines.Pos(broken[0].Pos.Offset), false)
+		d.problem = fmt.Sprintf("Syntax error on line %d: %s. Fix it, and the file's tests will be read.", at.Line, broken[0].Msg)
+		return d
+	}
+	d.listTests()
+	return d
+}
+
+// pkg is checked on first use: most files can be listed without it.
+func (d *document) pkg() *pkg {
+	if d.checked == nil {
+		d.checked = d.workspace.testedWith(d.source.file, d.siblings())
+	}
+	return d.checked
+}
+
+// siblings are the other Go files of the folder, whatever platform they are for.
+func (d *document) siblings() []*file {
+	files := slices.Clone(d.workspace.folder(filepath.Dir(d.source.file.path)).files)
+	return slices.DeleteFunc(files, func(f *file) bool { return f.path == d.source.file.path })
+}
+
+// home finds the package and the file that declare an object. Both are nil if it was not read from source.
+func (d *document) home(object types.Object) (*pkg, *file) {
+	lines := positions.File(object.Pos())
+	if lines == nil || object.Pkg() == nil {
+		return nil, nil
+	}
+	for _, p := range []*pkg{d.pkg(), d.pkg().inner, d.workspace.imported[filepath.Dir(lines.Name())]} {
+		if p != nil && p.types == object.Pkg() {
+			if i := slices.IndexFunc(p.files, func(f *file) bool { return f.path == lines.Name() }); i >= 0 {
+				return p, p.files[i]
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (d *document) locate(object types.Object) (located, bool) {
+	if key := objectName(object); key != "" {
+		if p, f := d.home(object); f != nil {
+			found := d.workspace.source(f).declarations[key]
+			return located{found, p}, found != nil
+		}
+	}
+	return located{}, false
+}
+
+func (d *document) typesOf(found located) *types.Info {
+	if d.bodies[found.declaration] == nil {
+		d.bodies[found.declaration] = found.pkg.checkBody(found.declaration)
+	}
+	return d.bodies[found.declaration]
+}
+
+func (d *document) lower(ids []string) (tests, helpers map[string]node, repairs []repair) {
+	tests, helpers = map[string]node{}, map[string]node{}
+	for _, id := range ids {
+		tests[id] = newLowering(d, located{d.testsByID[id].declaration, d.pkg()}).test()
+	}
+	// A queue, so that long and recursive chains of helpers cost no stack.
+	for ; len(d.pending) > 0; d.pending = d.pending[1:] {
+		helpers[d.pending[0].key()] = newLowering(d, d.pending[0]).helper()
+	}
+	repairs, d.repairs = d.repairs, nil
+	return tests, helpers, repairs
+}
+
+func (d *document) reach(helper located) {
+	if !d.reached[helper.declaration] {
+		d.reached[helper.declaration] = true
+		d.pending = append(d.pending, helper)
+	}
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"strings"
+)
+
+var (
+	// They judge their arguments, and report only through their result.
+	judges = set("errors.Is", "slices.Contains", "slices.ContainsFunc", "slices.EqualFunc", "slices.IsSorted",
+		"maps.EqualFunc", "sort.IsSorted", "sort.IntsAreSorted", "sort.StringsAreSorted", "sort.SliceIsSorted",
+		"strings.ContainsAny", "strings.ContainsRune", "regexp.Regexp.MatchString", "regexp.Regexp.Match",
+		"time.Time.Before", "time.Time.After", "time.Time.IsZero", "os.IsNotExist", "os.IsExist", "math.IsNaN",
+		"encoding/json.Valid", "unicode/utf8.Valid", "unicode/utf8.ValidString", cmpDiff,
+		"github.com/stretchr/testify/assert.ObjectsAreEqual", "github.com/stretchr/testify/assert.ObjectsAreEqualValues",
+		"testing/quick.Check", "testing/quick.CheckEqual", "testing/iotest.TestReader", "testing/fstest.TestFS",
+		"testing/slogtest.TestHandler")
+	// Their functions change nothing.
+	purePackages = set("strings", "bytes", "errors", "math", "strconv", "unicode", "unicode/utf8")
+	judgeName    = regexp.MustCompile(`^(?i:check|verify|validate|assert|expect|is|has|equal|same|match)(s|es)?([A-Z_\d]|$)`)
+)
+
+// droppedResult lowers a statement that calls a function for nothing but its result. It is nil for any other.
+func (l *lowering) droppedResult(c *ast.CallExpr) node {
+	to := l.target(c.Fun)
+	if l.frame.isProbe || l.isDeclaredCheck(c, to) {
+		return nil
+	}
+	kind := l.kind(c)
+	if isError(l.typeOf(c)) || buildsError[to.qualified()] {
+		kind = "error"
+	}
+	if isJudge(to) && !l.isUnderTest(to.owner) {
+		if kind != "error" {
+			kind = "bool"
+		}
+		return l.discard(c, c, kind)
+	}
+	if (kind == "bool" || kind == "error") && !l.givesHandle(c, to) && l.onlyJudges(c, to) {
+		return l.discard(c, c, kind)
+	}
+	return nil
+}
+
+func isJudge(to target) bool {
+	name := to.qualified()
+	return judges[name] || equalities[name] || substrings[name] || buildsError[name]
+}
+
+func (l *lowering) discard(statement ast.Node, c *ast.CallExpr, kind string) node {
+	to := l.target(c.Fun)
+	if buildsError[to.qualified()] {
+		l.offerFailure(statement, c, 0)
+	} else {
+		l.offerCheck(c, kind, to.qualified() == cmpDiff)
+	}
+	return node{"Discard", l.span(statement), append(call(l.span(c), nil, l.operands(c, to), kind), true)}
+}
+
+// onlyJudges reports whether a call goes to a function of the tests that has no way to report but its result.
+func (l *lowering) onlyJudges(c *ast.CallExpr, to target) bool {
+	if literal, ok := l.origin(c.Fun).(*ast.FuncLit); ok {
+		return l.isJudgeFunction(literal, lastName(c.Fun))
+	}
+	if to.function == nil || !l.doc.isTestCode(to.function) {
+		return false
+	}
+	found, ok := l.doc.locate(to.function)
+	return ok && found.function != nil && found.function.Body != nil && newLowering(l.doc, found).isJudgeFunction(found.function, to.name)
+}
+
+// A function that calls other code may be there for what that code does, unless its name says otherwise.
+func (l *lowering) isJudgeFunction(function ast.Node, name string) bool {
+	judgesSomething := contains(function, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.BinaryExpr:
+			return n.Op.Precedence() == token.EQL.Precedence()
+		case *ast.CallExpr:
+			return isJudge(l.target(n.Fun))
+		}
+		return false
+	})
+	if !judgesSomething || containsCall(function, l.mayFail) || l.writesOutside(function) {
+		return false
+	}
+	return judgeName.MatchString(name) || !containsCall(function, l.mayHaveEffect)
+}
+
+func (l *lowering) mayHaveEffect(c *ast.CallExpr) bool {
+	if callee := l.info.Types[c.Fun]; callee.IsType() || callee.IsBuiltin() {
+		return isNamed(c.Fun, "copy") || isNamed(c.Fun, "delete") || isNamed(c.Fun, "clear") || isNamed(c.Fun, "close")
+	}
+	to := l.target(c.Fun)
+	isPure := isJudge(to) || to.receiver == nil && purePackages[to.owner] || strings.HasPrefix(to.qualified(), "fmt.Sprint")
+	return !isPure && to.qualified() != ".error.Error" || l.isUnderTest(to.owner)
+}
+
+// writesOutside reports whether a function assigns to anything but its own variables, or uses a channel.
+func (l *lowering) writesOutside(function ast.Node) bool {
+	isOutside := func(target ast.Expr) bool {
+		if index, ok := target.(*ast.IndexExpr); ok && l.local(index.X) != nil && l.local(index.X).value != nil {
+			target = index.X
+		}
+		id, ok := target.(*ast.Ident)
+		return !ok || id.Name != "_" && (l.object(id) == nil || !encloses(function, l.object(id).Pos()))
+	}
+	return contains(function, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			for _, target := range n.Lhs {
+				if isOutside(target) {
+					return true
+				}
+			}
+		case *ast.IncDecStmt:
+			return isOutside(n.X)
+		case *ast.GoStmt:
+			return true
+		case ast.Expr:
+			return is[*types.Chan](l.typeOf(n))
+		}
+		return false
+	})
+}

@@ -1,0 +1,3 @@
+module testcritic/reader
+
+go 1.22

@@ -1,0 +1,221 @@
+package main
+
+import (
+	"encoding/json"
+	"go/ast"
+	values "go/constant"
+	"go/types"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Longer strings are not worth sending.
+const longestString = 200
+
+func (l *lowering) constantExpression(e ast.Expr, value values.Value) node {
+	if l.isLiteral(e) {
+		switch value.Kind() {
+		case values.Bool:
+			return constant(values.BoolVal(value))
+		case values.String:
+			// Python would count another length for other characters.
+			if text := values.StringVal(value); len(text) <= longestString && isASCII(text) {
+				return constant(text)
+			}
+		case values.Int:
+			if _, fits := values.Int64Val(value); fits {
+				return constant(json.Number(value.ExactString()))
+			}
+		case values.Float:
+			if number, _ := values.Float64Val(value); !math.IsInf(number, 0) {
+				return constant(json.Number(strconv.FormatFloat(number, 'e', -1, 64)))
+			}
+		}
+	}
+	return otherOfKind(l.kind(e))
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > '~' })
+}
+
+// isLiteral reports whether a constant expression is spelt out in this file. Any other may be the thing under test,
+// or differ between platforms.
+func (l *lowering) isLiteral(e ast.Expr) bool {
+	return !contains(e, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			return !l.info.Types[n.Fun].IsType()
+		case *ast.UnaryExpr:
+			return n.Op.String() == "^"
+		case *ast.Ident:
+			named, ok := l.info.Uses[n].(*types.Const)
+			return ok && named.Pkg() != nil && !l.isLiteralConstant(named)
+		}
+		return false
+	})
+}
+
+func (l *lowering) isLiteralConstant(named *types.Const) bool {
+	var value ast.Expr
+	if _, f := l.doc.home(named); isGlobal(named) && f != nil && f.isTest() && f.source == l.source {
+		if found, ok := l.doc.locate(named); ok {
+			value = found.initial()
+		}
+	} else if !isGlobal(named) {
+		each(l.syntax(), func(spec *ast.ValueSpec) {
+			for i, id := range spec.Names {
+				if id.Pos() == named.Pos() {
+					value = pairedValue(spec.Values, i, len(spec.Names))
+				}
+			}
+		})
+	}
+	_, isBasic := value.(*ast.BasicLit)
+	return isBasic || isNamed(value, "true") || isNamed(value, "false")
+}
+
+func (l *lowering) isZero(e ast.Expr) bool {
+	value := l.info.Types[e].Value
+	return value != nil && value.String() == "0" && l.isLiteral(e)
+}
+
+func (l *lowering) stringValue(e ast.Expr) (string, bool) {
+	if value := l.info.Types[e].Value; value != nil && value.Kind() == values.String {
+		return values.StringVal(value), true
+	}
+	return "", false
+}
+
+func (l *lowering) composite(e *ast.CompositeLit) node {
+	t := pointee(l.typeOf(e))
+	if fields, ok := t.Underlying().(*types.Struct); ok {
+		return l.structLiteral(e, fields)
+	}
+	var parts []node
+	size := len(e.Elts)
+	for _, element := range e.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			if is[*types.Map](t) {
+				parts = appendEffects(parts, l.expression(pair.Key))
+			}
+			element, size = pair.Value, -1
+		}
+		parts = appendEffects(parts, l.valueAs(element, elementOf(t)))
+	}
+	if isContainer(t) && size >= 0 {
+		return sized(size, parts...)
+	}
+	return other(parts...)
+}
+
+// appendEffects leaves out what is inert. Tables have thousands of rows, and the analysis looks into none.
+func appendEffects(parts []node, part node) []node {
+	switch part[0] {
+	case "Const":
+		return parts
+	case "Other":
+		return appendAllEffects(parts, part[1].([]node))
+	case "Built":
+		return appendAllEffects(parts, part[2].([]node))
+	}
+	return append(parts, part)
+}
+
+func appendAllEffects(parts, inner []node) []node {
+	for _, part := range inner {
+		parts = appendEffects(parts, part)
+	}
+	return parts
+}
+
+func (l *lowering) structLiteral(e *ast.CompositeLit, fields *types.Struct) node {
+	var keys []string
+	var parts []node
+	for i, element := range e.Elts {
+		var field types.Object
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			if key, ok := pair.Key.(*ast.Ident); ok {
+				field = l.info.Uses[key]
+			}
+			element = pair.Value
+		} else if i < fields.NumFields() {
+			field = fields.Field(i)
+		}
+		if field == nil {
+			field = types.NewVar(e.Pos(), nil, "", types.Typ[types.Invalid])
+		}
+		part := l.valueAs(element, field.Type())
+		if part[0] == "Function" && l.isNeverRead(field) {
+			part = assign(l.temporary(), part)
+		}
+		keys, parts = append(keys, field.Name()), append(parts, part)
+	}
+	return node{"Built", "object", parts, nil, nil, false, keys}
+}
+
+// isNeverRead reports whether no code selects a field of a struct that the function declares for its own table.
+func (l *lowering) isNeverRead(field types.Object) bool {
+	if field.Exported() || field.Name() == "" || !encloses(l.syntax(), field.Pos()) {
+		return false
+	}
+	return wordCount([]byte(l.source.text(l.syntax())), "."+field.Name()) == 0 && !l.passesOn(field)
+}
+
+// passesOn reports whether a value that holds the field is an argument, which a function of the same type could read.
+func (l *lowering) passesOn(field types.Object) bool {
+	hasField := func(t types.Type) bool {
+		found, _, _ := types.LookupFieldOrMethod(t, true, field.Pkg(), field.Name())
+		return found == field
+	}
+	return contains(l.syntax(), func(n ast.Node) bool {
+		var given []ast.Expr
+		if c, ok := n.(*ast.CallExpr); ok {
+			given = c.Args
+		} else if s, ok := n.(*ast.ReturnStmt); ok {
+			given = s.Results
+		}
+		for _, e := range given {
+			if holds(l.typeOf(e), hasField) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// isEmptyTable reports whether e is a package-level table of the tests that has no rows, and is only ranged over.
+func (l *lowering) isEmptyTable(e ast.Expr) bool {
+	id, ok := e.(*ast.Ident)
+	if !ok || id.IsExported() || l.local(id) != nil || !isContainer(l.typeOf(id)) {
+		return false
+	}
+	if _, f := l.doc.home(l.object(id)); f != l.doc.source.file {
+		return false
+	}
+	found, ok := l.doc.locate(l.object(id))
+	if !ok {
+		return false
+	}
+	literal, isLiteral := found.initial().(*ast.CompositeLit)
+	if found.spec.(*ast.ValueSpec).Values != nil && (!isLiteral || len(literal.Elts) > 0) {
+		return false
+	}
+	// The editor empties the tests that are not being edited, and one of those may fill the table.
+	if slices.ContainsFunc(l.doc.tests, func(t *test) bool { return len(t.declaration.function.Body.List) == 0 }) {
+		return false
+	}
+	otherUses := -1
+	each(found.source.tree, func(use *ast.Ident) {
+		if use.Name == id.Name {
+			otherUses++
+		}
+	})
+	otherUses -= wordCount(found.source.file.text, "range "+id.Name)
+	for _, sibling := range l.doc.siblings() {
+		otherUses += wordCount(sibling.content(), id.Name)
+	}
+	return otherUses == 0
+}

@@ -1,0 +1,79 @@
+// Command reader lists the tests of Go files, and lowers them to the neutral form of analysis/form.py.
+//
+// It answers each line of JSON on its standard input with one line of JSON, and ends when the input does. Its one
+// argument is GOROOT. It reads source, and never builds, runs or downloads any.
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime/debug"
+)
+
+type request struct {
+	// Files may have changed on disk since the last request.
+	Refresh bool
+	// The file that this and later requests are about.
+	Open *struct {
+		Path, Text string
+		// Glob patterns for the names of functions that the user declares to be checks.
+		Checks []string
+	}
+	// The ids of tests.
+	Lower, Slice []string
+}
+
+type reply struct {
+	Problem string          `json:"problem,omitempty"`
+	Tests   []*test         `json:"tests,omitempty"`
+	Lowered map[string]node `json:"lowered,omitempty"`
+	// Those that the lowered tests reach, unless an earlier reply about this document had them.
+	Helpers map[string]node `json:"helpers,omitempty"`
+	Repairs []repair        `json:"repairs,omitempty"`
+	// For each test, its role and its index in Snippets.
+	Slices   map[string][][2]any `json:"slices,omitempty"`
+	Snippets []snippet           `json:"snippets,omitempty"`
+	// Paths that were read, or looked for, since the last reply about this document.
+	Read []string `json:"read,omitempty"`
+}
+
+type server struct {
+	workspace *workspace
+	document  *document
+}
+
+func (s *server) answer(r request) (answer reply) {
+	if r.Refresh {
+		s.workspace.refresh()
+	}
+	if r.Open != nil {
+		s.document = openDocument(s.workspace, r.Open.Path, r.Open.Text, r.Open.Checks, s.document)
+		answer.Tests = s.document.tests
+	}
+	d := s.document
+	if answer.Problem = d.problem; d.problem == "" {
+		answer.Lowered, answer.Helpers, answer.Repairs = d.lower(r.Lower)
+		answer.Slices, answer.Snippets = d.slice(r.Slice)
+		answer.Read = d.newlyRead()
+	}
+	return answer
+}
+
+func main() {
+	// A start allocates what it keeps, so early collections would only cost time.
+	debug.SetGCPercent(200)
+	s := &server{workspace: newWorkspace(os.Args[1])}
+	requests, replies := json.NewDecoder(bufio.NewReaderSize(os.Stdin, 1<<16)), json.NewEncoder(os.Stdout)
+	for requests.More() {
+		var r request
+		if err := requests.Decode(&r); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+		if replies.Encode(s.answer(r)) != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"go/ast"
+	"go/token"
+)
+
+// functionStatements lowers a function's body, with all that follows a deferred `recover` in a Try.
+func (l *lowering) functionStatements(list []ast.Stmt) (lowered []node) {
+	for i, s := range list {
+		if handler := l.handlerFor(s); handler != nil {
+			l.frame.isProbe = true
+			rest := l.nested(s, func() node { return node{"Try", l.functionStatements(list[i+1:]), []node{handler}} })
+			return append(lowered, rest)
+		}
+		lowered = append(lowered, l.statement(s)...)
+	}
+	return lowered
+}
+
+// handlerFor returns the Handler for a deferred function that acts only on a panic. One that also acts when there is
+// none, or tells the rest of the test what it saw, is an ordinary Defer.
+func (l *lowering) handlerFor(s ast.Stmt) node {
+	statement, ok := s.(*ast.DeferStmt)
+	if !ok {
+		return nil
+	}
+	literal, ok := statement.Call.Fun.(*ast.FuncLit)
+	if !ok || !containsCall(literal, isRecover) {
+		return nil
+	}
+	l.frame.isProbe = true
+	value, reaction, ok := l.reactionToPanic(literal.Body.List)
+	if !ok || l.writesOutside(literal) || contains(literal, func(n ast.Node) bool { return isReturn(n) && encloses(reaction, n.Pos()) }) {
+		return nil
+	}
+	at := l.source.between(statement.Pos(), literal.Type.End())
+	return node{at, []string{"*"}, l.statements(reaction.List), l.id(value)}
+}
+
+func isRecover(c *ast.CallExpr) bool { return isNamed(c.Fun, "recover") }
+
+func isReturn(n ast.Node) bool {
+	_, ok := n.(*ast.ReturnStmt)
+	return ok
+}
+
+// reactionToPanic knows `recover()` alone, `if r := recover(); r != nil {…}`, and `if r == nil { return }; …`.
+func (l *lowering) reactionToPanic(list []ast.Stmt) (value ast.Expr, reaction *ast.BlockStmt, ok bool) {
+	if len(list) > 0 {
+		if value, ok = recovered(list[0]); ok {
+			list = list[1:]
+		}
+	}
+	if len(list) == 0 {
+		return value, &ast.BlockStmt{}, ok
+	}
+	branch, isBranch := list[0].(*ast.IfStmt)
+	if !isBranch || branch.Else != nil {
+		return nil, nil, false
+	}
+	if branch.Init != nil {
+		if value, ok = recovered(branch.Init); !ok {
+			return nil, nil, false
+		}
+	}
+	isPanicValue := func(e ast.Expr) bool {
+		c, isCall := e.(*ast.CallExpr)
+		return isCall && isRecover(c) || e != nil && l.local(e) != nil && l.local(e) == l.local(value)
+	}
+	if conditions := chain(branch.Cond, token.LAND); len(list) == 1 && isPanicValue(comparedWithNil(conditions[0], token.NEQ)) {
+		if len(conditions) == 1 {
+			return value, branch.Body, true
+		}
+		if rest, isPair := branch.Cond.(*ast.BinaryExpr); isPair && len(conditions) == 2 {
+			narrowed := &ast.IfStmt{If: branch.If, Cond: rest.Y, Body: branch.Body}
+			return value, &ast.BlockStmt{Lbrace: branch.Pos(), List: []ast.Stmt{narrowed}}, true
+		}
+	}
+	returnsEarly := len(branch.Body.List) == 1 && isReturn(branch.Body.List[0])
+	ok = returnsEarly && isPanicValue(comparedWithNil(branch.Cond, token.EQL))
+	return value, &ast.BlockStmt{Lbrace: branch.End(), List: list[1:]}, ok
+}
+
+// recovered knows `recover()` and `r := recover()`, and returns `r`.
+func recovered(s ast.Stmt) (target ast.Expr, ok bool) {
+	var value ast.Expr
+	switch s := s.(type) {
+	case *ast.ExprStmt:
+		value = s.X
+	case *ast.AssignStmt:
+		target, value = s.Lhs[0], s.Rhs[0]
+	}
+	c, isCall := value.(*ast.CallExpr)
+	return target, isCall && isRecover(c)
+}

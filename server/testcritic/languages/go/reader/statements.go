@@ -1,0 +1,192 @@
+package main
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+)
+
+func (l *lowering) statements(list []ast.Stmt) (lowered []node) {
+	for _, s := range list {
+		lowered = append(lowered, l.statement(s)...)
+	}
+	return lowered
+}
+
+func (l *lowering) statement(s ast.Stmt) (lowered []node) {
+	if s == nil {
+		return nil
+	}
+	if tooDeep := l.nested(s, func() node { lowered = l.plainStatement(s); return nil }); tooDeep != nil {
+		return []node{tooDeep}
+	}
+	return lowered
+}
+
+func (l *lowering) plainStatement(s ast.Stmt) []node {
+	switch s := s.(type) {
+	case *ast.BlockStmt:
+		return l.statements(s.List)
+	case *ast.ExprStmt:
+		return []node{l.expressionStatement(s.X)}
+	case *ast.AssignStmt:
+		return l.assignment(s)
+	case *ast.IncDecStmt:
+		return l.store(s.X, otherOfKind(l.kind(s.X), l.expression(s.X)))
+	case *ast.DeclStmt:
+		return l.localDeclarations(s.Decl.(*ast.GenDecl))
+	case *ast.SendStmt:
+		return []node{l.synchronise(s, l.expression(s.Chan), l.valueAs(s.Value, elementOf(l.typeOf(s.Chan))))}
+	case *ast.GoStmt:
+		return l.later(s.Call)
+	case *ast.DeferStmt:
+		return l.later(s.Call)
+	case *ast.ReturnStmt:
+		return []node{exit(l.span(s), "return", l.results(s))}
+	case *ast.BranchStmt:
+		return []node{l.jump(s)}
+	case *ast.LabeledStmt:
+		return l.labelled(s)
+	case *ast.IfStmt:
+		return l.ifStatement(s)
+	case *ast.SwitchStmt:
+		return l.switchStatement(s)
+	case *ast.TypeSwitchStmt:
+		return l.typeSwitch(s)
+	case *ast.SelectStmt:
+		return l.selectStatement(s)
+	case *ast.ForStmt:
+		return l.forStatement(s)
+	case *ast.RangeStmt:
+		return []node{l.rangeStatement(s)}
+	}
+	return nil
+}
+
+func (l *lowering) expressionStatement(e ast.Expr) node {
+	c, ok := ast.Unparen(e).(*ast.CallExpr)
+	if !ok {
+		return l.expression(e)
+	}
+	if mistake := l.droppedResult(c); mistake != nil {
+		return mistake
+	}
+	l.dropped = c
+	return l.expression(c)
+}
+
+// synchronise stands for a channel operation. Other goroutines may change anything by then, as a call may.
+func (l *lowering) synchronise(at ast.Node, operands ...node) node {
+	return call(l.span(at), nil, operands, "")
+}
+
+// later lowers the call of a `go` or `defer`. Neither hides a `t.Error` or `t.Fatal` from the runner.
+func (l *lowering) later(c *ast.CallExpr) []node {
+	return []node{deferred(l.expression(c))}
+}
+
+func (l *lowering) results(s *ast.ReturnStmt) node {
+	expected := l.frame.results
+	if len(s.Results) != expected.Len() || l.frame.amendsResults {
+		return other(l.values(s.Results)...)
+	}
+	values := make([]node, len(s.Results))
+	for i, result := range s.Results {
+		values[i] = l.valueAs(result, expected.At(i).Type())
+	}
+	switch len(values) {
+	case 0:
+		return nil
+	case 1:
+		return values[0]
+	}
+	return tuple(values...)
+}
+
+func (l *lowering) jump(s *ast.BranchStmt) node {
+	how := s.Tok.String()
+	if s.Tok == token.BREAK && s.Label == nil && l.frame.breakable != nil {
+		l.frame.breakable.isLeft, how = true, "goto"
+	}
+	if s.Label != nil || s.Tok == token.FALLTHROUGH {
+		how = "goto"
+	}
+	return exit(l.span(s), how, nil)
+}
+
+// jumpsTo reports whether the statement's label is named by a `goto`, a `break` or a `continue`, as given.
+func (l *lowering) jumpsTo(s *ast.LabeledStmt, by token.Token) bool {
+	return contains(l.syntax(), func(n ast.Node) bool {
+		jump, ok := n.(*ast.BranchStmt)
+		return ok && jump.Tok == by && jump.Label != nil && jump.Label.Name == s.Label.Name
+	})
+}
+
+func (l *lowering) labelled(s *ast.LabeledStmt) (lowered []node) {
+	if l.jumpsTo(s, token.GOTO) {
+		lowered = append(lowered, label())
+	}
+	lowered = append(lowered, l.statement(s.Stmt)...)
+	isContinued := l.jumpsTo(s, token.CONTINUE)
+	if loop := lastOf(lowered); isContinued && loop != nil && loop[0] == "Loop" {
+		loop[2] = append(loop[2].([]node), label())
+	}
+	if isContinued || l.jumpsTo(s, token.BREAK) {
+		lowered = append(lowered, label())
+	}
+	return lowered
+}
+
+func lastOf(nodes []node) node {
+	if len(nodes) == 0 {
+		return nil
+	}
+	return nodes[len(nodes)-1]
+}
+
+func (l *lowering) loopBody(block *ast.BlockStmt) []node {
+	outer := l.frame.breakable
+	l.frame.breakable = nil
+	defer func() { l.frame.breakable = outer }()
+	return l.statements(block.List)
+}
+
+func (l *lowering) forStatement(s *ast.ForStmt) []node {
+	lowered := l.statement(s.Init)
+	at, condition := l.source.between(s.For, s.For+token.Pos(len("for"))), constant(true)
+	if s.Cond != nil {
+		at, condition = l.span(s.Cond), l.expression(s.Cond)
+	}
+	return append(lowered, node{"Loop", at, l.loopBody(s.Body), []string{}, nil, condition, l.statement(s.Post)})
+}
+
+func (l *lowering) rangeStatement(s *ast.RangeStmt) node {
+	over, t := l.expression(s.X), l.typeOf(s.X)
+	var names []string
+	var body []node
+	switch count := l.info.Types[s.X].Value; {
+	case count != nil && count.String() == "0" && over[0] == "Const":
+		over = sized(0)
+	case l.isEmptyTable(s.X):
+		over = sized(0)
+	case is[*types.Chan](t), is[*types.Signature](t), isUnknown(t):
+		over, body = other(over), []node{l.synchronise(s.X)}
+	case !isContainer(t):
+		over = other(over)
+	}
+	for _, target := range []ast.Expr{s.Key, s.Value} {
+		if target == nil {
+			continue
+		}
+		// A name of the loop's own would be taken for an element, which a key is not.
+		body = append(body, l.store(target, otherOfKind(l.kind(target)))...)
+	}
+	return node{"Loop", l.span(s.X), append(body, l.loopBody(s.Body)...), names, over}
+}
+
+func elementOf(t types.Type) types.Type {
+	if container, ok := pointee(t).Underlying().(interface{ Elem() types.Type }); ok {
+		return container.Elem()
+	}
+	return types.Typ[types.Invalid]
+}

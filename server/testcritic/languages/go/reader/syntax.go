@@ -1,0 +1,101 @@
+package main
+
+import (
+	"go/ast"
+	"go/token"
+)
+
+// contains reports whether root or any node under it satisfies wanted.
+func contains(root ast.Node, wanted func(ast.Node) bool) (found bool) {
+	ast.Inspect(root, func(n ast.Node) bool {
+		found = found || n != nil && wanted(n)
+		return !found
+	})
+	return found
+}
+
+// each visits every node of one type under root.
+func each[N ast.Node](root ast.Node, visit func(N)) {
+	ast.Inspect(root, func(n ast.Node) bool {
+		if wanted, ok := n.(N); ok {
+			visit(wanted)
+		}
+		return true
+	})
+}
+
+func containsCall(root ast.Node, wanted func(*ast.CallExpr) bool) bool {
+	return contains(root, func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		return ok && wanted(call)
+	})
+}
+
+func mentions(root ast.Node, name string) bool {
+	return contains(root, func(n ast.Node) bool { return isNamed(n, name) })
+}
+
+func isNamed(n ast.Node, name string) bool {
+	id, ok := n.(*ast.Ident)
+	return ok && id.Name == name
+}
+
+func encloses(outer ast.Node, at token.Pos) bool { return outer.Pos() <= at && at < outer.End() }
+
+// lastName is `c` for `a.b.c`, `*a.c` and `c[T]`.
+func lastName(e ast.Expr) string {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return e.Name
+	case *ast.SelectorExpr:
+		return e.Sel.Name
+	case *ast.StarExpr:
+		return lastName(e.X)
+	case *ast.IndexExpr:
+		return lastName(e.X)
+	case *ast.IndexListExpr:
+		return lastName(e.X)
+	}
+	return ""
+}
+
+// chain flattens `a op b op c`, which can be thousands of operands long.
+func chain(e ast.Expr, op token.Token) []ast.Expr {
+	var operands []ast.Expr
+	ast.Inspect(e, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.ParenExpr:
+			return true
+		case *ast.BinaryExpr:
+			if n.Op == op {
+				return true
+			}
+		}
+		if operand, ok := n.(ast.Expr); ok {
+			operands = append(operands, operand)
+		}
+		return false
+	})
+	return operands
+}
+
+// comparedWithNil returns x for `x op nil` and `nil op x`.
+func comparedWithNil(e ast.Expr, op token.Token) ast.Expr {
+	if comparison, ok := ast.Unparen(e).(*ast.BinaryExpr); ok && comparison.Op == op {
+		if isNamed(comparison.Y, "nil") {
+			return ast.Unparen(comparison.X)
+		}
+		if isNamed(comparison.X, "nil") {
+			return ast.Unparen(comparison.Y)
+		}
+	}
+	return nil
+}
+
+func set(words ...string) map[string]bool {
+	members := make(map[string]bool, len(words))
+	for _, word := range words {
+		members[word] = true
+	}
+	return members
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"go/ast"
+	"go/types"
+	"strings"
+)
+
+// The methods of `t` that fail the test, and whether each also ends it.
+var stopsTest = map[string]bool{
+	"Error": false, "Errorf": false, "Fail": false, "Fatal": true, "Fatalf": true, "FailNow": true,
+}
+
+// isHandleMethod is true of the methods of `t` itself, also through an interface or an embedding struct.
+func (l *lowering) isHandleMethod(to target) bool {
+	if to.receiver == nil || to.function == nil {
+		return false
+	}
+	if isAbstract(to.function) {
+		return isHandle(l.typeOf(to.receiver)) || isHandle(signatureOf(to.function).Recv().Type())
+	}
+	return to.owner == "testing" && !l.doc.isTestCode(to.function) && l.doc.carriesHandle(l.typeOf(to.receiver))
+}
+
+func (l *lowering) handleCall(c *ast.CallExpr, to target) node {
+	if !l.isHandleMethod(to) {
+		return nil
+	}
+	at := l.span(c)
+	if stops, isFailure := stopsTest[to.name]; isFailure {
+		return fail(at, l.expressions(c.Args), stops)
+	}
+	switch {
+	case strings.HasPrefix(to.name, "Skip") && to.name != "Skipped":
+		return exit(at, "skip", other(l.expressions(c.Args)...))
+	case to.name == "Log" || to.name == "Logf":
+		return l.log(c, 0)
+	case to.name == "Helper":
+		return other()
+	case to.name == "Cleanup" && len(c.Args) == 1:
+		return deferred(call(at, l.expression(c.Args[0]), nil, ""))
+	}
+	// A subtest is handed on and not called in place: a `Fatal` or `Skip` in it ends only the subtest.
+	return call(at, nil, l.arguments(c), l.kind(c))
+}
+
+// log lowers a call that prints its arguments from the given one on.
+func (l *lowering) log(c *ast.CallExpr, first int) node {
+	var text []string
+	for _, argument := range c.Args[first:] {
+		if literal, ok := l.stringValue(argument); ok {
+			text = append(text, literal[:min(len(literal), longestString)])
+		}
+	}
+	l.offerFailure(c, c, first)
+	return node{"Log", l.span(c), l.expressions(c.Args), strings.Join(text, " ")}
+}
+
+// The methods that testify calls around each test of a suite.
+var hookNames = []string{
+	"SetupSuite", "SetupTest", "BeforeTest", "SetupSubTest", "TearDownSubTest", "AfterTest", "TearDownTest", "TearDownSuite",
+}
+
+func (d *document) hooksOf(test located) (hooks []*types.Func) {
+	if suite := test.pkg.types.Scope().Lookup(receiverName(test.function)); suite != nil {
+		for _, name := range hookNames {
+			if method := methodOf(suite.Type(), nil, name); method != nil {
+				hooks = append(hooks, method)
+			}
+		}
+	}
+	return hooks
+}
+
+func (l *lowering) suiteHooks() (lowered []node) {
+	for _, hook := range l.doc.hooksOf(l.located) {
+		if helper := l.helperFor(l.function.Name, hook, true); helper != nil {
+			lowered = append(lowered, node{"Implicit", []node{other(helper)}})
+		}
+	}
+	return lowered
+}
+
+// isOnSuite reports whether e is the receiver of a suite's method, or comes of calls on it, as `s.Require()` does.
+func (l *lowering) isOnSuite(e ast.Expr) bool {
+	for {
+		c, isCall := e.(*ast.CallExpr)
+		if !isCall {
+			return e != nil && l.local(e) != nil && isSuite(l.typeOf(e))
+		}
+		selector, ok := c.Fun.(*ast.SelectorExpr)
+		if !ok {
+			return false
+		}
+		e = selector.X
+	}
+}

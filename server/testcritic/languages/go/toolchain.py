@@ -1,0 +1,137 @@
+"""Builds the Go programs that ship as source, once for each source hash and Go version."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from msgspec import Struct
+
+# The first build also compiles go/types, on what may be a small and busy machine.
+_BUILD_SECONDS = 600
+_OLDEST_GO = "1.22"
+
+# No setting of the user's or the project's may change what is built, or make `go` download anything.
+_SEALED = {
+    "GOENV": "off",
+    "GOFLAGS": "",
+    "GOWORK": "off",
+    "GOTOOLCHAIN": "local",
+    "GOPROXY": "off",
+    "GO111MODULE": "on",
+    "GOOS": "",
+    "GOARCH": "",
+    "GOEXPERIMENT": "",
+    "CGO_ENABLED": "0",
+}
+
+
+class ToolchainError(Exception):
+    """The message names the cause and the cure."""
+
+
+class Toolchain(Struct, frozen=True):
+    go: str
+    root: str
+    # Version, system and architecture.
+    identity: str
+
+
+def find_toolchain() -> Toolchain:
+    go = shutil.which("go")
+    if go is None:
+        raise ToolchainError(
+            f"Go files need `go`, which is not on the PATH. Install Go {_OLDEST_GO} or newer: https://go.dev/dl"
+        )
+    return _describe(os.path.abspath(go))
+
+
+@cache
+def _describe(go: str) -> Toolchain:
+    answer = _run([go, "env", "GOROOT", "GOVERSION", "GOHOSTOS", "GOHOSTARCH"], os.path.dirname(__file__))
+    root, _, identity = answer.partition("\n")
+    return Toolchain(go, root, identity)
+
+
+def build_tool(source_folder: str, name: str, *, afresh: bool = False) -> str:
+    """The path of the program built from a module that needs only the standard library. Raises `ToolchainError`.
+
+    It is kept in the user's own cache, not the configured one: that may be shared, or lie inside a repository.
+    """
+    from platformdirs import user_cache_dir
+
+    toolchain = find_toolchain()
+    file_name = f"{name}-{_digest(source_folder, toolchain)}{'.exe' if sys.platform == 'win32' else ''}"
+    kept = os.path.join(user_cache_dir("testcritic-tools", appauthor=False), file_name)
+    if os.path.exists(kept) and not afresh:
+        return kept
+    try:
+        return _build(toolchain, source_folder, kept, afresh)
+    except (OSError, ToolchainError):
+        # Our cache, or Go's own, may be read-only or full. Any other failure comes again, and is reported.
+        scratch = _scratch()
+        return _build(toolchain, source_folder, os.path.join(scratch.name, file_name), afresh, GOCACHE=scratch.name)
+
+
+@cache
+def _scratch() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="testcritic-go-", ignore_cleanup_errors=True)
+
+
+def _digest(source_folder: str, toolchain: Toolchain) -> str:
+    digest = hashlib.sha256(toolchain.identity.encode())
+    for name in sorted(os.listdir(source_folder)):
+        if name.endswith((".go", ".mod")):
+            with open(os.path.join(source_folder, name), "rb") as file:
+                digest.update(name.encode() + b"\0" + file.read())
+    return digest.hexdigest()[:20]
+
+
+def _build(toolchain: Toolchain, source_folder: str, program: str, afresh: bool, **environment: str) -> str:
+    folder = os.path.dirname(program)
+    os.makedirs(folder, exist_ok=True)
+    with _one_at_a_time(folder):
+        if afresh or not os.path.exists(program):
+            # Renamed into place, so that no process ever starts half a program.
+            with tempfile.TemporaryDirectory(dir=folder) as staging:
+                built = os.path.join(staging, os.path.basename(program))
+                command = [toolchain.go, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", built, "."]
+                _run(command, source_folder, **environment)
+                os.replace(built, program)
+    return program
+
+
+@contextmanager
+def _one_at_a_time(folder: str) -> Iterator[None]:
+    """Spares the workers of a pool from each doing the same build. The lock ends with its process."""
+    with open(os.path.join(folder, "lock"), "wb") as lock:
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _run(command: list[str], folder: str, **environment: str) -> str:
+    try:
+        return subprocess.run(
+            command,
+            cwd=folder,
+            env={**os.environ, **_SEALED, **environment},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_BUILD_SECONDS,
+            check=True,
+        ).stdout
+    except subprocess.CalledProcessError as error:
+        reason = " ".join(error.stderr.split())[:300]
+    except (OSError, subprocess.TimeoutExpired) as error:
+        reason = str(error)
+    raise ToolchainError(f"`go {command[1]}` failed: {reason}. Go files need a working Go {_OLDEST_GO} or newer.")
