@@ -1,85 +1,54 @@
 """Decides which findings a project is shown, and how loudly."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from testcritic.catalogue import rules
+from testcritic.files import Sources
+from testcritic.repeats import Sighting, definition_of, show_once
 from testcritic.settings import Settings
+from testcritic.settings.names import unknown_name
 from testcritic.source import Source
-from testcritic.suppressions import Suppressions
+from testcritic.suppressions import EVERY_RULE, Suppressions
 from testcritic.verdicts import FileResult, Finding, TestResult
 
-# Is given None for the test of a finding that belongs to the file.
-FindingFilter = Callable[[TestResult | None, Finding], bool]
+__all__ = ["apply_policy", "revise_findings", "show_once"]
+
+# Gives the finding to keep in its place, or None to suppress it.
+Revision = Callable[[Sighting], Finding | None]
 
 
 def apply_policy(source: Source, result: FileResult, settings: Settings) -> FileResult:
     """Applies rule selection, ignore comments and severities. Applying it again changes nothing."""
-    if not any(result.all_findings()):
-        return result
     comments = _Comments(source)
 
-    def is_suppressed(test: TestResult | None, finding: Finding) -> bool:
-        is_selected = not settings.select or finding.rule in settings.select
-        return not is_selected or finding.rule in settings.ignore or comments.cover(test, finding)
+    def revised(sighting: Sighting) -> Finding | None:
+        finding, rule = sighting.finding, sighting.finding.rule
+        ignored = comments.rules_ignored_for(sighting)
+        is_selected = rule not in settings.ignore and (not settings.select or rule in settings.select)
+        if not is_selected or rule in ignored or EVERY_RULE in ignored:
+            return None
+        hint = _with_typos(finding.hint, ignored)
+        return replace(finding, severity=settings.severity.get(rule, finding.severity), hint=hint)
 
-    def graded(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-        return tuple(replace(one, severity=settings.severity.get(one.rule, one.severity)) for one in findings)
+    return revise_findings(result, revised)
 
-    result = suppress_findings(result, is_suppressed)
-    if not settings.severity:
+
+def revise_findings(result: FileResult, revision: Revision) -> FileResult:
+    """Counts what is suppressed. A test that loses its last finding no longer reads as flagged."""
+    if not any(result.all_findings()):
         return result
-    tests = tuple(replace(test, findings=graded(test.findings)) for test in result.tests)
-    return replace(result, tests=tests, findings=graded(result.findings))
 
+    def kept_of(test: TestResult | None, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+        return tuple(filter(None, (revision(Sighting(result.path, test, finding)) for finding in findings)))
 
-def suppress_findings(result: FileResult, is_suppressed: FindingFilter) -> FileResult:
-    """Takes findings away and counts them. A test that loses its last one no longer reads as flagged."""
-    kept = tuple(finding for finding in result.findings if not is_suppressed(None, finding))
-    tests = tuple(_suppress_in(test, is_suppressed) if test.findings else test for test in result.tests)
+    tests = tuple(_left_with(test, kept_of(test, test.findings)) if test.findings else test for test in result.tests)
+    kept = kept_of(None, result.findings)
     return replace(result, tests=tests, findings=kept, suppressed=result.suppressed + len(result.findings) - len(kept))
 
 
-def show_once(results: Iterable[FileResult]) -> list[FileResult]:
-    """Leaves each finding of an inherited test on one of its heirs. All of them keep their verdicts.
-
-    Call it last, just before showing the results: suppressions and baselines need to see every repeat.
-    """
-    files = list(results)
-    flagged = [(file.path, test) for file in files for test in file.tests if test.findings]
-    # A test that is listed where it is written comes first, since its finding points at the flaw itself.
-    flagged.sort(key=lambda pair: _is_from_elsewhere(*pair))
-    seen: set[Hashable] = set()
-    trimmed: dict[int, TestResult] = {}
-    for path, test in flagged:
-        keys = [_repeat_keys(path, test, finding) for finding in test.findings]
-        fresh = tuple(finding for finding, its in zip(test.findings, keys, strict=True) if seen.isdisjoint(its))
-        seen.update(*keys)
-        if len(fresh) < len(test.findings):
-            trimmed[id(test)] = replace(test, findings=fresh)
-    if not trimmed:
-        return files
-    return [replace(file, tests=tuple(trimmed.get(id(test), test) for test in file.tests)) for file in files]
-
-
-def _is_from_elsewhere(path: str, test: TestResult) -> bool:
-    return test.home is not None and test.home.path != path
-
-
-def _repeat_keys(path: str, test: TestResult, finding: Finding) -> Sequence[Hashable]:
-    # Check numbers can differ between heirs, whose fixtures differ; the check's place in its home cannot.
-    check = None if finding.check is None else test.checks[finding.check]
-    within = None if check is None or check.kind == "implicit" else check.span
-    if test.home is not None and test.home.path != path:
-        return [(test.home.path, test.home.span, finding.rule, within)]
-    return [(path, test.span, finding.rule, within), (path, finding.span, finding.rule)]
-
-
-def _suppress_in(test: TestResult, is_suppressed: FindingFilter) -> TestResult:
-    kept = tuple(finding for finding in test.findings if not is_suppressed(test, finding))
-    if len(kept) == len(test.findings):
-        return test
+def _left_with(test: TestResult, kept: tuple[Finding, ...]) -> TestResult:
     test = replace(test, findings=kept, suppressed=test.suppressed + len(test.findings) - len(kept))
     if kept or test.verdict not in ("vacuous", "dead_check"):
         return test
@@ -88,35 +57,33 @@ def _suppress_in(test: TestResult, is_suppressed: FindingFilter) -> TestResult:
     return replace(test, verdict="sound", detail="Its findings are suppressed.")
 
 
+def _with_typos(hint: str, ignored: set[str]) -> str:
+    """A comment that misspells the rule leaves the finding standing, which is where its author will look."""
+    for name in sorted(ignored - rules().keys()):
+        remark = f" The ignore comment names an {unknown_name('rule', name, rules())}"
+        hint += "" if remark in hint else remark
+    return hint
+
+
 class _Comments:
     """The ignore comments of a file, and of the files that it inherits tests from."""
 
     def __init__(self, source: Source) -> None:
-        self._path = source.path
-        self._by_path = {source.path: Suppressions(source)}
+        self._sources = Sources({source.path: source})
+        self._by_path: dict[str, Suppressions] = {}
 
-    def cover(self, test: TestResult | None, finding: Finding) -> bool:
-        here, rule = self._by_path[self._path], finding.rule
-        if here.covers(rule, finding.span.line, finding.span.end_line):
-            return True
-        if test is None:
-            return False
-        if here.covers(rule, test.span.line, test.name_span.end_line):
-            return True
-        if test.home is None or test.home.path == self._path:
-            return False
-        home = self._of(test.home.path)
-        spans = [related.place.span for related in finding.related if related.place.path == test.home.path]
-        if finding.check is not None and test.checks[finding.check].kind != "implicit":
-            spans = [test.checks[finding.check].span]
-        return home.covers_definition(rule, test.home.span) or any(
-            home.covers(rule, span.line, span.end_line) for span in spans
-        )
+    def rules_ignored_for(self, sighting: Sighting) -> set[str]:
+        span, test = sighting.finding.span, sighting.test
+        here = self._of(sighting.path)
+        names = here.on_lines(span.line, span.end_line)
+        if test is not None:
+            home = definition_of(sighting.path, test)
+            names |= here.on_test(test.span, test.line) | self._of(home.path).on_test(home.span)
+            if test.home and (place := sighting.written_place()):
+                names |= self._of(place.path).on_lines(place.span.line, place.span.end_line)
+        return names
 
     def _of(self, path: str) -> Suppressions:
         if path not in self._by_path:
-            source = Source(path, "")
-            with suppress(OSError, UnicodeError, SyntaxError):
-                source = Source.read(path)
-            self._by_path[path] = Suppressions(source)
+            self._by_path[path] = Suppressions(self._sources[path])
         return self._by_path[path]

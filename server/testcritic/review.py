@@ -8,17 +8,15 @@ from msgspec import Struct
 
 from testcritic.languages import LANGUAGE_BY_SUFFIX, language_for
 from testcritic.languages.base import ListedTest, Listing, Unlistable
-from testcritic.policy import apply_policy
+from testcritic.policy import apply_policy as apply_policy
 from testcritic.settings import Settings
 from testcritic.source import Source
 from testcritic.verdicts import FileResult, TestResult
 
-__all__ = ["MAX_FILE_BYTES", "Analysed", "analyse", "analyse_path", "apply_policy", "list_path", "unlisted"]
-
 # Five times the largest generated test files that we know of.
 MAX_FILE_BYTES = 10 * 2**20
-# Python's default of 1,000 frames is spent by a chain of some 150 `elif`. This many still fit in a thread's stack.
-_RECURSION_LIMIT = 6_000
+# A level of nesting, or a helper in a chain, takes about a dozen frames. This many still fit in a thread's stack.
+_RECURSION_LIMIT = 10_000
 
 
 class Analysed(Struct, frozen=True):
@@ -75,7 +73,7 @@ _OTHER_LANGUAGES = {
 }  # fmt: skip
 _TOO_LARGE = f"The file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB. Split it."
 _TOO_DEEP = "The code, or a chain of helpers, is nested more deeply than testcritic can follow. Flatten it."
-_NO_LISTER = "testcritic lists tests only in Python, Go, JavaScript and TypeScript, so this file's tests are unknown."
+NO_LISTER = "testcritic lists tests only in Python, Go, JavaScript and TypeScript, so this file's tests are unknown."
 
 
 def _with_listing(source: Source, settings: Settings, work: Callable[[Listing], FileResult]) -> Analysed:
@@ -88,18 +86,18 @@ def _with_listing(source: Source, settings: Settings, work: Callable[[Listing], 
     try:
         language = language_for(source.path)
         if language is None:
-            return failed(_NO_LISTER)
+            return failed(NO_LISTER)
         listing = language.list_tests(source, settings.project)
         return Analysed(source, listing, work(listing))
     except Unlistable as error:
         return failed(str(error))
-    except RecursionError:
-        return failed(_TOO_DEEP)
     except Exception as error:
-        return failed(_describe_crash(error))
+        return failed(describe_crash(error))
 
 
-def _describe_crash(error: Exception) -> str:
+def describe_crash(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return _TOO_DEEP
     from traceback import extract_tb
 
     frame = extract_tb(error.__traceback__)[-1]

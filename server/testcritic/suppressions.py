@@ -12,9 +12,11 @@ from testcritic.source import Edit, Source, Span
 MARKER = "testcritic:"
 EVERY_RULE = "*"
 
-_COMMENT = re.compile(r"(?:#|//|/\*)\s*testcritic:\s*ignore(?![\w-])(?:\s*\[(?P<rules>[^\]\n]*)\]?)?")
-_DEFINITION = re.compile(r"\s*(async\s+)?def\s")
+_COMMENT = re.compile(r"(?:#|//|/\*)\s*testcritic:\s*ignore(?![\w-])(?:\s*\[(?P<rules>[^\]]*)\]?)?")
 _COMMENT_STARTS = ("#", "//", "/*")
+_DEFINITION = re.compile(r"\s*(async\s+def|def|func)\s")
+# A string that closes on its line, or the start of a comment.
+_STRING_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|(?P<comment>#|//|/\*)""")
 
 
 class Suppressions:
@@ -24,30 +26,33 @@ class Suppressions:
         self._source = source
 
     @cached_property
-    def comments(self) -> dict[int, frozenset[str]]:
-        """The rules that each comment names, by its own line."""
+    def _rules_by_line(self) -> dict[int, set[str]]:
         if MARKER not in self._source.text:
             return {}
-        matches = ((number, _COMMENT.search(line)) for number, line in enumerate(self._source.lines, 1))
+        matches = ((number, _ignore_comment(line)) for number, line in enumerate(self._source.lines, 1))
         return {number: _rule_names(match) for number, match in matches if match}
 
-    def covers(self, rule: str, first_line: int, last_line: int) -> bool:
-        """Whether a comment on these lines, or in the comment lines just above them, names the rule."""
-        if not self.comments:
-            return False
+    def on_lines(self, first: int, last: int) -> set[str]:
+        """The rules that are named on these lines, or in the comment lines just above them."""
+        if not self._rules_by_line:
+            return set()
         lines = self._source.lines
-        while 1 < first_line <= len(lines) and lines[first_line - 2].lstrip().startswith(_COMMENT_STARTS):
-            first_line -= 1
-        named = (self.comments.get(line, ()) for line in range(first_line, last_line + 1))
-        return any(rule in rules or EVERY_RULE in rules for rules in named)
+        while 1 < first <= len(lines) and lines[first - 2].lstrip().startswith(_COMMENT_STARTS):
+            first -= 1
+        return {rule for line in range(first, last + 1) for rule in self._rules_by_line.get(line, ())}
 
-    def covers_definition(self, rule: str, span: Span) -> bool:
-        """`covers` for the header of an inherited test, which runs from its decorators to its `def`."""
-        if not self.comments:
-            return False
-        lines = self._source.lines[span.line - 1 : span.end_line]
-        header = next((offset for offset, line in enumerate(lines) if _DEFINITION.match(line)), 0)
-        return self.covers(rule, span.line, span.line + header)
+    def on_test(self, span: Span, name_line: int = 0) -> set[str]:
+        """The rules that are named on or above its header, which runs from its decorators to its last parameter."""
+        if not self._rules_by_line:
+            return set()
+        depth = None
+        for number, line in enumerate(self._source.lines[span.line - 1 : span.end_line], span.line):
+            if depth is not None or _DEFINITION.match(line):
+                code = _STRING_OR_COMMENT.sub("", line[: _comment_start(line)])
+                depth = (depth or 0) + code.count("(") - code.count(")")
+                if depth <= 0:
+                    return self.on_lines(span.line, number)
+        return self.on_lines(span.line, max(span.line, name_line))
 
 
 def ignore_edit(source: Source, line: int, rule: str) -> Edit:
@@ -57,7 +62,7 @@ def ignore_edit(source: Source, line: int, rule: str) -> Edit:
     """
     for number in (line, line - 1) if line > 1 else (line,):
         text = source.lines[number - 1]
-        match = _COMMENT.search(text)
+        match = _ignore_comment(text)
         if match and match["rules"] and (number == line or text.lstrip().startswith(_COMMENT_STARTS)):
             column = len(text[: match.end("rules")].encode())
             return Edit(Span(number, column, number, column), f", {rule}")
@@ -72,5 +77,13 @@ def _line_comment(path: str) -> str:
     return "#" if path.endswith((".py", ".rb", ".exs")) else "//"
 
 
-def _rule_names(match: re.Match[str]) -> frozenset[str]:
-    return frozenset({EVERY_RULE} if match["rules"] is None else match["rules"].replace(",", " ").split())
+def _ignore_comment(line: str) -> re.Match[str] | None:
+    return _COMMENT.search(line, _comment_start(line)) if MARKER in line else None
+
+
+def _comment_start(line: str) -> int:
+    return next((match.start() for match in _STRING_OR_COMMENT.finditer(line) if match["comment"]), len(line))
+
+
+def _rule_names(match: re.Match[str]) -> set[str]:
+    return {EVERY_RULE} if match["rules"] is None else set(match["rules"].replace(",", " ").split())

@@ -1,17 +1,140 @@
-"""`testcritic check`."""
+"""`testcritic check`. What an option needs is imported only when it is given, to keep start-up short."""
 
+import os
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from testcritic.batch import analyse_targets
 from testcritic.cli.parser import setting_overrides
 from testcritic.cli.progress import ProgressBar
-from testcritic.cli.report import print_report
-from testcritic.discovery import find_targets
-from testcritic.verdicts import Report
+from testcritic.cli.report import exit_code, print_report
+from testcritic.cli.selection import in_shard, no_files_note
+from testcritic.cli.terminal import say, shown_path
+from testcritic.discovery import Target, find_targets
+from testcritic.errors import UsageError
+from testcritic.languages import refresh_languages
+from testcritic.verdicts import FileResult, Report, Usage
+
+if TYPE_CHECKING:
+    from testcritic.changes import Changes
+    from testcritic.cli.baselining import Baselining
 
 
 def run(arguments: Namespace) -> int:
-    targets = find_targets(arguments.paths, setting_overrides(arguments), arguments.force_exclude)
-    with ProgressBar("Analysing files", len(targets)) as bar:
-        files = analyse_targets(targets, bar.advance, arguments.jobs)
-    return print_report(Report(tuple(files)), arguments.format, strict=arguments.strict, verbose=arguments.verbose)
+    _refuse_conflicts(arguments)
+    return _Check(arguments).run()
+
+
+class _Check:
+    def __init__(self, arguments: Namespace) -> None:
+        self._arguments = arguments
+        self._notes: list[str] = []
+        self._targets = self._choose_targets()
+        self._results: dict[str, FileResult] = {}
+        self._baseline: Baselining | None = None
+        self._changes: Changes | None = None
+        # The ids of the tests that --changed chooses, by path.
+        self._touched: dict[str, set[str]] | None = None
+        if arguments.baseline or arguments.write_baseline:
+            from testcritic.cli import baselining
+
+            self._baseline = baselining.Baselining(arguments)
+
+    def run(self) -> int:
+        arguments = self._arguments
+        self._read_changes()
+        if arguments.diff:
+            return self._print_patch()
+        if arguments.fix:
+            self._fix()
+        usage = self._ask_model()
+        files = self._analysed()
+        if self._baseline:
+            # It sees whole files, or the entries of the tests that --changed leaves out would look stale.
+            files, notes = self._baseline.conclude(files)
+            self._notes += notes
+        if arguments.changed:
+            self._notes.append(f"This covers only the tests that changes since {arguments.changed} touch.")
+        report = Report(tuple(self._narrowed(files)), usage)
+        return print_report(
+            report, arguments.format, strict=arguments.strict, verbose=arguments.verbose, notes=self._notes
+        )
+
+    def _choose_targets(self) -> list[Target]:
+        arguments = self._arguments
+        targets = find_targets(arguments.paths, setting_overrides(arguments), arguments.force_exclude)
+        if not targets:
+            self._notes.append(no_files_note(arguments.paths))
+        elif arguments.shard:
+            total, (index, count) = len(targets), arguments.shard
+            targets = in_shard(targets, index, count)
+            self._notes.append(f"Shard {index}/{count} has {len(targets):,} of the {total:,} test files.")
+        return targets
+
+    def _analysed(self) -> list[FileResult]:
+        """A result for each target. Only those that have none yet are analysed."""
+        if left := [target for target in self._targets if target.path not in self._results]:
+            with ProgressBar("Analysing files", len(left)) as bar:
+                self._results |= {file.path: file for file in analyse_targets(left, bar.advance, self._arguments.jobs)}
+        return [self._results[target.path] for target in self._targets]
+
+    def _read_changes(self) -> None:
+        if self._arguments.changed:
+            from testcritic import changes
+
+            self._changes = changes.Changes(self._arguments.paths, self._arguments.changed)
+            self._touched = self._changes.touched(self._targets, self._analysed())
+
+    def _narrowed(self, files: list[FileResult]) -> list[FileResult]:
+        return self._changes.narrow(files, self._touched or {}) if self._changes else files
+
+    def _ask_model(self) -> Usage:
+        touched = self._touched
+        targets = [one for one in self._targets if one.settings.use_model and (touched is None or one.path in touched)]
+        if not targets:
+            return Usage()
+        from testcritic.cli.model_review import ask_model
+
+        judged, usage = ask_model(targets, touched, self._arguments.jobs)
+        self._results |= judged
+        return usage
+
+    def _fixable(self) -> list[FileResult]:
+        """Only what the report would show is fixed."""
+        files = self._analysed()
+        if self._baseline and self._arguments.baseline:
+            files = self._baseline.without_old_findings(files)
+        return self._narrowed(files)
+
+    def _fix(self) -> None:
+        from testcritic.cli.fixing import repair_files
+
+        repairs, notes = repair_files(self._targets, self._fixable(), write=True)
+        self._notes += notes
+        if repairs:
+            refresh_languages()
+            self._results.clear()
+            self._read_changes()
+
+    def _print_patch(self) -> int:
+        from testcritic.cli.fixing import print_patch, repair_files
+
+        files = self._fixable()
+        repairs, notes = repair_files(self._targets, files, write=False)
+        print_patch(repairs)
+        unlisted = [f"{shown_path(file.path)}: not listed. {file.problem}" for file in files if not file.listed]
+        for note in (*self._notes, *unlisted, *notes):
+            say(note)
+        return exit_code(Report(tuple(files)), self._arguments.strict)
+
+
+def _refuse_conflicts(arguments: Namespace) -> None:
+    if "" in (arguments.baseline, arguments.write_baseline, arguments.changed):
+        raise UsageError("--baseline, --write-baseline and --changed cannot take an empty value.")
+    if arguments.diff and arguments.format != "text":
+        raise UsageError("--diff prints a patch in place of the report, so it takes no --format.")
+    if arguments.write_baseline and (arguments.diff or arguments.changed):
+        raise UsageError("--write-baseline records whole files, so it goes with neither --diff nor --changed.")
+    both = arguments.write_baseline and arguments.baseline
+    if both and os.path.abspath(arguments.baseline) != os.path.abspath(arguments.write_baseline):
+        raise UsageError("--baseline and --write-baseline name different files. Give only one.")

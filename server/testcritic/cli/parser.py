@@ -63,8 +63,8 @@ def _check(parser: ArgumentParser) -> None:
     add("--shard", type=_shard, metavar="I/N", help="only the I-th of N parts of the files, counting from 1")
     add("--force-exclude", action="store_true", help="leave out named files that a search would leave out")
     add = parser.add_argument_group("baseline and fixes").add_argument
-    _takes_files(add("--baseline", metavar="FILE", help="suppress the findings that FILE records"))
-    _takes_files(add("--write-baseline", metavar="FILE", help="record the current findings in FILE"))
+    add("--baseline", metavar="FILE", help="suppress the findings that FILE records")
+    add("--write-baseline", metavar="FILE", help="record the current findings in FILE")
     add("--fix", action="store_true", help="apply the rules' mechanical edits")
     add("--diff", action="store_true", help="print those edits as a patch in place of the report, and change nothing")
     _add_jobs(parser)
@@ -78,7 +78,7 @@ def _list(parser: ArgumentParser) -> None:
 
 def _prove(parser: ArgumentParser) -> None:
     parser.epilog = _EXIT_CODES
-    _takes_files(parser.add_argument("paths", nargs="+", metavar="PATH[::TEST]", help="a file, a folder or one test"))
+    parser.add_argument("paths", nargs="+", metavar="PATH[::TEST]", help="a file, a folder or one test")
     _add_report_flags(parser)
     _add_run_flags(parser)
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
@@ -90,7 +90,7 @@ def _rule(parser: ArgumentParser) -> None:
 
 def _bench(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    _takes_files(add("paths", nargs="+", metavar="PATH", help="test files, or folders to search"))
+    add("paths", nargs="+", metavar="PATH", help="test files, or folders to search")
     add("--plant", type=_positive, default=3, metavar="N", help="faults to plant in each file (default: 3)")
     add("--runs", type=_positive, default=3, metavar="N", help="times to review each file (default: 3)")
     add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same plants (default: 0)")
@@ -105,7 +105,7 @@ def _bench(parser: ArgumentParser) -> None:
 
 def _doctor(parser: ArgumentParser) -> None:
     path_help = "a file or folder of the project to look at (default: the current folder)"
-    _takes_files(parser.add_argument("path", nargs="?", default=".", metavar="PATH", help=path_help))
+    parser.add_argument("path", nargs="?", default=".", metavar="PATH", help=path_help)
     _add_model_flags(parser)
     _add_switches(parser)
 
@@ -135,7 +135,7 @@ COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
 
 def _add_paths(parser: ArgumentParser) -> None:
     help_text = "test files, or folders to search (default: the current folder)"
-    _takes_files(parser.add_argument("paths", nargs="*", metavar="PATH", help=help_text))
+    parser.add_argument("paths", nargs="*", metavar="PATH", help=help_text)
 
 
 def _add_format(parser: ArgumentParser, formats: tuple[str, ...]) -> None:
@@ -167,18 +167,13 @@ def _add_switches(parser: ArgumentParser) -> None:
 def _add_run_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     python_help = "the interpreter for Python tests (default: VIRTUAL_ENV, the project's .venv, then PATH)"
-    _takes_files(add("--python", metavar="PATH", help=python_help))
+    add("--python", metavar="PATH", help=python_help)
     add("--timeout", type=_seconds, default=120.0, metavar="SECONDS", help="deadline for a test's runs (default: 120)")
 
 
 def _add_jobs(parser: ArgumentParser) -> None:
     help_text = "processes to use (default: up to one for each core)"
     parser.add_argument("-j", "--jobs", type=_positive, metavar="N", help=help_text)
-
-
-def _takes_files(action: object) -> None:
-    """Marks an argument for shell completion."""
-    vars(action)["takes_files"] = True
 
 
 def _positive(text: str) -> int:

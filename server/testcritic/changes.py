@@ -1,0 +1,113 @@
+"""Narrows results to the tests that a git diff touches, directly or through a helper."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+
+from msgspec.structs import replace
+
+from testcritic.discovery import Target
+from testcritic.errors import UsageError
+from testcritic.git_diff import Hunk, read_diff
+from testcritic.languages.base import ListedTest, Listing, Snippet
+from testcritic.paths import repository_root
+from testcritic.review import list_path
+from testcritic.source import Place
+from testcritic.verdicts import FileResult, Finding
+
+_LEAD_INS = ("@", "#", "//")
+
+
+class Changes:
+    """What differs from `ref` in the repositories that hold `paths`. Raises `UsageError`."""
+
+    def __init__(self, paths: Iterable[str], ref: str) -> None:
+        self._real = cache(os.path.realpath)
+        self._hunks: dict[str, list[Hunk]] = {}
+        self._untracked: set[str] = set()
+        for repository in dict.fromkeys(map(_repository_of, paths)):
+            diff = read_diff(repository, ref)
+            self._hunks |= diff.hunks
+            self._untracked |= diff.untracked
+
+    def touched(self, targets: Sequence[Target], results: Sequence[FileResult]) -> dict[str, set[str]]:
+        """The ids of the touched tests, for each file that has changed or that rests on one that has."""
+        return {
+            target.path: self._touched_in(target, result)
+            for target, result in zip(targets, results, strict=True)
+            if any(map(self._has_changed, (result.path, *result.dependencies)))
+        }
+
+    def narrow(self, results: Iterable[FileResult], touched: Mapping[str, set[str]]) -> list[FileResult]:
+        """Leaves out the other tests, and each file that then has nothing to report."""
+        narrowed = (self._narrowed(result, touched[result.path]) for result in results if result.path in touched)
+        return [result for result in narrowed if result.tests or result.findings or not result.listed]
+
+    def _narrowed(self, result: FileResult, ids: set[str]) -> FileResult:
+        findings = tuple(finding for finding in result.findings if self._touches_finding(result.path, finding))
+        tests = tuple(test for test in result.tests if test.id in ids)
+        return replace(result, tests=tests, findings=findings, suppressed=0)
+
+    def _touched_in(self, target: Target, result: FileResult) -> set[str]:
+        listing = list_path(target.path, target.settings).listing
+        if listing is None:
+            return {test.id for test in result.tests}
+        touched = {test.id for test in listing.tests if self._touches_test(listing, test)}
+        flagged = (test for test in result.tests for one in test.findings if self._touches_finding(result.path, one))
+        return touched | {test.id for test in flagged}
+
+    def _has_changed(self, path: str) -> bool:
+        return self._real(path) in self._hunks or self._real(path) in self._untracked
+
+    def _touches_test(self, listing: Listing, test: ListedTest) -> bool:
+        if self._touches(Place(listing.source.path, test.span)):
+            return True
+        try:
+            context = listing.context(test)
+        except Exception:
+            # A test that may be touched is better checked than left out.
+            return True
+        return any(self._touches_snippet(snippet) for snippet in context if snippet.role in ("test", "helper"))
+
+    def _touches_finding(self, path: str, finding: Finding) -> bool:
+        return any(map(self._touches, (Place(path, finding.span), *(related.place for related in finding.related))))
+
+    def _touches(self, place: Place) -> bool:
+        first, last = place.span.line, place.span.end_line
+        hunks = self._hunks.get(self._real(place.path), ())
+        return self._real(place.path) in self._untracked or any(_is_within(hunk, first, last) for hunk in hunks)
+
+    def _touches_snippet(self, snippet: Snippet) -> bool:
+        path = self._real(snippet.path)
+        first, last = snippet.line, snippet.line + snippet.text.rstrip("\n").count("\n")
+        return path in self._untracked or any(
+            _is_within(hunk, first, last) or _trims_an_edge(hunk, snippet, last) for hunk in self._hunks.get(path, ())
+        )
+
+
+def _is_within(hunk: Hunk, first: int, last: int) -> bool:
+    if hunk.added:
+        return hunk.line <= last and first < hunk.line + hunk.added
+    return first <= hunk.line < last
+
+
+def _trims_an_edge(hunk: Hunk, snippet: Snippet, last: int) -> bool:
+    """Whether lines that were removed just outside a definition were its own, and not its neighbour's."""
+    removed = [line for line in hunk.removed if line.strip()]
+    if not removed:
+        return False
+    before, after = (hunk.line - 1, hunk.line + hunk.added) if hunk.added else (hunk.line, hunk.line + 1)
+    # Git may count a blank line below the definition as unchanged, though it stood in the body.
+    was_in_body = last <= before <= last + 1 and _indent(removed[0]) > _indent(snippet.text)
+    return was_in_body or (after == snippet.line and hunk.removed[-1].lstrip().startswith(_LEAD_INS))
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+def _repository_of(path: str) -> str:
+    repository = repository_root(os.path.realpath(path))
+    if repository is None:
+        raise UsageError(f"--changed needs a git repository, and {os.path.abspath(path)} is in none.")
+    return repository

@@ -1,0 +1,68 @@
+"""`check --baseline` and `check --write-baseline`."""
+
+import os
+from argparse import Namespace
+from collections.abc import Sequence
+
+from testcritic.baseline import Coverage, Entry, compare, entries_for, read_baseline, write_baseline
+from testcritic.cli.terminal import counted, shown_path
+from testcritic.paths import is_inside
+from testcritic.verdicts import FileResult
+
+_STALE_SHOWN = 10
+
+
+class Baselining:
+    """Reads the baseline at once, so that a wrong one stops the run before any work is done."""
+
+    def __init__(self, arguments: Namespace) -> None:
+        self._arguments = arguments
+        self._path: str = arguments.write_baseline or arguments.baseline
+        is_new = arguments.write_baseline and not (os.path.exists(self._path) and os.path.getsize(self._path))
+        self._entries = [] if is_new else read_baseline(self._path)
+
+    def without_old_findings(self, files: Sequence[FileResult]) -> list[FileResult]:
+        return compare(files, self._entries, self._coverage(files)).files
+
+    def conclude(self, files: Sequence[FileResult]) -> tuple[list[FileResult], list[str]]:
+        """The results to report, and what to tell the user about the baseline."""
+        is_covered = self._coverage(files)
+        if self._arguments.write_baseline:
+            return self._write(files, is_covered)
+        comparison = compare(files, self._entries, is_covered)
+        notes = [f"The baseline holds {counted(comparison.matched, 'finding')} of this run."]
+        return comparison.files, notes + self._stale_notes(comparison.stale)
+
+    def _write(self, files: Sequence[FileResult], is_covered: Coverage) -> tuple[list[FileResult], list[str]]:
+        current = entries_for(files)
+        # What this run could not see stays, so that a partial run loses nothing.
+        kept = compare(files, self._entries, is_covered).unseen
+        write_baseline(self._path, current + kept)
+        note = f"Wrote {counted(len(current), 'finding')} to {self._path}"
+        note += f", and kept {len(kept):,} that this run did not cover." if kept else "."
+        advice = f"Commit it, and pass `--baseline {self._path}` so that only new findings fail."
+        return compare(files, current, is_covered).files, [f"{note} {advice}"]
+
+    def _coverage(self, files: Sequence[FileResult]) -> Coverage:
+        arguments = self._arguments
+        reviewed = {file.path: file for file in files}
+        folders = [os.path.abspath(path) for path in arguments.paths if os.path.isdir(path)]
+
+        def is_covered(entry: Entry) -> bool:
+            file = reviewed.get(entry.path)
+            if file is None:
+                return not arguments.shard and any(is_inside(entry.path, folder) for folder in folders)
+            if entry.basis == "model":
+                return file.complete and any(test.basis == "model" for test in file.tests)
+            return file.listed
+
+        return is_covered
+
+    def _stale_notes(self, stale: Sequence[Entry]) -> list[str]:
+        if not stale:
+            return []
+        shown = stale if self._arguments.verbose else stale[:_STALE_SHOWN]
+        count = counted(len(stale), "baseline entry no longer applies", "baseline entries no longer apply")
+        notes = [f"{count}. Drop what is stale with `--write-baseline {self._path}`."]
+        notes += [f"Stale: {shown_path(one.path)}{one.test and '::'}{one.test} ({one.rule})" for one in shown]
+        return notes + ([f"--verbose names the other {len(stale) - len(shown):,}."] if shown != stale else [])

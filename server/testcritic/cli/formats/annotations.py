@@ -1,0 +1,18 @@
+"""What the two formats for code hosts share."""
+
+import os
+
+from testcritic.cli.terminal import plain
+from testcritic.paths import repository_root
+from testcritic.repeats import Sighting
+
+
+def source_root() -> str:
+    """A code host reads paths from the top of the repository, whichever folder the job ran in."""
+    return repository_root(os.getcwd()) or os.getcwd()
+
+
+def full_message(sighting: Sighting) -> str:
+    finding = sighting.finding
+    test = f"{sighting.test.id}: " if sighting.test else ""
+    return plain(f"{test}{finding.message} {finding.hint}")

@@ -1,0 +1,51 @@
+"""GitHub Actions workflow commands, which annotate the lines of a pull request."""
+
+from testcritic.cli.formats.annotations import full_message, source_root
+from testcritic.cli.formats.summary import gaps_in, tally
+from testcritic.cli.report import View
+from testcritic.cli.terminal import plain
+from testcritic.files import Sources
+from testcritic.paths import relative_path
+from testcritic.repeats import Sighting, sightings_in
+from testcritic.verdicts import Report
+
+# As in `escapeData` and `escapeProperty` of GitHub's own toolkit. `plain` has already taken the line ends.
+_IN_MESSAGE = str.maketrans({"%": "%25"})
+_IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
+
+
+def render(report: Report, view: View) -> str:
+    root, sources = source_root(), Sources()
+    lines = [
+        _command("error", file.problem or "", file=relative_path(file.path, root), title="testcritic: not listed")
+        for file in report.files
+        if not file.listed
+    ]
+    for gap in gaps_in(report):
+        lines.append(
+            _command("error", f"{gap.message} Tests: {', '.join(gap.names())}.", title="testcritic: incomplete")
+        )
+    lines += [_command("notice", note, title="testcritic") for note in view.notes]
+    lines += [_annotation(sighting, root, sources) for file in report.files for sighting in sightings_in(file)]
+    lines += [f"{line.label} {line.text}".strip() for line in tally(report)]
+    return "\n".join(lines)
+
+
+def _annotation(sighting: Sighting, root: str, sources: Sources) -> str:
+    path, finding = sighting.path, sighting.finding
+    span = finding.span
+    place: dict[str, object] = {"file": relative_path(path, root), "line": span.line, "endLine": span.end_line}
+    # GitHub takes columns only within one line, and includes the last.
+    if span.line == span.end_line:
+        place["col"] = len(sources.before(path, span.line, span.column)) + 1
+        place["endColumn"] = len(sources.before(path, span.line, span.end_column))
+    related = "".join(
+        f" See {relative_path(one.place.path, root)}:{one.place.span.line}: {one.message}" for one in finding.related
+    )
+    level = "warning" if finding.severity == "warning" else "notice"
+    return _command(level, full_message(sighting) + related, **place, title=f"testcritic ({finding.rule})")
+
+
+def _command(level: str, message: str, **properties: object) -> str:
+    listed = ",".join(f"{name}={plain(str(value)).translate(_IN_PROPERTY)}" for name, value in properties.items())
+    return f"::{level} {listed}::{plain(message).translate(_IN_MESSAGE)}"

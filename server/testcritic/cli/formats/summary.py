@@ -1,0 +1,171 @@
+"""The end of a report: how many tests were judged, by what, and what was not."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct, json
+
+from testcritic.cli.report import View
+from testcritic.cli.terminal import Style, counted, shown_path
+from testcritic.paths import relative_path
+from testcritic.project import find_root
+from testcritic.repeats import definition_of
+from testcritic.review import NO_LISTER
+from testcritic.settings import load_settings
+from testcritic.verdicts import Basis, Cause, FileResult, Report, TestResult, Usage
+
+_NAMED = 5
+_GROUPS_SHOWN = 10
+_JUDGES: dict[Basis, str] = {"analysis": "analysis", "model": "the model", "execution": "execution"}
+_HARMLESS: dict[Cause, str] = {
+    "skipped": "always skipped",
+    "opaque": "opaque (a helper that cannot be read may hold the check)",
+    "inconclusive": "inconclusive (the runs could not decide)",
+}
+
+
+class Line(Struct, frozen=True):
+    text: str
+    label: str = ""
+    style: Style = "bold"
+    indent: int = 0
+
+
+class Gap(Struct, frozen=True):
+    """The tests that one failure left unread."""
+
+    cause: str
+    detail: str
+    tests: list[tuple[FileResult, TestResult]]
+
+    @property
+    def message(self) -> str:
+        return f"{counted(len(self.tests), 'test')} not read ({self.cause}). {self.detail}"
+
+    def names(self, limit: int | None = _NAMED) -> list[str]:
+        names = [f"{shown_path(file.path)}::{test.id}" for file, test in self.tests[:limit]]
+        return names + ([f"and {len(self.tests) - len(names):,} more"] if len(names) < len(self.tests) else [])
+
+
+def gaps_in(report: Report) -> list[Gap]:
+    """A model that is down is one failure, however many tests it cost."""
+    gaps: dict[tuple[str, str], Gap] = {}
+    for file in report.files:
+        for test in file.tests:
+            if not test.complete:
+                key = (test.cause or "", test.detail)
+                gaps.setdefault(key, Gap(*key, [])).tests.append((file, test))
+    return list(gaps.values())
+
+
+def summarise(report: Report, view: View) -> list[Line]:
+    notes = [Line(note) for note in view.notes]
+    if not report.files:
+        return [*notes, Line("No test was judged.")]
+    return [*_failures(report, view.verbose), *notes, *tally(report, view.verbose)]
+
+
+def tally(report: Report, verbose: bool = False) -> Iterator[Line]:
+    tests = [test for file in report.files for test in file.tests]
+    yield Line(_judged(tests, sum(file.listed for file in report.files)))
+    causes = Counter(test.cause for test in tests if test.verdict == "unjudged" and test.cause)
+    if causes:
+        parts = (f"{count:,} {_HARMLESS.get(cause, cause)}" for cause, count in causes.most_common())
+        yield Line(f"Not judged: {', '.join(parts)}.")
+    if verbose:
+        for file in report.files:
+            harmless = (test for test in file.tests if test.verdict == "unjudged" and test.complete)
+            yield from (Line(f"{shown_path(file.path)}::{test.id}: {test.detail}", indent=2) for test in harmless)
+    if report.usage.calls:
+        yield Line(_spent(report.usage))
+    yield _outcome(report)
+
+
+def _failures(report: Report, verbose: bool) -> Iterator[Line]:
+    problems: dict[str, list[str]] = {}
+    for file in report.files:
+        if not file.listed:
+            problems.setdefault(file.problem or "", []).append(shown_path(file.path))
+    for problem, paths in problems.items():
+        subject = paths[0] if len(paths) == 1 else counted(len(paths), "file")
+        yield Line(f"{subject}: {problem}", "not listed:", "red")
+        yield from (Line(path, indent=2) for path in (paths if len(paths) > 1 else ()))
+    broken = [file for file in report.files if not file.listed and not (file.problem or "").startswith(NO_LISTER)]
+    if broken:
+        yield Line(_how_to_exclude(broken[0].path), indent=2)
+    gaps = gaps_in(report)
+    for gap in gaps if verbose else gaps[:_GROUPS_SHOWN]:
+        yield Line(gap.message, "incomplete:", "red")
+        # When the model is down, it is every test.
+        if verbose or gap.cause != "model_unavailable":
+            yield from (Line(name, indent=2) for name in gap.names(None if verbose else _NAMED))
+    if not verbose and len(gaps) > _GROUPS_SHOWN:
+        yield Line(f"--verbose shows {counted(len(gaps) - _GROUPS_SHOWN, 'more failure')}.", "incomplete:", "red")
+
+
+def _how_to_exclude(path: str) -> str:
+    root = load_settings(find_root(path), {"use_model": False}).exclude_root
+    pattern = re.sub(r"[\[\]*?\\]|^[#!]", r"\\\g<0>", relative_path(path, root))
+    quoted = json.encode(pattern.encode(errors="replace").decode()).decode()
+    own, shared = os.path.join(root, "testcritic.toml"), os.path.join(root, "pyproject.toml")
+    is_shared = os.path.exists(shared) and not os.path.exists(own)
+    where = f"under [tool.testcritic] in {shown_path(shared)}" if is_shared else f"in {shown_path(own)}"
+    return f"If a file is broken on purpose, leave it out: exclude = [{quoted}] {where}"
+
+
+def _judged(tests: Sequence[TestResult], files: int) -> str:
+    judged = [test for test in tests if test.verdict != "unjudged"]
+    head = f"Judged {len(judged):,} of {counted(len(tests), 'test')} in {counted(files, 'file')}"
+    if not judged:
+        return f"{head}."
+    bases = Counter(test.basis for test in judged)
+    judges = [f"{bases[basis]:,} by {judge}" for basis, judge in _JUDGES.items() if bases[basis]]
+    by = f"by {_JUDGES[judged[0].basis]} alone" if len(judges) == 1 else f"({', '.join(judges)})"
+    verdicts = Counter("suppressed" if _is_excused(test) else test.verdict for test in judged)
+    words = {
+        "vacuous": "cannot fail",
+        "dead_check": "with a dead check",
+        "suppressed": "with findings suppressed",
+        "sound": "sound",
+    }
+    return f"{head} {by}: {', '.join(f'{verdicts[key]:,} {word}' for key, word in words.items() if verdicts[key])}."
+
+
+def _is_excused(test: TestResult) -> bool:
+    return test.verdict == "sound" and test.suppressed > 0
+
+
+def _spent(usage: Usage) -> str:
+    cost = "cost unavailable (set input-price and output-price)" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
+    tokens = f"{usage.input_tokens:,} input and {usage.output_tokens:,} output tokens"
+    return f"Model: {counted(usage.calls, 'call')}, {tokens}, {cost}."
+
+
+def _outcome(report: Report) -> Line:
+    findings = [finding for file in report.files for finding in file.all_findings()]
+    kinds = Counter("model" if finding.basis == "model" else finding.severity for finding in findings)
+    nouns = {"warning": "warning", "model": "advisory flag from the model", "information": "information finding"}
+    plurals = {"model": "advisory flags from the model"}
+    parts = [counted(kinds[kind], noun, plurals.get(kind, "")) for kind, noun in nouns.items() if kinds[kind]]
+    text = ", ".join(parts) or ("No findings" if report.complete else "No findings in what was read")
+    if suppressed := _suppressed(report.files):
+        text += f"; {suppressed:,} suppressed"
+    if fixes := len({(file.path, one.fix) for file in report.files for one in file.all_findings() if one.fix}):
+        text += f". --fix can repair {fixes:,} (--diff shows how)"
+    if not report.complete:
+        return Line(f"{text}.", "The review is incomplete.", "red")
+    return Line(f"{text}.", "The review is complete.", "yellow" if kinds["warning"] else "green")
+
+
+def _suppressed(files: Iterable[FileResult]) -> int:
+    """The heirs of one test count once, as their findings would."""
+    counts: Counter[object] = Counter()
+    for file in files:
+        counts[file.path] = file.suppressed
+        for test in file.tests:
+            if test.suppressed:
+                home = definition_of(file.path, test)
+                counts[home] = max(counts[home], test.suppressed)
+    return counts.total()

@@ -1,0 +1,111 @@
+"""The report for people: each finding beside its source, and then the summary."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from unicodedata import combining, east_asian_width
+
+from testcritic.cli.formats.summary import summarise
+from testcritic.cli.report import View
+from testcritic.cli.terminal import Screen, Style, counted, plain, plain_path, shown_path
+from testcritic.files import Sources
+from testcritic.repeats import Sighting, sightings_in
+from testcritic.source import Span
+from testcritic.verdicts import Basis, FileResult, Report, Severity, TestResult
+
+# Information findings are summed up when there are more than this.
+MANY = 10
+_FILES_NAMED = 5
+_LINES_QUOTED = 4
+_COLUMNS_QUOTED = 160
+
+_STYLES: dict[Severity, Style] = {"warning": "yellow", "information": "blue"}
+_JUDGES: dict[Basis, str] = {"analysis": "", "model": " (the model's opinion)", "execution": " (seen in a run)"}
+
+
+def render(report: Report, view: View) -> str:
+    screen, sources = Screen(), Sources()
+    sightings = {file.path: sorted(sightings_in(file), key=lambda one: one.finding.span) for file in report.files}
+    minor = [sighting for found in sightings.values() for sighting in found if _is_minor(sighting)]
+    sums_up = len(minor) > MANY and not view.verbose
+    blocks = []
+    for file in report.files:
+        shown = (sighting for sighting in sightings[file.path] if not (sums_up and _is_minor(sighting)))
+        blocks += ["\n".join(_finding(sighting, screen, sources)) for sighting in shown]
+        blocks += ["\n".join(_evidence(file, test, screen)) for test in file.tests if test.evidence]
+    if sums_up:
+        blocks.append("\n".join(_summed_up(minor, screen)))
+    lines = summarise(report, view)
+    blocks.append("\n".join(screen.paragraph(line.text, line.indent, line.label, line.style) for line in lines))
+    return "\n\n".join(blocks)
+
+
+def _is_minor(sighting: Sighting) -> bool:
+    return sighting.finding.severity == "information" and sighting.finding.basis == "analysis"
+
+
+def _finding(sighting: Sighting, screen: Screen, sources: Sources) -> Iterator[str]:
+    path, finding = sighting.path, sighting.finding
+    span, style = finding.span, _STYLES[finding.severity]
+    place = f"{plain_path(path)}:{span.line}:{len(sources.before(path, span.line, span.column)) + 1}:"
+    test = f" in {plain(sighting.test.id)}" if sighting.test else ""
+    title = screen.paint(f"{finding.severity}[{finding.rule}]", style)
+    yield f"{screen.paint(place, 'bold')} {title}{test}{_JUDGES[finding.basis]}"
+    yield from _quoted(path, span, style, screen, sources)
+    yield screen.paragraph(finding.message, 2, "why:")
+    for related in finding.related:
+        where, line = related.place.path, related.place.span.line
+        name = f"line {line}" if where == path else f"{shown_path(where)}:{line}"
+        yield screen.paragraph(f"{name}: {related.message}", 2, "see:")
+    automatic = f" (--fix can do this: {finding.fix.title})" if finding.fix else ""
+    yield screen.paragraph(finding.hint + automatic, 2, "fix:", "green")
+
+
+def _quoted(path: str, span: Span, style: Style, screen: Screen, sources: Sources) -> Iterator[str]:
+    numbers = range(span.line, min(span.end_line, span.line + _LINES_QUOTED - 1) + 1)
+    lines = [_visible(sources.line(path, number)) for number in numbers]
+    start = len(_visible(sources.before(path, span.line, span.column)))
+    end = len(_visible(sources.before(path, span.line, span.end_column)))
+    # A generated line can be a megabyte long.
+    indent = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
+    left = start - 20 if start - indent > _COLUMNS_QUOTED - 20 else min(indent, start)
+    right = left + _COLUMNS_QUOTED
+
+    def gutter(label: object) -> str:
+        return screen.paint(f"{label!s:>{max(5, len(str(numbers[-1])) + 1)}} |", "dim")
+
+    for number, line in zip(numbers, lines, strict=True):
+        yield f"{gutter(number)} {line[left:right]}{'...' if len(line) > right else ''}".rstrip()
+    if span.line == span.end_line:
+        marks = "^" * max(1, _width(lines[0][start : min(end, right)]))
+        yield f"{gutter('')} {' ' * _width(lines[0][left:start])}{screen.paint(marks, style)}"
+    elif numbers[-1] < span.end_line:
+        yield f"{gutter('')} ..."
+
+
+def _visible(code: str) -> str:
+    return plain(code.expandtabs(4))
+
+
+def _width(text: str) -> int:
+    return sum(0 if combining(char) else 2 if east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def _evidence(file: FileResult, test: TestResult, screen: Screen) -> Iterator[str]:
+    verdict = (test.cause or "unjudged") if test.verdict == "unjudged" else test.verdict
+    style: Style = "green" if test.verdict == "sound" else "blue" if test.verdict == "unjudged" else "yellow"
+    place = screen.paint(f"{plain_path(file.path)}:{test.line}:", "bold")
+    yield f"{place} {screen.paint(verdict, style)} {plain(test.id)}"
+    yield from (screen.paragraph(sentence, 2, "-", "dim") for sentence in test.evidence)
+
+
+def _summed_up(sightings: Sequence[Sighting], screen: Screen) -> Iterator[str]:
+    from testcritic.catalogue import rules
+
+    for rule, count in Counter(sighting.finding.rule for sighting in sightings).most_common():
+        files = Counter(sighting.path for sighting in sightings if sighting.finding.rule == rule)
+        extent = f"{counted(count, 'finding')} in {counted(len(files), 'file')}"
+        yield screen.paragraph(f"{extent}. {rules()[rule].summary}", 0, f"information[{rule}]", "blue")
+        yield from (f"{number:>7,}  {plain_path(path)}" for path, number in files.most_common(_FILES_NAMED))
+        if len(files) > _FILES_NAMED:
+            yield f"{'':9}and {counted(len(files) - _FILES_NAMED, 'more file')}"
+    yield "Information does not fail the run. --verbose shows each finding."

@@ -1,0 +1,52 @@
+"""`testcritic rule`: the list of rules, or one rule's page."""
+
+from argparse import Namespace
+
+from testcritic.catalogue import Rule, rules
+from testcritic.cli.terminal import Screen
+from testcritic.errors import UsageError
+from testcritic.settings.names import unknown_name
+
+_SCOPES = {
+    "analysis": "any language",
+    "languages.python": "Python",
+    "languages.go": "Go",
+    "languages.javascript": "JavaScript and TypeScript",
+    "critic": "the model",
+    "proof": "`prove`",
+}
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.name is None:
+        _print_all(Screen())
+    elif arguments.name in rules():
+        _print_page(rules()[arguments.name], Screen())
+    else:
+        raise UsageError(unknown_name("rule", arguments.name, rules()))
+    return 0
+
+
+def rules_by_scope() -> dict[str, list[Rule]]:
+    """Under headings such as "Rules for Go"."""
+    groups: dict[str, list[Rule]] = {}
+    for rule in rules().values():
+        groups.setdefault(f"Rules for {_SCOPES[rule.owner]}", []).append(rule)
+    return groups
+
+
+def _print_all(screen: Screen) -> None:
+    width = max(map(len, rules())) + 1
+    for heading, members in rules_by_scope().items():
+        print(screen.paint(heading, "bold"))
+        for rule in members:
+            aside = " (information)" if rule.severity == "information" else ""
+            print(screen.paragraph(rule.summary + aside, 2, rule.name.ljust(width), "cyan"))
+        print()
+    print("`testcritic rule NAME` explains one.")
+
+
+def _print_page(rule: Rule, screen: Screen) -> None:
+    print(f"{screen.paint(rule.name, 'cyan')} ({rule.severity})\n")
+    for line in rule.page.splitlines():
+        print(screen.paint(line, "bold") if line.startswith("## ") else line)

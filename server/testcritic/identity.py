@@ -1,0 +1,35 @@
+"""Names a finding in a way that outlives moved lines and a formatter's run."""
+
+import re
+from hashlib import sha256
+
+from testcritic.files import Sources
+from testcritic.repeats import Sighting
+from testcritic.source import Span
+
+# Formatters add, drop and swap white space, quotes, parentheses, trailing commas, semicolons and backslashes.
+_LAYOUT = re.compile(r"""[\s"'`(),;\\]+""")
+# They also drop the prefix of `u""` and of an `f""` with no field, and move comments along with the lines.
+_PREFIX_OR_COMMENT = re.compile(r"""\b[uUfFrRbB]{1,2}(?=["'])|\s(?:#|// ).*\n""")
+
+
+def code_digest(sighting: Sighting, sources: Sources) -> str:
+    """Of the flawed code's own words and operators. Empty for a finding about a whole test."""
+    place = sighting.written_place()
+    if place is None:
+        return ""
+    code = _excerpt(sources, place.path, place.span)
+    return sha256(_LAYOUT.sub("", _PREFIX_OR_COMMENT.sub("", code)).lower().encode()).hexdigest()[:16]
+
+
+def own_name(test_id: str) -> str:
+    """Without its Python class, which differs between the heirs of one test."""
+    return test_id.rpartition("::")[2]
+
+
+def _excerpt(sources: Sources, path: str, span: Span) -> str:
+    try:
+        return sources[path].excerpt(span)
+    except (IndexError, UnicodeError):
+        # The file has changed since it was judged.
+        return ""

@@ -1,0 +1,92 @@
+"""A flaw in an inherited test is found once for each heir, and is still one flaw."""
+
+from collections.abc import Hashable, Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from testcritic.source import Place
+from testcritic.verdicts import FileResult, Finding, TestResult
+
+
+class Sighting(Struct, frozen=True):
+    """A finding, with the file and the test that it was reported on."""
+
+    path: str
+    # None for a finding that belongs to the file.
+    test: TestResult | None
+    finding: Finding
+
+    @property
+    def home_path(self) -> str:
+        return self.test.home.path if self.test and self.test.home else self.path
+
+    @property
+    def key(self) -> tuple[str, str, Finding]:
+        """Tells it from the other sightings of a run."""
+        return self.path, self.test.id if self.test else "", self.finding
+
+    def written_place(self) -> Place | None:
+        """The flawed code, where the test is written. None for a finding about the test as a whole."""
+        if self.test is None:
+            return Place(self.path, self.finding.span)
+        home = definition_of(self.path, self.test)
+        return next((one for one in self._places() if one.path == home.path and home.span.contains(one.span)), None)
+
+    def flaw(self) -> Hashable:
+        """Equal for the repeats of one finding."""
+        return self.finding.rule, frozenset(self._places()) or (self.test and definition_of(self.path, self.test))
+
+    def _places(self) -> list[Place]:
+        # The name is the one place that differs from heir to heir.
+        is_on_name = self.test is not None and self.finding.span == self.test.name_span
+        own = [] if is_on_name else [Place(self.path, self.finding.span)]
+        return own + [related.place for related in self.finding.related]
+
+
+def definition_of(path: str, test: TestResult) -> Place:
+    return test.home or Place(path, test.span)
+
+
+def sightings_in(file: FileResult) -> list[Sighting]:
+    of_tests = [Sighting(file.path, test, finding) for test in file.tests for finding in test.findings]
+    return [Sighting(file.path, None, finding) for finding in file.findings] + of_tests
+
+
+def group_repeats(files: Iterable[FileResult]) -> list[list[Sighting]]:
+    """Every sighting, grouped by flaw. The one to show comes first: the nearest to where the test is written."""
+    groups: dict[Hashable, list[Sighting]] = {}
+    for file in files:
+        for sighting in sightings_in(file):
+            groups.setdefault((sighting.flaw(), _variant(sighting)), []).append(sighting)
+    return [sorted(group, key=_distance_from_home) for group in groups.values()]
+
+
+def show_once(results: Iterable[FileResult]) -> list[FileResult]:
+    """Leaves each finding of an inherited test on one of its heirs. All of them keep their verdicts.
+
+    Call it last, just before showing the results: suppressions and baselines need to see every repeat.
+    """
+    files = list(results)
+    hidden: dict[int, set[Finding]] = {}
+    for shown, *repeats in group_repeats(files):
+        for repeat in repeats:
+            if repeat.test is not shown.test:
+                hidden.setdefault(id(repeat.test), set()).add(repeat.finding)
+
+    def trimmed(test: TestResult) -> TestResult:
+        if id(test) not in hidden:
+            return test
+        kept = tuple(finding for finding in test.findings if finding not in hidden[id(test)])
+        return replace(test, findings=kept, detail=test.detail or "Its finding is shown on a test with the same code.")
+
+    return [replace(file, tests=tuple(map(trimmed, file.tests))) for file in files] if hidden else files
+
+
+def _variant(sighting: Sighting) -> Hashable:
+    """Two projects may grade one flaw differently, and a warning must not hide behind an information."""
+    return sighting.finding.severity, sighting.finding.basis
+
+
+def _distance_from_home(sighting: Sighting) -> tuple[bool, bool]:
+    return sighting.home_path != sighting.path, bool(sighting.test and sighting.test.home)
