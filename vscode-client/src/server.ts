@@ -115,7 +115,9 @@ export class Server {
     const chosen = settings().get<string>("interpreter");
     const workspace = (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
     const python = await (chosen
-      ? probe(chosen, launcher)
+      ? probe(chosen, launcher).catch((error: unknown) => {
+          throw new Error(`Correct or clear the setting testcritic.interpreter. ${String(error)}`);
+        })
       : newestInterpreter(launcher, workspace, (line) => {
           this.output.info(line);
         }));

@@ -62,7 +62,8 @@ export class StatusBar implements vscode.Disposable {
       this.item.hide();
     } else {
       const tooltip = [status.summary, status.problem].filter(Boolean).join("\n");
-      this.show(label(status), tooltip, status.problem === null ? undefined : "warningBackground");
+      // No colour for a file that is not read: it would flash with each half-typed line.
+      this.show(label(status), tooltip, status.state === "modelFailed" ? "warningBackground" : undefined);
     }
   }
 
