@@ -1,0 +1,33 @@
+"""The front end for JavaScript and TypeScript."""
+
+from testcritic.languages.base import Language, Listing, Unlistable
+from testcritic.languages.javascript.discovery import is_test_file
+from testcritic.languages.javascript.files import Files
+from testcritic.languages.javascript.listing import JavaScriptListing
+from testcritic.languages.javascript.parsing import BadSyntax
+from testcritic.project import Project
+from testcritic.source import Source
+
+
+class Frontend(Language):
+    name = "javascript"
+    line_comment = "//"
+    empty_body = "{}"
+
+    def __init__(self) -> None:
+        self._files = Files()
+
+    def is_test_file(self, path: str, project: Project) -> bool:
+        return is_test_file(path, project.root)
+
+    def list_tests(self, source: Source, project: Project) -> Listing:
+        try:
+            return JavaScriptListing(self._files.parse(source), project, self._files)
+        except BadSyntax as error:
+            raise Unlistable(
+                f"Syntax error on line {error.line}. Correct it; if it is valid, the parser does not know that "
+                "syntax yet, so write it another way or exclude the file."
+            ) from None
+
+    def refresh(self) -> None:
+        self._files.refresh()

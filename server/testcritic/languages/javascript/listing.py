@@ -1,0 +1,74 @@
+"""One parsed test file."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from testcritic.analysis.form import Function
+from testcritic.languages.base import ListedTest, Listing, Snippet
+from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.files import Files
+from testcritic.languages.javascript.lowering.entry import lower_helper, lower_test
+from testcritic.languages.javascript.scopes import Module
+from testcritic.languages.javascript.suites import Declared
+from testcritic.languages.javascript.surroundings import Surroundings
+from testcritic.project import Project
+from testcritic.source import Span
+from testcritic.verdicts import Fix
+
+_TYPE_TEST = re.compile(rb"@ts-expect-error|\$ExpectType|\$FlowExpectedError|\bsatisfies \w")
+
+
+class JavaScriptListing(Listing):
+    def __init__(self, module: Module, project: Project, files: Files) -> None:
+        self.source = module.source
+        self._module = module
+        self._surroundings = Surroundings(module, project, files)
+        declared = self._surroundings.declared
+        self._declared = dict(zip(_unique_ids(declared), declared, strict=True))
+        self.tests = [self._listed(test_id, test) for test_id, test in self._declared.items()]
+        self._helpers: dict[str, Function] = {}
+
+    def _listed(self, test_id: str, test: Declared) -> ListedTest:
+        body = test.callback.child_by_field_name("body") if test.callback and not test.has_subtests else None
+        is_type_test = self._module.mentions(_TYPE_TEST) and self._module.mentions(_TYPE_TEST, test.call)
+        return ListedTest(
+            test_id,
+            syntax.span(test.call),
+            syntax.span(test.title_node),
+            syntax.span(body) if body else None,
+            skipped=test.skipped,
+            exempt="The type checker runs its checks." if is_type_test else "",
+        )
+
+    def lower(self, test: ListedTest) -> Function:
+        return lower_test(self._surroundings, self._declared[test.id])
+
+    def helper(self, key: str) -> Function:
+        if key not in self._helpers:
+            self._helpers[key] = lower_helper(self._surroundings, *self._surroundings.helpers[key])
+        return self._helpers[key]
+
+    def context(self, test: ListedTest) -> list[Snippet]:
+        from testcritic.languages.javascript.context import Slicer
+
+        return Slicer(self._surroundings).slice(self._declared[test.id])
+
+    def dependencies(self) -> Collection[str]:
+        return self._surroundings.resolver.dependencies - {self.source.path}
+
+    def repair(self, rule: str, span: Span, cause: Span | None) -> Fix | None:
+        from testcritic.languages.javascript.repairs import repair
+
+        return repair(self._surroundings, rule, span, cause)
+
+
+def _unique_ids(tests: list[Declared]) -> Iterator[str]:
+    """A repeated id gets a number, which no other test has as its own title."""
+    ids = [test.suite.prefix + test.title for test in tests]
+    written, counts = set(ids), Counter[str]()
+    for plain in ids:
+        counts[plain] += 1
+        while counts[plain] > 1 and f"{plain} #{counts[plain]}" in written:
+            counts[plain] += 1
+        yield plain if counts[plain] == 1 else f"{plain} #{counts[plain]}"

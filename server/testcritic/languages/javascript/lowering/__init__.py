@@ -1,0 +1,1 @@
+"""Lowers one function, a test or a helper, to the neutral form."""

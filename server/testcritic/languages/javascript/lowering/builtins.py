@@ -1,0 +1,93 @@
+"""What the language's own functions and methods are known to do."""
+
+import re
+
+from tree_sitter import Node
+
+from testcritic.analysis import form
+from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.lowering.unit import Unit
+from testcritic.languages.javascript.resolver import External
+from testcritic.languages.javascript.syntax import field, text
+
+_ERRORS = frozenset({"Error", "TypeError", "RangeError", "AssertionError"})
+_QUESTIONS = frozenset(
+    {("Array", "isArray"), ("Object", "is"), ("Number", "isInteger"), ("Number", "isNaN"), ("isDeepStrictEqual",)}
+    | {("isEqual",), ("isMatch",)}
+)
+_QUESTION_METHODS = frozenset(
+    {"includes", "startsWith", "endsWith", "hasOwnProperty"}
+    | {"calledWith", "calledWithExactly", "calledWithMatch", "calledOnceWith", "calledOnceWithExactly"}
+)
+_VIEWS = frozenset({("Object", "keys"), ("Object", "values"), ("Object", "entries")})
+_PROMISES = frozenset({"all", "allSettled", "any", "race", "resolve", "reject"})
+_COMPARISON = re.compile(rb"[!=]==?(?!>)|(?<!=)[<>]")
+
+
+def function(unit: Unit, call: Node, target: External) -> form.Node | None:
+    path, span = target.path, syntax.span(call)
+    if path in _QUESTIONS and target.module in ("", "util", "lodash", "lodash-es", "underscore"):
+        return form.Call(span, None, unit.values(syntax.arguments(call)), "bool", pure=True)
+    if target.module or not path:
+        return None
+    if path == ("console", "assert"):
+        return unit.misuse(call, "console-assert", [], unit.values(syntax.arguments(call)))
+    if path[0] == "console" and len(path) == 2:
+        return form.Log(span, unit.values(syntax.arguments(call)), text(field(call, "arguments")))
+    if path in _VIEWS or path == ("Array", "from"):
+        return form.Other(unit.values(syntax.arguments(call)), "object")
+    if path[0] == "Promise" and len(path) == 2 and path[1] in _PROMISES:
+        return form.Other(unit.values(syntax.arguments(call)), "promise")
+    return constructed(unit, call) if len(path) == 1 and path[0] in _ERRORS else None
+
+
+def method(unit: Unit, call: Node, receiver: Node, name: str) -> form.Node | None:
+    given, span = syntax.arguments(call), syntax.span(call)
+    if name in _QUESTION_METHODS and given and receiver.type != "call_expression":
+        return form.Call(span, None, unit.values([receiver, *given]), "bool", pure=True)
+    if len(given) != 1 or given[0].type not in syntax.FUNCTIONS:
+        return None
+    callback = given[0]
+    if name == "forEach" and not syntax.is_async(callback):
+        over = looped_over(unit, receiver)
+        with unit.optional():
+            return form.Loop(syntax.span(receiver), unit.inlined(callback), over=over)
+    if name in ("every", "some") and field(callback, "body").type == "binary_expression":
+        is_question = unit.module.mentions(_COMPARISON, field(callback, "body"))
+        return form.Call(span, None, unit.values([receiver, callback]), "bool", pure=is_question)
+    if name in ("filter", "map", "flatMap"):
+        return form.Other(unit.values([receiver, callback]), "object")
+    return None
+
+
+def looped_over(unit: Unit, node: Node) -> form.Node:
+    """Only its size matters, and `Object.keys(x)` is empty when `x` is."""
+    if node.type == "call_expression" and len(given := syntax.arguments(node)) == 1:
+        target = unit.resolve(syntax.callee(node))
+        if isinstance(target, External) and target.path in _VIEWS and not target.module:
+            node = given[0]
+    return form.Built("object", size=0) if _is_empty_table(unit, node) else unit.value(node)
+
+
+def _is_empty_table(unit: Unit, node: Node) -> bool:
+    """An outer `const cases = []` that is only mentioned here."""
+    binding = unit.scope.find(text(node)) if node.type == "identifier" else None
+    if binding is None or binding.kind != "const" or binding.value is None or unit.is_local(binding):
+        return False
+    value = syntax.unwrap(binding.value)
+    if value.type not in ("array", "object") or syntax.children(value) or binding.uses != [node]:
+        return False
+    is_exported = any(parent.type == "export_statement" for parent in syntax.ancestors(value))
+    return not is_exported and not unit.surroundings.has_empty_test
+
+
+def constructed(unit: Unit, node: Node) -> form.Node:
+    constructor, given = syntax.callee(node), syntax.arguments(node)
+    target = unit.resolve(constructor)
+    name = target.path[-1] if isinstance(target, External) and target.path else ""
+    parts = unit.values([constructor, *given])
+    if name in _ERRORS:
+        return form.Call(syntax.span(node), None, parts, "error", pure=True)
+    if name in ("Map", "Set", "Array") and not given and target == External("", (name,)):
+        return form.Built("object", size=0)
+    return form.Call(syntax.span(node), None, parts, "promise" if name == "Promise" else "object")

@@ -1,0 +1,138 @@
+"""Sorts a call: a check, a part of the runner, a helper, or code under test."""
+
+import re
+
+from tree_sitter import Node
+
+from testcritic.analysis import form
+from testcritic.languages.javascript import syntax, vocabulary
+from testcritic.languages.javascript.lowering import assertions, builtins, mocks, promises, runner
+from testcritic.languages.javascript.lowering.chains import root_name
+from testcritic.languages.javascript.lowering.unit import Unit
+from testcritic.languages.javascript.resolver import CONTEXT, EXECUTOR, Defined, External, Target
+from testcritic.languages.javascript.syntax import field, text
+
+SHOULD = re.compile(rb"\.\s*should\b")
+_MOCKS_MODULES = re.compile(rb"\b(?:jest|vi)\.\w*(?i:mock|spyOn)|sinon|proxyquire|mock\.m")
+_VERIFIES_MOCKS = re.compile(rb"sinon|nock|[mM]ock")
+
+
+def call(unit: Unit, node: Node) -> form.Node:
+    function = syntax.callee(node)
+    is_method = function.type == "member_expression"
+    name = text(field(function, "property")) if is_method else text(function) if function.type == "identifier" else ""
+    if is_method and name in promises.CHAINING:
+        return promises.chain(unit, node)
+    target = unit.resolve(function)
+    if isinstance(target, External) and (known := _of_library(unit, node, target)):
+        return known
+    if is_method and (known := _of_method(unit, node, syntax.unwrap(field(function, "object")), name)):
+        return known
+    if name and unit.surroundings.is_declared_check(text(function)):
+        return unit.opaque_check(node, _operands(unit, node, function))
+    if unit.stubbed and (stub := mocks.stubbed_callee(unit, function, syntax.arguments(node))):
+        return form.Call(syntax.span(node), stub, _arguments(unit, node))
+    if isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS:
+        return _of_project(unit, node, function, target, name)
+    return _unread(unit, node, function, target, name)
+
+
+def _of_library(unit: Unit, node: Node, target: External) -> form.Node | None:
+    path, first = target.path, target.path[:1]
+    if first == ("expect",):
+        return assertions.expectation(unit, node, External(target.module, (*path, "()")))
+    if path[:2] == ("sinon", "assert"):
+        return assertions.assertion(unit, node, path[2:], "sinon")
+    if first == ("assert",) or (first == ("should",) and path[-1] != "should"):
+        return assertions.assertion(unit, node, path[1:], target.module)
+    if target.module in (CONTEXT, EXECUTOR) and (known := runner.callback(unit, node, target)):
+        return known
+    return mocks.made(unit, node, target) or runner.utility(unit, node, target) or builtins.function(unit, node, target)
+
+
+def _of_method(unit: Unit, node: Node, receiver: Node, name: str) -> form.Node | None:
+    if unit.module.mentions(SHOULD) and (check := assertions.should(unit, node)):
+        return check
+    if name in mocks.STUBBING:
+        return mocks.stubbing(unit, node, receiver, name)
+    if name in mocks.RECORDS:
+        return mocks.record(unit, node)
+    if receiver.type == "this" and name == "skip":
+        return form.Exit(syntax.span(node), "skip")
+    return builtins.method(unit, node, receiver, name)
+
+
+def _of_project(unit: Unit, node: Node, function: Node, target: Defined, name: str) -> form.Node:
+    span, module = syntax.span(node), target.scope.module
+    if vocabulary.ASSERTING_NAME.match(name) and node.child_by_field_name("type_arguments"):
+        return unit.opaque_check(node, _arguments(unit, node))
+    if module is unit.module and syntax.within(target.node, unit.function):
+        unit.helper_calls += 1
+        return form.Call(span, unit.value(function), _arguments(unit, node))
+    part = unit.surroundings.part_played(module, name)
+    if part == "helper":
+        unit.helper_calls += 1
+        helper = unit.surroundings.helper(target, function, name)
+        lowered = form.Call(span, helper, _arguments(unit, node))
+        # The receiver may hold callbacks that the method runs.
+        is_own = function.type == "member_expression" and _starts_locally(unit, function)
+        return form.Other([unit.value(function), lowered]) if is_own else lowered
+    if part == "maybe":
+        unit.last_resorts.append(form.Other([unit.surroundings.helper(target, function, name)]))
+    is_async = syntax.is_async(target.node) and not syntax.is_generator(target.node)
+    is_promise = is_async and not unit.module.mentions(_MOCKS_MODULES)
+    return form.Call(span, unit.value(function), _arguments(unit, node), "promise" if is_promise else "")
+
+
+def _starts_locally(unit: Unit, function: Node) -> bool:
+    root = root_name(function)
+    binding = unit.scope.find(text(root)) if root.type == "identifier" else None
+    return root.type != "identifier" or (binding is not None and unit.is_local(binding))
+
+
+def _unread(unit: Unit, node: Node, function: Node, target: Target, name: str) -> form.Node:
+    """A call of something whose source is not at hand."""
+    if _is_known_check(unit, node, function, name):
+        return unit.opaque_check(node, _operands(unit, node, function))
+    if _may_check(unit, function, target, name):
+        unit.helper_calls += 1
+        what = f"`{name or 'a function'}`, whose source cannot be read"
+        return form.Unknown(syntax.span(node), what, _operands(unit, node, function))
+    return form.Call(syntax.span(node), unit.value(function), _arguments(unit, node))
+
+
+def _is_known_check(unit: Unit, node: Node, function: Node, name: str) -> bool:
+    if vocabulary.THROWING_QUERY.match(name) or name in ("expectTypeOf", "assertType", "expectType", "expectAsync"):
+        return True
+    if function.type != "member_expression":
+        return False
+    if name in ("verify", "done", "verifyAll") and not syntax.arguments(node):
+        return unit.module.mentions(_VERIFIES_MOCKS)
+    return name in ("expect", "should") or vocabulary.MATCHER_NAME.match(name) is not None
+
+
+def _may_check(unit: Unit, function: Node, target: Target, name: str) -> bool:
+    if vocabulary.ASSERTING_NAME.match(name):
+        return True
+    if isinstance(target, Defined):
+        # A function that some call has built.
+        return False
+    is_checking = vocabulary.CHECKING_NAME.match(name) is not None
+    if function.type == "identifier" and is_checking:
+        return True
+    if isinstance(target, External):
+        if target.module in vocabulary.PLAIN_PACKAGES or target.module.startswith("@testing-library"):
+            return False
+        if target.module:
+            return is_checking or vocabulary.TEST_WORD.search(target.module) is not None
+        is_plain = target.path[0] in vocabulary.PLAIN_GLOBALS or target.path[0][0].isupper()
+        return not is_plain and (function.type == "identifier" or is_checking or target.path[0] == "cy")
+    return False
+
+
+def _arguments(unit: Unit, node: Node) -> list[form.Node]:
+    return unit.values(syntax.arguments(node))
+
+
+def _operands(unit: Unit, node: Node, function: Node) -> list[form.Node]:
+    return [unit.value(function), *_arguments(unit, node)]

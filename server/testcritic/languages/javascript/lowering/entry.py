@@ -1,0 +1,149 @@
+"""Lowers whole functions: tests with their hooks, helpers, and the closures in both."""
+
+from tree_sitter import Node
+
+from testcritic.analysis import form
+from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.lowering import expressions, promises, statements, variables
+from testcritic.languages.javascript.lowering.unit import Unit
+from testcritic.languages.javascript.resolver import Defined
+from testcritic.languages.javascript.suites import Declared
+from testcritic.languages.javascript.surroundings import Surroundings
+from testcritic.languages.javascript.syntax import children, field, text
+
+# A check in one of these says nothing about a test that has yet to run.
+_ONE_TIME_SETUP = frozenset({"before", "beforeAll", "suiteSetup"})
+_ANSWERS = (form.Call, form.Compare, form.Not, form.Logic, form.Await)
+
+
+def lower_test(surroundings: Surroundings, test: Declared) -> form.Function:
+    span, callback = syntax.span(test.title_node), test.callback
+    if callback is None or not {"fails", "failing"}.isdisjoint(test.role.words):
+        # The runner fails such a test when its body passes.
+        return form.Function(span, test.title, [], [form.Implicit([form.Check(span, form.Other())])])
+    if callback.type in syntax.FUNCTIONS:
+        function = _Lowerer(surroundings, Defined(callback, test.scope), test).whole()
+    else:
+        function = form.Function(span, "", [], _Lowerer(surroundings, Defined(callback, test.scope), None).given(test))
+    function.span, function.name, function.deferred, function.path = span, test.title, "", test.scope.module.path
+    function.body.insert(0, form.Implicit(_hooks(surroundings, test)))
+    return function
+
+
+def lower_helper(surroundings: Surroundings, helper: Defined, test: Declared | None) -> form.Function:
+    function = _Lowerer(surroundings, helper, test).whole()
+    function.path = helper.scope.module.path
+    return function
+
+
+def _hooks(surroundings: Surroundings, test: Declared) -> list[form.Node]:
+    """Each is passed on and not called, so that it counts however it ends."""
+    hooks: list[form.Node] = []
+    for hook in test.suite.all_hooks():
+        target = None if hook.name in _ONE_TIME_SETUP else surroundings.resolver.callable(hook.callback, hook.scope)
+        if isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS:
+            hooks.append(form.Other([surroundings.helper(target, test.title_node, hook.name)]))
+    return hooks
+
+
+class _Lowerer(Unit):
+    def whole(self) -> form.Function:
+        function = self.closure(self.function)
+        if self.signals and not self.checks and not self.surroundings.is_hook(self.function, self.test):
+            self.last_resorts.append(form.Check(syntax.span(self.signals[0]), form.Other(), form.RECORDED))
+        if self.last_resorts:
+            function.body.insert(0, form.Fallback(self.last_resorts))
+        return function
+
+    def given(self, test: Declared) -> list[form.Node]:
+        """The body of a test that names its function, or has a call build it."""
+        node, target = self.function, self.resolve(self.function)
+        span = syntax.span(node)
+        if isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS:
+            if "each" not in test.role.words:
+                self.surroundings.resolver.callbacks.add(target.node.id)
+            return [form.Await(form.Call(span, self.surroundings.helper(target, node, text(node), test)))]
+        body = form.Other([self.value(node)])
+        signals = [form.Check(span, form.Other(), form.RECORDED)] if self.signals else []
+        return [form.Fallback([*signals, form.Unknown(span, "a function that is built at run time")]), body]
+
+    def value(self, node: Node) -> form.Node:
+        return expressions.lower(self, node)
+
+    def effect(self, node: Node) -> form.Node:
+        node = syntax.unwrap(node)
+        if spawned := promises.detached(self, node):
+            return spawned
+        if node.type == "sequence_expression":
+            return form.Try([self.effect(part) for part in children(node)])
+        helper_calls = self.helper_calls
+        lowered = self.value(node)
+        if type(lowered) is form.Await and type(lowered.value) in (form.Check, form.Scope, form.Exit):
+            return lowered.value
+        if type(lowered) not in _ANSWERS:
+            return lowered
+        if type(lowered) is form.Call and self.helper_calls > helper_calls and self._may_be_waited_for(node):
+            return form.Other([lowered])
+        return form.Discard(syntax.span(node), lowered)
+
+    def _may_be_waited_for(self, call: Node) -> bool:
+        """An async helper whose promise is dropped still fails a test that goes on for long enough."""
+        target = self.resolve(syntax.callee(call))
+        is_async = isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS and syntax.is_async(target.node)
+        return is_async and not (self.lifetime and self.lifetime.ends_before(call))
+
+    def closure(self, function: Node) -> form.Function:
+        name = function.child_by_field_name("name") or _variable_holding(function)
+        with self.inside(function):
+            parameters, body = self._parameters(function)
+            block = field(function, "body")
+            is_block = block.type == "statement_block"
+            body += statements.lower(self, block) if is_block else statements.returned(self, block, block)
+        marks = {child.type for child in function.children}
+        return form.Function(
+            syntax.span(name or function.children[0]),
+            text(name) if name else "",
+            parameters,
+            body,
+            "generator" if "*" in marks else "promise" if "async" in marks else "",
+        )
+
+    def _parameters(self, function: Node) -> tuple[list[str], list[form.Node]]:
+        names: list[str] = []
+        body: list[form.Node] = []
+        for pattern in syntax.parameters(function):
+            binding = self.scope.find(text(pattern)) if pattern.type == "identifier" else None
+            default = pattern.next_named_sibling and syntax.holder(pattern).child_by_field_name("value")
+            names.append(binding.id if binding else f"#{pattern.start_byte}")
+            if default:
+                body.append(form.Other([self.value(default)]))
+            if default or binding is None:
+                body += variables.unknown(self, pattern)
+        return names, body
+
+    def inlined(self, function: Node, awaited: bool = False) -> list[form.Node]:
+        block = field(function, "body")
+        steps = children(block) if block.type == "statement_block" else []
+        final = steps.pop() if steps and steps[-1].type == "return_statement" else None
+        if any(node.type == "return_statement" and node != final for node in syntax.own_nodes(block)):
+            # Called and not passed on, so that a handler around it is known to catch its failures.
+            return [form.Await(form.Call(syntax.span(function), self.closure(function)))]
+        result = block if block.type != "statement_block" else next(iter(children(final)), None) if final else None
+        with self.inside(function):
+            body = self._parameters(function)[1]
+            if block is result:
+                return [*body, self._result(result, awaited)]
+            with self.inside(block):
+                body += statements.sequence(self, steps)
+                return [*body, self._result(result, awaited)] if result else body
+
+    def _result(self, node: Node, awaited: bool) -> form.Node:
+        if not awaited:
+            return self.effect(node)
+        lowered = self.value(node)
+        return lowered if type(lowered) in (form.Check, form.Log, form.Fail) else form.Await(lowered)
+
+
+def _variable_holding(function: Node) -> Node | None:
+    parent = syntax.holder(function)
+    return field(parent, "name") if parent.type == "variable_declarator" else None

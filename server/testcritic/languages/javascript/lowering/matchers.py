@@ -1,0 +1,96 @@
+"""What each matcher of Jest, Vitest, chai and `assert` demands, as a condition of the neutral form."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from testcritic.analysis import form
+
+# From the subject and the expected value.
+Condition = Callable[[form.Node, form.Node], form.Node]
+_Operator = Literal["==", "is", "<", "<=", ">", ">="]
+
+
+def _compares(operator: _Operator) -> Condition:
+    return lambda subject, expected: form.Compare(operator, subject, expected, operator in ("==", "is"))
+
+
+def _is(constant: bool | None) -> Condition:
+    # A `length` can be missing, so it is not known to be a number here.
+    return lambda subject, _: form.Compare(
+        "is",
+        form.Other([subject]) if constant is None and type(subject) is form.Length else subject,
+        form.Const(constant),
+    )
+
+
+def _opposite(condition: Condition) -> Condition:
+    return lambda subject, expected: form.Not(condition(subject, expected))
+
+
+def _table(*rows: tuple[str, Condition]) -> dict[str, Condition]:
+    return {name: condition for names, condition in rows for name in names.split()}
+
+
+def truthy(subject: form.Node, _: form.Node) -> form.Node:
+    return subject
+
+
+def _contains(subject: form.Node, expected: form.Node) -> form.Node:
+    return form.Compare("in", expected, subject)
+
+
+def _has_length(subject: form.Node, expected: form.Node) -> form.Node:
+    return form.Compare("==", form.Length(subject), expected)
+
+
+same = _compares("is")
+different = _opposite(same)
+alike = _compares("==")
+
+# These look at the subject alone.
+UNARY = _table(
+    ("toBeTruthy ok isOk", truthy),
+    ("toBeFalsy notOk isNotOk", _opposite(truthy)),
+    ("toBeTrue true isTrue", _is(True)),
+    ("toBeFalse false isFalse", _is(False)),
+    ("toBeNull toBeUndefined null undefined isNull isUndefined notExists ifError", _is(None)),
+    ("toBeDefined exist exists isDefined isNotNull", _opposite(_is(None))),
+    ("empty isEmpty", lambda subject, _: _has_length(subject, form.Const(0))),
+)
+BINARY = _table(
+    ("toBe equal equals eq strictEqual exactly", same),
+    ("notEqual notStrictEqual", different),
+    ("toEqual toStrictEqual toMatchObject toBeCloseTo eql eqls deepEqual deepStrictEqual", alike),
+    ("notDeepEqual notDeepStrictEqual", _opposite(alike)),
+    ("toBeGreaterThan above gt greaterThan isAbove", _compares(">")),
+    ("toBeGreaterThanOrEqual least gte greaterThanOrEqual isAtLeast", _compares(">=")),
+    ("toBeLessThan below lt lessThan isBelow", _compares("<")),
+    ("toBeLessThanOrEqual most lte lessThanOrEqual isAtMost", _compares("<=")),
+    ("toContain include includes contain contains", _contains),
+    ("notInclude", _opposite(_contains)),
+    ("toHaveLength length lengthOf", _has_length),
+)
+
+
+def _words(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+THROWING = _words("toThrow toThrowError throw throws Throw rejects isRejected")
+# chai's words that only join others, or change what a later one means.
+CONNECTIVES = _words(
+    "to be been is that which and has have with at of same but does still also a an "
+    "not deep nested own ordered any all itself always eventually resolves rejects"
+)
+# chai's and its plugins' assertions that do nothing unless they are called.
+CHAI_METHODS = (BINARY.keys() - {"exactly"}) | _words(
+    "throw throws Throw match matches property ownProperty haveOwnProperty keys key members oneOf string within "
+    "instanceof instanceOf respondTo satisfy closeTo approximately change increase decrease status header "
+    "calledWith calledWithExactly calledWithMatch calledOnceWith calledOnceWithExactly calledOn calledBefore "
+    "calledAfter callCount returned thrown rejectedWith become"
+)
+# These make a check return a promise, which has to be waited for.
+ASYNCHRONOUS = _words(
+    "resolves rejects doesNotReject eventually rejected rejectedWith fulfilled become "
+    "isRejected isFulfilled becomes doesNotBecome"
+)

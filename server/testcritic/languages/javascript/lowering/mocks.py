@@ -1,0 +1,88 @@
+"""Lowers the mocks of Jest, Vitest, sinon and `node:test`."""
+
+import re
+
+from tree_sitter import Node
+
+from testcritic.analysis import form
+from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.lowering.chains import root_name
+from testcritic.languages.javascript.lowering.unit import Unit
+from testcritic.languages.javascript.resolver import External
+from testcritic.languages.javascript.syntax import field, text
+
+_MAKERS = frozenset(
+    {("jest", "fn"), ("vi", "fn"), ("mock", "fn"), ("sinon", "stub"), ("sinon", "spy"), ("sinon", "fake")}
+)
+_PATCHERS = frozenset({"spyOn", "stub", "method"})
+_RETURNS = frozenset(
+    {"mockReturnValue", "mockReturnValueOnce", "mockResolvedValue", "mockResolvedValueOnce", "returns", "resolves"}
+)
+_IMPLEMENTS = frozenset({"mockImplementation", "mockImplementationOnce", "callsFake"})
+STUBBING = _RETURNS | _IMPLEMENTS
+_RECORD = re.compile(r"\.(?:mock\.calls(?:\.length)?|mock\.callCount\(\)|callCount|called|calledOnce|notCalled)$")
+RECORDS = frozenset({"calls", "length", "callCount", "called", "calledOnce", "notCalled"})
+_UNDOES = re.compile(rb"(?i)restore|reset")
+
+
+def made(unit: Unit, call: Node, target: External) -> form.Node | None:
+    """None unless the call makes a mock that runs no real code."""
+    if (target.module, *target.path)[-2:] not in _MAKERS:
+        return None
+    given = syntax.arguments(call)
+    if not given:
+        return form.Built("mock")
+    result = _fixed_result(unit, given[0])
+    return form.Stub(form.Built("mock"), result) if result else None
+
+
+def _fixed_result(unit: Unit, function: Node) -> form.Node | None:
+    """The value of `() => 5` or `async () => ({ id: 1 })`."""
+    if function.type != "arrow_function" or syntax.parameters(function):
+        return None
+    body = syntax.unwrap(field(function, "body"))
+    return None if body.type == "statement_block" or b"(" in (body.text or b"") else unit.value(body)
+
+
+def stubbing(unit: Unit, call: Node, receiver: Node, method: str) -> form.Node | None:
+    given = syntax.arguments(call)
+    if len(given) != 1:
+        return None
+    result = unit.value(given[0]) if method in _RETURNS else _fixed_result(unit, given[0])
+    if result is None:
+        return form.Store(unit.value(receiver), "", unit.value(given[0]))
+    place = _shared_place(unit, receiver)
+    if place is None:
+        return form.Stub(unit.value(receiver), result)
+    target = unit.value(receiver)
+    unit.stubbed.add(place)
+    # The code under test can reach this mock, so it is handed over at once.
+    return form.Other([target, form.Assign(f"{place}#stub", form.Stub(form.Built("mock"), result))])
+
+
+def _shared_place(unit: Unit, mock: Node) -> str | None:
+    """`api.load`, for `spyOn(api, "load")`, `mocked(api.load)`, or `api.load` where `api` is not the test's own."""
+    if unit.module.mentions(_UNDOES, unit.function):
+        return None
+    if mock.type == "call_expression":
+        method, given = syntax.method_call(mock)[1], syntax.arguments(mock)
+        if method in _PATCHERS and len(given) == 2 and (name := syntax.string_value(given[1])):
+            return f"{text(given[0])}.{name}"
+        return text(given[0]) if method == "mocked" and given else None
+    binding = unit.scope.find(text(root_name(mock)))
+    return text(mock) if binding and not unit.is_local(binding) else None
+
+
+def stubbed_callee(unit: Unit, function: Node, given: list[Node]) -> form.Node | None:
+    # Code that is handed the owner may replace the stub, as a decorator does.
+    for name in (text(argument) for argument in given if argument.type == "identifier"):
+        unit.stubbed -= {place for place in unit.stubbed if place.startswith(f"{name}.")}
+    return form.Name(f"{text(function)}#stub") if text(function) in unit.stubbed else None
+
+
+def record(unit: Unit, node: Node) -> form.Node | None:
+    """`spy.calledOnce`, `fn.mock.calls.length` and the like, read from a variable."""
+    written = text(node)
+    root = root_name(node)
+    match = _RECORD.search(written)
+    return form.Calls(unit.value(root)) if match and written[: match.start()] == text(root) else None

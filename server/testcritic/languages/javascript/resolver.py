@@ -1,0 +1,233 @@
+"""Follows a name through declarations, aliases and relative imports to what it stands for."""
+
+import os
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.exports import WHOLE, Export, exports
+from testcritic.languages.javascript.files import Files, import_candidates
+from testcritic.languages.javascript.scopes import Binding, Module, Scope
+from testcritic.languages.javascript.syntax import children, field, text
+from testcritic.languages.javascript.vocabulary import FRAMEWORK_NAMES, main_export
+
+# In a path: the result of calling what comes before.
+CALLED = "()"
+# In place of a module: what the runner passes to a test. Calling it is calling `done`.
+CONTEXT = "<context>"
+# In place of a module: the `resolve` and `reject` of a `new Promise`.
+EXECUTOR = "<executor>"
+# In place of a module: nothing but its name says what it is.
+UNTRACED = "<untraced>"
+_LOADERS = frozenset({"require", "import", "jest.requireActual", "vi.importActual"})
+_MAX_STEPS = 40
+
+
+class External(Struct, frozen=True):
+    """Something that cannot be read, such as `("chai", ("assert", "equal"))`. A global has no module."""
+
+    module: str
+    path: tuple[str, ...]
+
+
+class Defined(Struct, frozen=True):
+    """A function, class or other expression of the project. A class stands for its instances too."""
+
+    node: Node
+    scope: Scope
+
+
+Target = External | Defined | Module | None
+
+
+class Resolver:
+    """Serves one test file, and records the paths that its answers rest on."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.dependencies: set[str] = set()
+        # The ids of the functions that the runner calls with a context or with `done`.
+        self.callbacks: set[int] = set()
+        self._bindings: dict[Binding, Target] = {}
+        self._imports: dict[tuple[str, str], Target] = {}
+        self._exports: dict[Module, list[Export]] = {}
+        self._steps = 0
+
+    def resolve(self, node: Node, scope: Scope) -> Target:
+        kind = node.type
+        if kind in syntax.IDENTIFIERS:
+            name = text(node)
+            binding = scope.find(name)
+            return self.bound(binding) if binding else External("", (name,))
+        if kind == "member_expression":
+            return self.member(self.resolve(field(node, "object"), scope), text(field(node, "property")))
+        if kind in ("call_expression", "new_expression"):
+            return self._result(node, scope)
+        if kind in syntax.WRAPPERS:
+            return self.resolve(syntax.unwrap(node), scope)
+        if kind == "await_expression":
+            return self.resolve(children(node)[0], scope)
+        if kind == "assignment_expression":
+            return self.resolve(field(node, "right"), scope)
+        if kind == "ternary_expression":
+            return self._either(field(node, "consequence"), field(node, "alternative"), scope)
+        if kind == "this":
+            return self._owner(node, scope)
+        return Defined(node, scope)
+
+    def bound(self, binding: Binding) -> Target:
+        if binding not in self._bindings:
+            self._bindings[binding] = None  # Ends a cycle.
+            target = self._value_of(binding)
+            if binding.name in FRAMEWORK_NAMES and (target is None or _is_unnamed(target)):
+                target = External(target.module if isinstance(target, External) else UNTRACED, (binding.name,))
+            self._bindings[binding] = target
+        return self._bindings[binding]
+
+    def member(self, target: Target, name: str) -> Target:
+        if target is None or name == "?":
+            return None
+        if isinstance(target, External):
+            return _external_member(target, name)
+        if self._steps > _MAX_STEPS:
+            return None
+        self._steps += 1
+        try:
+            return self._exported(target, name) if isinstance(target, Module) else self._property(target, name)
+        finally:
+            self._steps -= 1
+
+    def callable(self, node: Node, scope: Scope) -> Target:
+        """Calling a module calls its `module.exports`."""
+        target = self.resolve(node, scope)
+        return self._whole(target) if isinstance(target, Module) else target
+
+    def _whole(self, module: Module) -> Target:
+        values = (node for name, node, keys in self._exports_of(module) if name == WHOLE and keys is None)
+        return next((self.resolve(value, module.scope) for value in values), None)
+
+    def _value_of(self, binding: Binding) -> Target:
+        value, scope, path = binding.value, binding.scope, binding.path
+        if binding.kind == "import":
+            return self._follow(self._import(value, scope.module), path) if value else None
+        if binding.kind == "parameter":
+            return self._follow(self._parameter(binding), path)
+        if binding.kind == "loop":
+            return None
+        if binding.kind != "function" and binding.writes:
+            # `let helper;` that one hook fills in.
+            (name, write), *others = binding.writes
+            if others or value or write.type != "assignment_expression":
+                return None
+            value, scope = field(write, "right"), scope.module.scope_at(write)
+            names = syntax.pattern_names(syntax.unwrap(field(write, "left")))
+            path = next((keys for node, keys in names if node == name), ("?",))
+        return self._follow(self.resolve(value, scope), path) if value else None
+
+    def _parameter(self, binding: Binding) -> Target:
+        function = binding.scope.node
+        if function.type not in syntax.FUNCTIONS:
+            return None
+        if function.id in self.callbacks or binding.name == "t":
+            return External(CONTEXT, ())
+        if syntax.is_executor(function):
+            is_first = syntax.parameters(function)[0] == binding.node
+            return External(EXECUTOR, ("resolve" if is_first else "reject",))
+        return None
+
+    def _follow(self, target: Target, path: tuple[str, ...]) -> Target:
+        for name in path:
+            target = self.member(target, name)
+        return target
+
+    def _either(self, first: Node, second: Node, scope: Scope) -> Target:
+        """`onLinux ? it : it.skip` is `it`."""
+        targets = [self.resolve(first, scope), self.resolve(second, scope)]
+        known = [target for target in targets if isinstance(target, External)]
+        return min(known, key=lambda target: len(".".join(target.path))) if len(known) == 2 else None
+
+    def _result(self, call: Node, scope: Scope) -> Target:
+        function = syntax.callee(call)
+        if function.end_byte - function.start_byte < 20 and text(function) in _LOADERS:
+            return next((self._import(name, scope.module) for name in syntax.arguments(call)), None)
+        target = self.callable(function, scope)
+        if isinstance(target, External):
+            return External(target.module, (*target.path, CALLED))
+        return target if isinstance(target, Defined) and target.node.type in syntax.CLASSES else None
+
+    def _import(self, name: Node, importer: Module) -> Target:
+        specifier = syntax.string_value(name)
+        if not specifier:
+            return None
+        if not specifier.startswith("."):
+            return External(specifier.removeprefix("node:"), main_export(specifier))
+        key = os.path.dirname(importer.path), specifier
+        if key not in self._imports:
+            self._imports[key] = self._load(importer.path, specifier) or External(specifier, ())
+        return self._imports[key]
+
+    def _load(self, importer: str, specifier: str) -> Module | None:
+        for path in import_candidates(importer, specifier):
+            self.dependencies.add(path)
+            if os.path.isfile(path):
+                return self.files.module(path)
+        return None
+
+    def _exports_of(self, module: Module) -> list[Export]:
+        if module not in self._exports:
+            self._exports[module] = list(exports(module.root))
+        return self._exports[module]
+
+    def _exported(self, module: Module, wanted: str) -> Target:
+        # The last assignment wins: compiled code starts with `exports.name = void 0`.
+        for name, node, keys in reversed(self._exports_of(module)):
+            if name == wanted:
+                return self._export(module, node, keys)
+        wholes = (self._export(module, node, keys) for name, node, keys in self._exports_of(module) if name == WHOLE)
+        if wanted == "default":
+            return self._whole(module) or module
+        found = [target for whole in wholes if whole is not module and (target := self.member(whole, wanted))]
+        return min(found, key=lambda target: isinstance(target, External), default=None)
+
+    def _export(self, module: Module, node: Node, keys: tuple[str, ...] | None) -> Target:
+        return self.resolve(node, module.scope) if keys is None else self._follow(self._import(node, module), keys)
+
+    def _property(self, owner: Defined, name: str) -> Target:
+        node, scope = owner.node, owner.scope
+        if node.type != "object" and node.type not in syntax.CLASSES:
+            return None
+        for item in reversed(children(node.child_by_field_name("body") or node)):
+            if item.type == "spread_element":
+                if found := self.member(self.resolve(children(item)[0], scope), name):
+                    return found
+            elif syntax.member_name(item) == name:
+                return self.resolve(item.child_by_field_name("value") or item, scope)
+        for heritage in (child for child in node.named_children if child.type == "class_heritage"):
+            base = children(heritage)[0]
+            return self.member(self.resolve(base.child_by_field_name("value") or base, scope), name)
+        return None
+
+    def _owner(self, this: Node, scope: Scope) -> Target:
+        for parent in syntax.ancestors(this):
+            if parent.type == "method_definition":
+                owner = next(node for node in syntax.ancestors(parent) if node.type != "class_body")
+                return Defined(owner, scope.module.scope_at(owner))
+            if parent.type in syntax.FUNCTIONS and parent.type != "arrow_function":
+                break
+        return None
+
+
+def _is_unnamed(target: Target) -> bool:
+    """A package's main export, or what calling it gives, goes by the name that the test file chose."""
+    return isinstance(target, External) and (not target.path or target.path[0] == CALLED)
+
+
+def _external_member(target: External, name: str) -> External:
+    if name == "default" or (name == "strict" and target.path == ("assert",)):
+        return target
+    # `import { expect } from "expect"`, `import { describe } from "node:test"`, `globalThis.expect`.
+    is_main = target.path == main_export(target.module) and name in FRAMEWORK_NAMES
+    if is_main or (not target.module and target.path in (("globalThis",), ("global",), ("window",))):
+        return External(target.module, (name,))
+    return External(target.module, (*target.path, name))

@@ -1,0 +1,1 @@
+"""Rules that only JavaScript and TypeScript have."""

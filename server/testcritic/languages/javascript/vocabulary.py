@@ -1,0 +1,76 @@
+"""The names that test runners, assertion libraries and test authors use."""
+
+import re
+
+TESTS = frozenset({"it", "test", "specify", "fit", "xit", "xtest", "xspecify"})
+SUITES = frozenset({"describe", "suite", "context", "fdescribe", "xdescribe", "xcontext"})
+HOOKS = frozenset(
+    {"beforeEach", "afterEach", "beforeAll", "afterAll", "before", "after"}
+    | {"setup", "teardown", "suiteSetup", "suiteTeardown"}
+)
+# A variable with one of these names is taken at its word when its value cannot be traced.
+FRAMEWORK_NAMES = frozenset(
+    {"it", "test", "describe", "suite", "beforeEach", "afterEach", "before", "after", "expect", "assert", "should"}
+)
+
+_MAIN_EXPORTS = {
+    **dict.fromkeys(("assert", "assert/strict", "power-assert", "uvu/assert"), "assert"),
+    **dict.fromkeys(("expect", "expect.js", "must", "unexpected"), "expect"),
+    **dict.fromkeys(("test", "ava", "tape", "tap"), "test"),
+    "should": "should",
+}
+
+
+def main_export(module: str) -> tuple[str, ...]:
+    name = _MAIN_EXPORTS.get(module.removeprefix("node:"))
+    return (name,) if name else ()
+
+
+# A function or method whose name says that it checks something.
+CHECKING_NAME = re.compile(
+    r"_*(?:assert|expect|verify|check|should|must|ensure|confirm)(?![a-z])|.*(?:Assert|Expect|Should|Snapshot)(?![a-z])"
+)
+# The part of those that ordinary code seldom uses.
+ASSERTING_NAME = re.compile(r"_*(?:assert|expect|should)(?![a-z])")
+# In source text: a check, or a library of them.
+CHECKING_TEXT = re.compile(rb"\b(?:expect|assert)\w*\s*[.(<]|\.should\b|\bt\.\w+\(|\bfail\(")
+TEST_LIBRARY_TEXT = re.compile(
+    rb"['\"](?:chai|vitest|@jest/globals|node:test|bun:test|should|sinon|supertest|@testing-library/[\w-]+)['\"]"
+    rb"|(?<![.\w])(?<!function )expect\((?:.*\)\s*\.(?:to|not|re)|\s*$)|\.should\.\w|\bt\.assert\.",
+    re.MULTILINE,
+)
+# In the name of a folder, a file or a package.
+TEST_WORD = re.compile(
+    r"(?i:(?<![a-z])(?:tests?|testing|testutils?|specs?|e2e|assert(?:s|ions?)?|expect(?:s|ations?)?|matchers"
+    r"|fixtures?|mocks?|harness|chai|jest|vitest|sinon|cypress)(?![a-z]))|(?<![a-z])test[A-Z]|[a-z](?:Test|Assert)"
+)
+# The same, but ordinary code has such names too.
+HELPER_WORD = re.compile(r"(?i)helper|support|check|verif|util|common|shared")
+
+# Globals that hold no check. A call to any other may be a helper that a setup file installed.
+PLAIN_GLOBALS = frozenset(
+    """
+    require import eval fetch structuredClone queueMicrotask setTimeout setInterval setImmediate clearTimeout
+    clearInterval clearImmediate requestAnimationFrame cancelAnimationFrame parseInt parseFloat isNaN isFinite atob btoa
+    encodeURI encodeURIComponent decodeURI decodeURIComponent escape unescape getComputedStyle gc spyOn
+    """.split()  # noqa: SIM905 - as a list it would take a line for each word
+)
+
+# Testing Library's queries that throw when nothing matches.
+_BY = r"(?:All)?By(?:Role|Text|LabelText|PlaceholderText|AltText|Title|DisplayValue|TestId)$"
+THROWING_QUERY = re.compile(rf"(?:get|find){_BY}|waitForElementToBeRemoved$")
+WAITING_QUERY = re.compile(rf"find{_BY}|waitFor(?:ElementToBeRemoved)?$")
+
+# A matcher, on a receiver that cannot be traced to `expect`.
+MATCHER_NAME = re.compile(r"to(?:Be|Have|Equal|StrictEqual|Match|Contain|Throw)(?![a-z])")
+# Their checks are known by name, and the rest of them hold none.
+PLAIN_PACKAGES = frozenset({"vitest", "@jest/globals", "test", "bun:test", "chai", "sinon", "supertest", "mocha"})
+# The checks of tape, tap and AVA, which are methods of the test's context.
+CONTEXT_CHECKS = frozenset(
+    """
+    ok notOk true false truthy falsy pass error ifError ifErr is not isNot equal equals notEqual notEquals strictEqual
+    notStrictEqual deepEqual deepEquals notDeepEqual deepStrictEqual deepLooseEqual looseEqual same notSame strictSame
+    strictNotSame like has hasStrict notHas hasProp match notMatch doesNotMatch regex notRegex type throws throwsAsync
+    notThrows notThrowsAsync doesNotThrow rejects resolves resolveMatch emits snapshot matchSnapshot
+    """.split()  # noqa: SIM905 - as a list it would take a line for each word
+)

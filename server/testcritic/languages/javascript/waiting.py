@@ -1,0 +1,110 @@
+"""Decides whether a test can still be running when work that it started gets its turn."""
+
+import re
+from functools import cached_property
+
+from tree_sitter import Node
+
+from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.scopes import Module
+from testcritic.languages.javascript.suites import Declared
+from testcritic.languages.javascript.syntax import children, text
+
+# These end a test when its function returns, its promise settles, or it calls `done`.
+_KNOWN_RUNNERS = frozenset({"", "vitest", "@jest/globals", "mocha", "test", "bun:test", "<context>"})
+_CONTEXT_FIRST = frozenset({"vitest", "test", "<context>"})
+_COUNTS = re.compile(rb"\.(?:assertions|hasAssertions|plan)\(")
+_FAKE_TIMERS = re.compile(rb"(?i)fake-?timers|timers\.enable|lolex|clock")
+_FLUSHES = re.compile(rb"(?i)advance|run\w*(?:timer|tick|all)|\btick\w*\(|flush|\$digest|\$apply|\.next\(|\bcy\.")
+_NOT_PROMISES = frozenset({"true", "false", "null", "undefined", "number", "string"})
+
+
+class Lifetime:
+    def __init__(self, function: Node, module: Module, test: Declared) -> None:
+        self._function, self._module, self._test = function, module, test
+
+    def _mentions(self, pattern: re.Pattern[bytes]) -> bool:
+        """In the test or in one of its hooks."""
+        hooks = (hook.callback for hook in self._test.suite.all_hooks())
+        return self._module.mentions(pattern, self._function) or any(
+            self._test.scope.module.mentions(pattern, hook) for hook in hooks
+        )
+
+    @cached_property
+    def counts_checks(self) -> bool:
+        """With `expect.assertions` or `t.plan`, a check that has not run in time fails the test."""
+        return self._mentions(_COUNTS)
+
+    def ends_before(self, work: Node, is_timer: bool = False) -> bool:
+        """True only where the test has certainly finished before `work` calls back."""
+        if self._test.role.library not in _KNOWN_RUNNERS or self.counts_checks or self._mentions(_FLUSHES):
+            return False
+        if is_timer and self._module.mentions(_FAKE_TIMERS) and self._calls_a_function_after(work):
+            return False
+        return self._is_done_at_once and self._nothing_waits_after(work)
+
+    def _calls_a_function_after(self, work: Node) -> bool:
+        """It may be a helper that moves the clock."""
+        later = (node for node in syntax.own_nodes(self._function) if node.start_byte >= work.end_byte)
+        return any(node.type == "call_expression" for node in later)
+
+    @cached_property
+    def _is_done_at_once(self) -> bool:
+        """It takes no `done`, or only calls it as one of its own top-level statements."""
+        library, words = self._test.role.library, self._test.role.words
+        parameters = syntax.parameters(self._function)[library in _CONTEXT_FIRST :]
+        if "each" in words or "for" in words:
+            parameters = [pattern for pattern in parameters[-1:] if text(pattern) in ("done", "cb", "callback")]
+        if not parameters or parameters[0].type != "identifier":
+            return True
+        body = syntax.field(self._function, "body")
+        uses = list(self._module.identifiers(text(parameters[0]), body))
+        return bool(uses) and all(_is_called_in(use, body) for use in uses)
+
+    def _nothing_waits_after(self, work: Node) -> bool:
+        function = syntax.enclosing_function(work)
+        while function is not None and function != self._function:
+            chain = _chain_ended_by(function)
+            if chain is not None and not _waits_after(function, work):
+                work = _outermost_wait(chain)
+            function = syntax.enclosing_function(function)
+        return not _waits_after(self._function, work)
+
+
+def _is_called_in(name: Node, body: Node) -> bool:
+    call = syntax.holder(name)
+    return call.type == "call_expression" and syntax.holder(syntax.holder(call)) == body
+
+
+def _chain_ended_by(callback: Node) -> Node | None:
+    """The `….then(callback)` that it is passed to, if nothing is chained to that."""
+    call = syntax.receiving_call(callback)
+    if call is None or syntax.method_call(call)[1] != "then" or syntax.holder(call).type == "member_expression":
+        return None
+    return call
+
+
+def _outermost_wait(chain: Node) -> Node:
+    parent = syntax.holder(chain)
+    return parent if parent.type in ("await_expression", "return_statement") else chain
+
+
+def _waits_after(function: Node, work: Node) -> bool:
+    if syntax.is_generator(function):
+        return True
+    body = syntax.field(function, "body")
+    if body.type != "statement_block":
+        return syntax.unwrap(body) != work
+    # In a loop, a wait that stands before the work follows it in the next round.
+    around = [node for node in syntax.ancestors(work) if syntax.within(node, body)]
+    repeated = (node for node in around if node.type in syntax.LOOPS or node.type in syntax.FUNCTION_DECLARATIONS)
+    start = min((0 if node.type not in syntax.LOOPS else node.start_byte for node in repeated), default=work.start_byte)
+    later = (node for node in syntax.own_nodes(body) if node.end_byte > start and not syntax.within(node, work))
+    return any(_is_wait(node) for node in later)
+
+
+def _is_wait(node: Node) -> bool:
+    if node.type == "return_statement":
+        return any(value.type not in _NOT_PROMISES for value in children(node))
+    is_loop = node.type == "for_in_statement"
+    return syntax.is_await(node) or (is_loop and any(child.type == "await" for child in node.children))
