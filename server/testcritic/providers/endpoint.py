@@ -11,7 +11,8 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 import httpx
-from pydantic import BaseModel
+import msgspec
+from pydantic import BaseModel, ValidationError
 
 from testcritic import __version__
 from testcritic.providers import wording
@@ -90,17 +91,17 @@ class Endpoint:
         text = self._redact.answer(content.decode("utf-8-sig", errors="replace"))
         status = response.status_code
         if 300 <= status < 400:
-            target = urlsplit(response.headers.get("location", ""))._replace(query="", fragment="").geturl()
+            target = response.headers.get("location", "nowhere").partition("?")[0]
             cure = "Source and keys never follow a redirect. If you trust that address, make it the base URL."
             raise self.failure("unreachable", f"HTTP {status} redirects to {target}", cure, status)
         if not response.is_success:
             raise self._refused(Refusal(status, response.headers, text), request)
         try:
-            document = json.loads(text)
+            document = msgspec.json.decode(text)
             if isinstance(document, dict) and document.get("error"):
                 raise self._refused(Refusal(_inner_status(document["error"]), response.headers, text), request)
             return shape.model_validate(document)
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, ValidationError, RecursionError):
             start = self._redact.message(text[: 4 * _LOGGED_BYTES]).encode()[:_LOGGED_BYTES]
             _log.warning("Unreadable reply of %d bytes from %s: %r", len(content), self._settings.base_url, start)
             raise self.failure("bad_reply", f"{len(content)} bytes", status=status) from None

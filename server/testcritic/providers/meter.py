@@ -65,22 +65,22 @@ class Meter:
                 charge = 0
             raise
         else:
-            self._record(reply.tokens)
-            if reply.tokens:
-                charge = reply.tokens.input + reply.tokens.output
+            self._calls += 1
+            charge = self._record(reply.tokens) or estimate
             return reply
         finally:
             self._reserved -= estimate
             self._charged += charge
             self._charges.append((self._clock(), charge))
 
-    def _record(self, tokens: Tokens | None) -> None:
-        self._calls += 1
-        if tokens is None:
+    def _record(self, tokens: Tokens | None) -> int | None:
+        # Some gateways fill in zeros, which would never use up the budget.
+        if tokens is None or tokens.input + tokens.output <= 0:
             self.unmetered_calls += 1
-            return
+            return None
         total = self._total
         self._total = Tokens(total.input + tokens.input, total.output + tokens.output, total.cached + tokens.cached)
+        return tokens.input + tokens.output
 
     def _exhausted(self) -> ProviderError:
         scope = f"for {self._period / 60:g} minutes" if self._period else "for this run"

@@ -25,8 +25,9 @@ class Redactor:
         secrets = [settings.api_key.reveal(), unquote(password or user), *(value for _, value in parse_qsl(query))]
         if login:
             secrets += [login, basic_credentials(settings)]
-        spellings = {spelling for secret in secrets for spelling in (secret, quote(secret, safe=""))} - {""}
-        self._secrets = sorted(spellings, key=len, reverse=True)
+        in_urls = [quote(secret, safe="") for secret in secrets]
+        in_json = [secret.replace("/", "\\/") for secret in secrets]
+        self._secrets = sorted({*secrets, *in_urls, *in_json} - {""}, key=len, reverse=True)
 
     def answer(self, text: str) -> str:
         for secret in self._secrets:

@@ -101,6 +101,8 @@ def _missing_model_cure(settings: ModelSettings) -> str:
         return BEDROCK_MODEL_CURE
     if settings.hosted:
         return "Pass --model with a name from the vendor's list of models."
+    if settings.provider == "ollama" and settings.base_url.endswith(("/v1", "/api")):
+        return f"Remove /{settings.base_url.rpartition('/')[2]} from the end of the base URL."
     if settings.provider == "ollama":
         return f"Run `ollama pull {shlex.quote(settings.model)}`, or pass --model with a name from `ollama list`."
     return "Pass --model with a name that the server lists, and check the base URL's path, which often ends in /v1."

@@ -50,6 +50,8 @@ class ModelSettings(Struct, frozen=True):
     url_query: Secret = NO_SECRET
     # True when `base_url` is the vendor's own.
     hosted: bool = False
+    # Bedrock's alone.
+    region: str = ""
     # Input plus output, for a run or for an hour in the editor. A test costs about a thousand tokens.
     token_budget: int = 500_000
     # US dollars for a million tokens.

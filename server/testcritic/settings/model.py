@@ -26,7 +26,8 @@ def choose_model(choices: Choices, explicit: list[Layer], user: Layer) -> ModelS
     model = _model_name(choices, provider, [*explicit, *saved])
     about_model = explicit + [layer for layer in saved if layer.values.get("model", model) == model]
 
-    vendor_url = _vendor_url(choices, provider, explicit, saved)
+    region = _region(choices, explicit, saved) if provider == "bedrock" else ""
+    vendor_url = VENDORS[provider].url.format(region=region)
     address = _address(choices, provider, vendor_url, explicit, saved)
     hosted = bool(vendor_url) and address.server == parse_address(vendor_url, provider).server
     saved_key = [user] if _key_is_for(user, provider, address, hosted) else []
@@ -38,6 +39,7 @@ def choose_model(choices: Choices, explicit: list[Layer], user: Layer) -> ModelS
         url_login=address.login,
         url_query=address.query,
         hosted=hosted,
+        region=region,
         token_budget=choices.pick("token_budget", _DEFAULTS.token_budget),
         input_price=choices.pick("input_price", among=about_model),
         cached_input_price=choices.pick("cached_input_price", among=about_model),
@@ -62,15 +64,13 @@ def _model_name(choices: Choices, provider: str, layers: list[Layer]) -> str:
     return model
 
 
-def _vendor_url(choices: Choices, provider: str, explicit: list[Layer], saved: list[Layer]) -> str:
-    if provider != "bedrock":
-        return VENDORS[provider].url
+def _region(choices: Choices, explicit: list[Layer], saved: list[Layer]) -> str:
     usual = [variable_layer(variable, "region") for variable in ("AWS_REGION", "AWS_DEFAULT_REGION")]
-    region = choices.pick("region", DEFAULT_REGION, [*explicit, *usual, *saved])
+    region: str = choices.pick("region", DEFAULT_REGION, [*explicit, *usual, *saved])
     # The region becomes part of the host that gets the key.
-    if not re.fullmatch(r"[a-z]+(-[a-z]+)+-\d+", region):
+    if not re.fullmatch(r"[a-z]+(-[a-z]+)+-[0-9]+", region):
         raise SettingsError(f"{choices.origins['region']}: {region!r} is not an AWS region such as {DEFAULT_REGION}.")
-    return VENDORS[provider].url.format(region=region)
+    return region
 
 
 def _address(choices: Choices, provider: str, vendor_url: str, explicit: list[Layer], saved: list[Layer]) -> Address:
@@ -87,21 +87,23 @@ def _address(choices: Choices, provider: str, vendor_url: str, explicit: list[La
 
 def _key_is_for(user: Layer, provider: str, address: Address, hosted: bool) -> bool:
     """A key in the user's file goes only to the server that the same file names."""
-    if user.values.get("provider", _DEFAULTS.provider) != provider:
-        return False
-    if "base_url" not in user.values:
-        return hosted
     if "api_key" not in user.values:
         return False
-    return parse_address(user.values["base_url"].reveal(), user.origin, provider == "ollama").server == address.server
+    if "base_url" in user.values:
+        url = user.values["base_url"].reveal()
+        return parse_address(url, user.origin, ollama="://" not in url).server == address.server
+    return hosted and user.values.get("provider") == provider
 
 
 def _key(choices: Choices, provider: str, hosted: bool, explicit: list[Layer], saved: list[Layer]) -> Secret:
+    """A vendor gets the key in its own variable, and any other server the one in TESTCRITIC_API_KEY."""
+    vendor = VENDORS[provider]
     overrides, *variables = explicit
-    usual = [variable_layer(variable, "api_key") for variable in VENDORS[provider].key_variables] if hosted else []
+    if hosted:
+        variables = [variable_layer(variable, "api_key") for variable in vendor.key_variables]
     # An editor stores one key for each provider, so that is the vendor's key too.
-    stored = [overrides] if hosted or not VENDORS[provider].url else []
-    key: Secret = choices.pick("api_key", NO_SECRET, [*stored, *usual, *variables, *saved])
+    stored = [overrides] if hosted or not vendor.url else []
+    key: Secret = choices.pick("api_key", NO_SECRET, [*stored, *variables, *saved])
     # An HTTP library would refuse such a header, and quote it in its error.
     if not re.fullmatch(r"[!-~]*", key.reveal()):
         raise SettingsError(

@@ -1,7 +1,7 @@
 """Reads the environment, the project's files and the user's file."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from testcritic.settings.effective import SettingsError
@@ -46,14 +46,20 @@ def user_layer() -> Layer:
 
 
 def project_layers(root: str) -> list[Layer]:
-    """The settings of the nearest folder that has any, from `root` up to the top of its repository."""
-    folder = root
-    while True:
-        tables = _project_tables(folder)
-        parent = os.path.dirname(folder)
-        if tables or parent == folder or os.path.exists(os.path.join(folder, ".git")):
-            return [_untrusted_layer(path, table) for path, table in tables.items()]
-        folder = parent
+    """The settings of the nearest folder that has any. Of those above it, only turning the model off counts."""
+    nearest: list[Layer] = []
+    above: list[Layer] = []
+    for folder in _up_to_repository(root):
+        layers = [_untrusted_layer(path, table) for path, table in _project_tables(folder).items()]
+        (above if nearest else nearest).extend(layers)
+    return nearest + [Layer(layer.origin, {"use_model": False}) for layer in above if "use_model" in layer.values]
+
+
+def _up_to_repository(folder: str) -> Iterator[str]:
+    yield folder
+    parent = os.path.dirname(folder)
+    if parent != folder and not os.path.exists(os.path.join(folder, ".git")):
+        yield from _up_to_repository(parent)
 
 
 def _project_tables(folder: str) -> dict[str, object]:

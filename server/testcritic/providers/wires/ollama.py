@@ -106,7 +106,11 @@ class OllamaClient(Client):
             body["format"] = request.schema
         if request.tools:
             body["tools"] = function_tools(request)
-        return _reply(await self.endpoint.call("/api/chat", body, _Answer, request))
+        answer = await self.endpoint.call("/api/chat", body, _Answer, request)
+        # An old Ollama does not know `truncate`, and cuts the prompt to exactly this length.
+        if answer.prompt_eval_count == facts.context:
+            raise self.endpoint.failure("too_large", f"it filled all {facts.context} tokens", status=200)
+        return _reply(answer)
 
     async def _facts(self) -> _Facts:
         async with self._looking:

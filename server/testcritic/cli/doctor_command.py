@@ -1,0 +1,156 @@
+"""`testcritic doctor`: shows each setting and its source, tries the tools and the model, and names each cure."""
+
+import asyncio
+import os
+import platform
+import shutil
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import aclosing, closing
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from testcritic import __version__
+from testcritic.cache import Store
+from testcritic.cli.main import EXIT_INCOMPLETE
+from testcritic.cli.parser import setting_overrides
+from testcritic.cli.terminal import Screen, Style, counted, plain
+from testcritic.critic.answers import BadAnswer, read_verdicts
+from testcritic.critic.schemas import verdicts_schema
+from testcritic.errors import UsageError
+from testcritic.project import find_root
+from testcritic.providers import Provider, ProviderError, Reply, Request, open_provider
+from testcritic.review import analyse
+from testcritic.settings import ModelSettings, Settings, load_settings
+from testcritic.settings.listing import shown_settings
+from testcritic.settings.sources import how_to_set, user_file
+from testcritic.source import Source
+
+Health = Literal["ok", "note", "FAIL"]
+
+_STYLES: dict[Health, Style] = {"ok": "green", "note": "yellow", "FAIL": "red"}
+_GO_SAMPLE = 'package doctor\n\nimport "testing"\n\nfunc TestDoctor(t *testing.T) { t.Fatal() }\n'
+# It holds none of the user's source.
+_PROBE = Request("Answer with JSON alone.", ('Answer exactly {"t1":"sound"}',), 128, verdicts_schema(["t1"]))
+_BETTER_MODEL = "Choose a model and a server that support structured output; `testcritic bench` measures one."
+
+
+class Check(Struct, frozen=True):
+    health: Health
+    subject: str
+    text: str
+    cure: str = ""
+
+
+def run(arguments: Namespace) -> int:
+    if not os.path.exists(arguments.path):
+        raise UsageError(f"{arguments.path} does not exist.")
+    path = os.path.abspath(arguments.path)
+    settings = load_settings(find_root(path), setting_overrides(arguments))
+    screen = Screen()
+    _show_settings(screen, settings)
+    print(f"\n{screen.paint('Checks', 'bold')}", flush=True)
+    problems = 0
+    for check in _checks(settings, path):
+        problems += check.health == "FAIL"
+        print(
+            screen.paragraph(check.text, 2, f"{check.health:<4} {check.subject:<6}", _STYLES[check.health]), flush=True
+        )
+        if check.cure:
+            print(screen.paragraph(check.cure, 14, "Fix:"), flush=True)
+    print(f"\n{counted(problems, 'problem')} to fix." if problems else "\nNo problem found.")
+    return EXIT_INCOMPLETE if problems else 0
+
+
+def _show_settings(screen: Screen, settings: Settings) -> None:
+    print(f"testcritic {__version__} on Python {platform.python_version()}")
+    print(plain(f"Project: {settings.project.root}"))
+    print(plain(f"Your settings: {user_file()}{'' if os.path.isfile(user_file()) else ' (no such file)'}"))
+    print(f"\n{screen.paint('Settings', 'bold')}")
+    for name, value, origin in shown_settings(settings):
+        print(f"  {name:<19} {plain(value):<24} {screen.paint(f'[{plain(origin)}]', 'dim')}")
+
+
+def _checks(settings: Settings, path: str) -> Iterator[Check]:
+    """One at a time, so that each shows before the next, slower one starts."""
+    yield _check_cache(settings)
+    yield _check_go(settings, path)
+    if settings.use_model:
+        yield from asyncio.run(_check_model(settings.model))
+    else:
+        yield Check("note", "model", f"Turned off ({settings.origins['use_model']}), so nothing was sent.")
+
+
+def _check_cache(settings: Settings) -> Check:
+    if not settings.use_cache:
+        return Check("note", "cache", "Turned off.")
+    token = os.urandom(8)
+    with closing(Store(settings.cache_dir)) as store:
+        store.put("doctor", "token", token)
+    with closing(Store(settings.cache_dir)) as store:
+        if store.get("doctor", "token") == token:
+            return Check("ok", "cache", f"{settings.cache_dir} keeps what is written to it.")
+    text = f"{settings.cache_dir} cannot be written, so every run starts cold and asks the model again."
+    return Check("note", "cache", text, f"Make it writable, or set {how_to_set('cache_dir')}.")
+
+
+def _check_go(settings: Settings, path: str) -> Check:
+    root = settings.project.root
+    needed = path.endswith(".go") or any(os.path.exists(os.path.join(root, name)) for name in ("go.mod", "go.work"))
+    # Listing a sample builds and starts the real reader, which `go version` would not show to work.
+    problem = analyse(Source(os.path.join(root, "doctor_test.go"), _GO_SAMPLE), settings).result.problem
+    if problem is None:
+        return Check("ok", "go", f"{shutil.which('go') or 'The Go reader'} lists Go tests.")
+    if needed:
+        return Check("FAIL", "go", problem)
+    return Check("note", "go", f"Only Go files need it. {problem}")
+
+
+async def _check_model(settings: ModelSettings) -> list[Check]:
+    # The first failure is the finding, so nothing is tried again.
+    async with aclosing(open_provider(replace(settings, retries=0))) as provider:
+        try:
+            return await _try_model(provider)
+        except ProviderError as error:
+            return [Check("FAIL", "model", error.message, error.cure)]
+
+
+async def _try_model(provider: Provider) -> list[Check]:
+    settings, window = provider.settings, await provider.window()
+    notes = []
+    start = time.monotonic()
+    try:
+        reply = await provider.ask(_PROBE)
+    except ProviderError as error:
+        if error.kind != "schema_refused":
+            raise
+        reply = await provider.ask(replace(_PROBE, schema=None))
+        notes.append(Check("note", "schema", f"{error.message} Reviews fall back to plain calls.", error.cure))
+    seconds = time.monotonic() - start
+    reached = (
+        f"{settings.model} at {settings.base_url} answered in {seconds:.1f} s, and takes {window:,} tokens a call."
+    )
+    return [Check("ok", "model", reached), *notes, _check_answer(reply), _check_metering(provider)]
+
+
+def _check_answer(reply: Reply) -> Check:
+    flaw = {"cut": "was cut off", "refused": "was a refusal"}.get(reply.stop, "gave no verdict")
+    try:
+        if reply.stop == "done" and read_verdicts(reply.text, ["t1"]):
+            return Check("ok", "answer", "It has the shape that was asked for.")
+    except BadAnswer as error:
+        flaw = str(error)
+    return Check("FAIL", "answer", f"The model's answer {flaw}: {reply.text[:80]!r}", _BETTER_MODEL)
+
+
+def _check_metering(provider: Provider) -> Check:
+    if provider.meter.unmetered_calls:
+        return Check("note", "usage", "The server reports no token counts, so the budget rests on estimates.")
+    usage = provider.meter.usage
+    tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
+    if usage.cost_usd is None:
+        return Check("ok", "usage", f"{tokens}; cost unavailable without `input-price` and `output-price`.")
+    return Check("ok", "usage", f"{tokens}, ${usage.cost_usd:.6f}.")
