@@ -250,7 +250,10 @@ class Discard(Form):
 
 
 class Assign(Form):
-    """Afterwards `name` is an alias of the value."""
+    """Afterwards `name` is an alias of the value. Only for the function's own variables, and a closure's captured ones.
+
+    Use `Store` for a variable that other code can reach: one of the package, the module or a `describe` block.
+    """
 
     name: str
     value: "Node"
@@ -328,6 +331,8 @@ class Scope(Form):
     name: str = ""
     # Whether the manager stops an exception from the body. "yes" is for a check that expects one.
     suppresses: Literal["yes", "no", "unknown"] = "unknown"
+    # The exception that it expects may be a check's own failure.
+    expects_failure: bool = False
 
 
 class Defer(Form):
@@ -342,6 +347,8 @@ class Spawn(Form):
     span: Span
     body: "list[Node]"
     where: Literal["thread", "timer", "promise", "callback"]
+    # A failure also cuts short work whose result the test may check, so report it only where nothing else is live.
+    only_alone: bool = False
 
 
 class Implicit(Form):

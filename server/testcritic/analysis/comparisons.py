@@ -1,0 +1,211 @@
+"""Decides the conditions whose outcome does not depend on the code under test."""
+
+import math
+import operator
+from collections.abc import Callable, Hashable
+from itertools import pairwise
+from typing import Any
+
+from testcritic.analysis import form
+from testcritic.analysis.form import Node
+from testcritic.analysis.values import (
+    ALWAYS_TRUE_KINDS,
+    ANSWER,
+    REFLEXIVE_KINDS,
+    SCALAR_KINDS,
+    UNKNOWN,
+    VARIES,
+    Constant,
+    Value,
+    constants_in,
+    settled,
+)
+
+OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": operator.eq,
+    "is": operator.eq,
+    "!=": operator.ne,
+    "is not": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_EQUAL = ("==", "is")
+_EQUALITY = ("==", "is", "!=", "is not")
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_NUMBERS = (int, float)
+
+
+def compare(node: form.Compare, left: Value, right: Value) -> Value:
+    op = node.op
+    if op not in OPERATORS:
+        return _membership(op, left, right)
+    if left is UNKNOWN is right and not node.reflexive and type(node.left) is not form.Length:
+        return ANSWER
+    if left.constant is not VARIES and right.constant is not VARIES:
+        return _between_constants(op, left.constant, right.constant)
+    if (node.reflexive or left.kind in REFLEXIVE_KINDS) and _are_one(node, left, right):
+        return settled(OPERATORS[op](0, 0), "self")
+    if op in ("is", "is not") and (_is_fresh(node.left) or _is_fresh(node.right)):
+        return settled(op == "is not", "fresh")
+    if left is UNKNOWN or right is UNKNOWN:
+        return ANSWER
+    return _one_sided(op, left, right) or _one_sided(_MIRRORED.get(op, op), right, left) or ANSWER
+
+
+def _between_constants(op: str, left: object, right: object) -> Value:
+    alike = type(left) is type(right) or (type(left) in _NUMBERS and type(right) in _NUMBERS)
+    if left is None or right is None:
+        alike = op in _EQUALITY
+    return settled(OPERATORS[op](left, right), "constant") if alike else ANSWER
+
+
+def _membership(op: str, item: Value, container: Value) -> Value:
+    if container.size == 0:
+        return settled(op == "not in", "constant", "empty")
+    elements = _elements(container)
+    if item.constant is not VARIES and elements is not None:
+        return settled((item.constant in elements) == (op == "in"), "constant")
+    if isinstance(item.constant, str) and isinstance(container.constant, str):
+        return settled((item.constant in container.constant) == (op == "in"), "constant")
+    return ANSWER
+
+
+def _elements(value: Value) -> list[object] | None:
+    if value.size == 0 and value.parts is not None:
+        return []
+    if not value.literal or value.parts is None or any(part.constant is VARIES for part in value.parts):
+        return None
+    return [part.constant for part in value.parts]
+
+
+def _one_sided(op: str, value: Value, other: Value) -> Value | None:
+    """What follows from facts about `value` alone, where `other` is written out in the test."""
+    if value.echo is not None:
+        return Value(verdict=True, echo=value.echo) if _repeats(value.echo, other) else None
+    if op in _EQUALITY:
+        if value.proven is not VARIES and type(value.proven) is type(other.constant) and value.proven == other.constant:
+            return settled(op in _EQUAL, "stale", origin=value.origin)
+        if other.constant is None and _is_never_nil(value):
+            return settled(op not in _EQUAL, "kind", value.kind)
+        elements = _elements(value)
+        if op in ("==", "!=") and elements is not None and value.kind == other.kind and elements == _elements(other):
+            return settled(op == "==", "constant", "" if elements else "empty")
+    if value.kind == "uint" and isinstance(other.constant, _NUMBERS) and other.constant <= 0:
+        at_zero, above = (OPERATORS[op](size, other.constant) for size in (0, 1))
+        if at_zero == above:
+            return settled(at_zero, "range", value.subject)
+    return None
+
+
+def _repeats(given: Value, expected: Value) -> bool:
+    """Code under test may have changed what the mock returns, but then the test would not expect the old content."""
+    if given is expected:
+        return True
+    wanted = constants_in(expected)
+    if given.kind == "mock":
+        return wanted is not None
+    held = constants_in(given)
+    return wanted is not None and held is not None and wanted <= held and bool(wanted or not held)
+
+
+def _is_never_nil(value: Value) -> bool:
+    return value.kind in ALWAYS_TRUE_KINDS or value.kind in SCALAR_KINDS or value.parts is not None
+
+
+def _is_fresh(node: Node) -> bool:
+    return type(node) is form.Built and node.kind in ("list", "object")
+
+
+def _are_one(node: form.Compare, left: Value, right: Value) -> bool:
+    if left is right and left is not UNKNOWN and left is not ANSWER:
+        return True
+    term = _term(node.left, only_plain=True)
+    return term is not None and term == _term(node.right, only_plain=True)
+
+
+def _term(node: Node, only_plain: bool) -> Hashable:
+    """A key that two reads of one place share, or None for anything else, such as a call."""
+    if type(node) is form.Name:
+        return node.id
+    if type(node) is form.Length:
+        inner = _term(node.of, only_plain)
+        return inner and ("length", inner)
+    if type(node) is form.Attr and (node.plain or not only_plain):
+        inner = _term(node.base, only_plain)
+        return inner and ("attribute", inner, node.name)
+    if type(node) is form.Item and (node.plain or not only_plain):
+        inner = _term(node.base, only_plain)
+        index = ("constant", node.index.value) if type(node.index) is form.Const else _term(node.index, only_plain)
+        return inner and index and ("item", inner, index)
+    return None
+
+
+def fixed_outcome(node: form.Logic) -> bool | None:
+    """The outcome of an `and` that no value satisfies, or of an `or` that every value does."""
+    deciding = node.op == "or"
+    bounds: dict[Hashable, list[tuple[str, Constant, bool]]] = {}
+    questions: dict[Hashable, bool] = {}
+    for operand in _flattened(node):
+        negated = False
+        while type(operand) is form.Not:
+            operand, negated = operand.operand, not negated
+        if bound := _bound(operand):
+            bounds.setdefault(bound[0], []).append((*bound[1:], negated))
+        elif question := _question(operand):
+            key, positive = question
+            if questions.setdefault(key, positive != negated) != (positive != negated):
+                return deciding
+    for alike in bounds.values():
+        points = _points(alike) if len(alike) > 1 else []
+        outcomes = ([OPERATORS[op](point, limit) != negated for op, limit, negated in alike] for point in points)
+        if points and all(deciding in outcome for outcome in outcomes):
+            return deciding
+    return None
+
+
+def _flattened(node: form.Logic) -> list[Node]:
+    return [
+        leaf
+        for operand in node.operands
+        for leaf in (_flattened(operand) if type(operand) is form.Logic and operand.op == node.op else [operand])
+    ]
+
+
+def _bound(node: Node) -> tuple[Hashable, str, Constant] | None:
+    """A comparison of a place with a constant. A float place is left out, since NaN escapes every bound."""
+    if type(node) is not form.Compare or node.op not in OPERATORS:
+        return None
+    place, op, limit = node.left, str(node.op), node.right
+    if type(place) is form.Const:
+        place, op, limit = limit, _MIRRORED.get(op, op), place
+    term = _term(place, only_plain=False)
+    if term is None or type(limit) is not form.Const or getattr(place, "kind", "") == "float":
+        return None
+    return term, op, limit.value
+
+
+def _question(node: Node) -> tuple[Hashable, bool] | None:
+    """A key that a condition shares with its opposite, and which of the two it is."""
+    if type(node) is not form.Compare:
+        term = _term(node, only_plain=False)
+        return None if term is None else (term, True)
+    left, right = _term(node.left, only_plain=False), _term(node.right, only_plain=False)
+    # An object may define `==` and `!=` apart, and a test of its operators asks for both.
+    if left is None or right is None or (node.op in ("==", "!=") and not node.reflexive):
+        return None
+    positive = {"!=": "==", "is not": "is", "not in": "in"}.get(node.op, node.op)
+    return (left, positive, right), positive == node.op
+
+
+def _points(bounds: list[tuple[str, Constant, bool]]) -> list[object]:
+    """One value from each stretch on which every bound has one outcome. None where the limits have no order."""
+    limits = [limit for _, limit, _ in bounds]
+    if all(op in _EQUALITY for op, _, _ in bounds):
+        return [object(), *limits]
+    # Above this size, a float cannot lie between two integers.
+    numbers = sorted(limit for limit in limits if isinstance(limit, _NUMBERS) and abs(limit) < 2**52)
+    if len(numbers) < len(limits):
+        return []
+    return [-math.inf, *numbers, *((low + high) / 2 for low, high in pairwise(numbers)), math.inf]

@@ -1,0 +1,190 @@
+"""Steps for checks, and for the things that were meant to be checks."""
+
+from testcritic.analysis import form
+from testcritic.analysis.evidence import Doubt
+from testcritic.analysis.flow.state import STEPS, Cut, Flow, step
+from testcritic.analysis.form import Node
+from testcritic.analysis.values import REFLEXIVE_KINDS, SCALAR_KINDS, UNKNOWN, Value, constants_in
+from testcritic.analysis.walk import contains, unwrapped
+from testcritic.source import Span
+
+_RULE_OF_PROOF = {"self": "self-comparison", "stale": "stale-check"}
+
+
+def doubt_about(condition: Value, span: Span, guards: bool = False) -> Doubt:
+    """Why a condition whose outcome is known proves nothing."""
+    if condition.echo is not None:
+        return Doubt("mock-only", span, "unused" if condition.echo.kind == "mock" else "echo")
+    rule = _RULE_OF_PROOF.get(condition.proof, "always-true")
+    subject = "guard" if guards and condition.proof == "contradiction" else condition.subject
+    return Doubt(rule, span, condition.proof, subject, cause=condition.origin)
+
+
+@step(form.Check)
+def check(flow: Flow, node: form.Check) -> Value:
+    holds = node.holds
+    value = STEPS[type(holds)](flow, holds)
+    seen = flow.record(node.span, "assertion", node.throws)
+    seen.node = node
+    if node.narrows:
+        seen.excused = True
+    elif value.truth or value.echo is not None:
+        seen.doubt = doubt_about(value, node.span)
+        if type(holds) is form.Const and holds.value is True and flow.depth:
+            # `assert True` marks the good path where the other path holds the failure.
+            seen.doubt = Doubt("always-true", node.span, "constant", "bool", only_alone=True)
+    if node.message is not None:
+        _question_message(flow, node, node.message, is_dead=seen.doubt is not None)
+    if flow.expecting is not None:
+        seen.inert = _runs_no_code(flow, holds)
+    if node.stops and value.truth is None:
+        assume(flow, holds, True, node.span)
+    return UNKNOWN
+
+
+def _question_message(flow: Flow, node: form.Check, message: Node, is_dead: bool) -> None:
+    value = flow.evaluate(message)
+    is_data = value.kind in ("int", "float") or (value.kind in ("list", "tuple") and value.size is not None)
+    is_operand = is_data and constants_in(value) is not None and type(node.holds) not in (form.Compare, form.Not)
+    flow.lose(value)
+    if not is_dead and (is_operand or type(message) is form.Compare):
+        flow.record(node.span, "remark", doubt=Doubt("comma-for-comparison", node.span, "value" if is_operand else ""))
+
+
+def _runs_no_code(flow: Flow, node: Node) -> bool:
+    """Even `==` or a truth test runs code, unless the operands are built in."""
+    if type(node) is form.Calls:
+        return not contains([node], form.Call, form.Item, form.Other, form.Await)
+    if type(node) is form.Not:
+        return _runs_no_code(flow, node.operand)
+    if type(node) is form.Length:
+        return _runs_no_code(flow, node.of)
+    if type(node) is form.Compare and node.op in ("is", "is not"):
+        return all(
+            type(side) in (form.Name, form.Const) or _runs_no_code(flow, side) for side in (node.left, node.right)
+        )
+    if type(node) is form.Compare:
+        return node.op in ("==", "!=") and _runs_no_code(flow, node.left) and _runs_no_code(flow, node.right)
+    if type(node) is form.Built:
+        return node.literal and all(_runs_no_code(flow, part) for part in node.parts)
+    return type(node) is form.Const or (type(node) is form.Name and flow.evaluate(node).kind in REFLEXIVE_KINDS)
+
+
+def assume(flow: Flow, condition: Node, outcome: bool, span: Span) -> None:
+    """Notes the variables that the outcome proves equal to a constant."""
+    if type(condition) is form.Compare:
+        if condition.op in (("==", "is") if outcome else ("!=", "is not")):
+            variable, other = condition.left, condition.right
+            if type(variable) is form.Const:
+                variable, other = other, variable
+            if type(variable) is form.Name and type(other) is form.Const:
+                _prove(flow, variable, other.value, span)
+    elif type(condition) is form.Not:
+        assume(flow, condition.operand, not outcome, span)
+    elif type(condition) is form.Logic and (condition.op == "and") == outcome:
+        for operand in condition.operands:
+            assume(flow, operand, outcome, span)
+    elif type(condition) is form.Name and flow.evaluate(condition).kind == "bool":
+        _prove(flow, condition, outcome, span)
+
+
+def _prove(flow: Flow, variable: form.Name, constant: bool | int | float | str | None, span: Span) -> None:
+    value = flow.variables.get(variable.id)
+    if value is None or value.tracked or value.truth is not None or value.origin is not None:
+        return
+    # An object that equals a number now may not after the next call. Nil stays nil.
+    if value.kind in SCALAR_KINDS or constant is None:
+        truth = constant if isinstance(constant, bool) else None
+        flow.bind(variable.id, Value(value.kind, truth=truth, proof="stale", proven=constant, origin=span))
+
+
+@step(form.Fail)
+def fail(flow: Flow, node: form.Fail) -> Value:
+    flow.hand_over(node.parts)
+    # A stub that always throws stands in for a failing dependency, and checks nothing.
+    if node.deliberate or flow.depth or flow.left_early or flow.is_test:
+        flow.record(node.span, "failure", node.throws).incidental = not node.deliberate
+    if node.stops:
+        flow.cut = Cut("fail" if node.deliberate else "throw", node.span)
+    return UNKNOWN
+
+
+@step(form.Unknown)
+def unknown(flow: Flow, node: form.Unknown) -> Value:
+    flow.hand_over(node.parts)
+    flow.record(node.span, "unknown").what = node.what
+    return UNKNOWN
+
+
+@step(form.Misuse)
+def misuse(flow: Flow, node: form.Misuse) -> Value:
+    flow.hand_over(node.parts)
+    doubt = Doubt(node.rule, node.span, misuse=node, only_alone=node.only_alone)
+    flow.record(node.span, "assertion" if node.dead else "remark", doubt=doubt)
+    return UNKNOWN
+
+
+@step(form.Discard)
+def discard(flow: Flow, node: form.Discard) -> Value:
+    dropped = node.value
+    value = STEPS[type(dropped)](flow, dropped)
+    if value.verdict:
+        record_dropped(flow, node.span, "call" if type(dropped) in (form.Call, form.Await) else "comparison")
+    elif type(dropped) is form.Call:
+        flow.has_effects = True
+        if dropped.pure and dropped.kind == "error":
+            flow.record(node.span, "assertion", doubt=Doubt("dropped-error", node.span))
+    elif type(dropped) is form.Built and dropped.literal and dropped.parts and type(dropped.parts[0]) is form.Compare:
+        record_dropped(flow, node.span, "comparison")
+    return UNKNOWN
+
+
+def record_dropped(flow: Flow, span: Span, reason: str) -> None:
+    flow.record(span, "assertion", doubt=Doubt("dropped-result", span, reason)).provokes = True
+
+
+def watch_unread_answer(flow: Flow, node: form.Assign) -> None:
+    if flow.is_test and not node.name.startswith("_") and not flow.depth and node.name not in flow.usage.reads:
+        span = flow.function.span
+        doubt = Doubt("dropped-result", span, "unread", node.name.partition("#")[0], only_alone=True)
+        flow.record(span, "assertion", doubt=doubt).provokes = True
+
+
+def watch_silent_branch(flow: Flow, node: form.Branch) -> None:
+    """Notes an `if` that tells right from wrong and then only prints, or does nothing."""
+    statements = [unwrapped(statement) for statement in (*node.then, *node.otherwise)]
+    logs = [statement for statement in statements if type(statement) is form.Log]
+    exits = [s for s in statements if type(s) is form.Exit and s.how in ("return", "continue") and s.value is None]
+    if len(logs) + len(exits) < len(statements) or (exits and not logs):
+        return
+    complaint = next((log for log in logs if _complains(log.text)), None)
+    if not logs or complaint or _tests_for_mismatch(node.condition):
+        cause = (complaint or logs[0]).span if logs else None
+        # Beside a live check, only a line that words a failed comparison, and ends nothing, is not deliberate.
+        is_report = complaint is not None and not exits and _reports_mismatch(complaint.text)
+        doubt = Doubt("silent-branch", node.span, "log" if logs else "empty", cause=cause, only_alone=not is_report)
+        flow.record(node.span, "assertion", doubt=doubt)
+
+
+def _complains(text: str) -> bool:
+    lowered = text.lower()
+    return any(word in lowered for word in ("fail", "want", "expect", "wrong", "should", "mismatch", "error"))
+
+
+def _reports_mismatch(text: str) -> bool:
+    lowered = text.lower()
+    return (
+        text.startswith("FAIL")
+        or ", want " in lowered
+        or "; want " in lowered
+        or ("got" in lowered and ("want" in lowered or "expected" in lowered) and "as expected" not in lowered)
+    )
+
+
+def _tests_for_mismatch(condition: Node) -> bool:
+    """`i % 100 == 0` picks the rounds that print progress."""
+    if type(condition) is form.Logic:
+        return any(_tests_for_mismatch(operand) for operand in condition.operands)
+    if type(condition) is form.Compare:
+        return condition.op not in ("==", "is", "in") or condition.right == form.Const(None)
+    return type(condition) is form.Not

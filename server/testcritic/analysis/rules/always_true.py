@@ -1,0 +1,57 @@
+"""A check whose outcome is fixed, whatever the code under test does.
+
+## Why it matters
+It tests a tuple, a string, a function or a promise for truth, compares constants, asks whether a length is negative, or
+joins conditions so that every value passes.
+
+## Example
+    assert (total == 30, "wrong total")
+    assert kind == "yaml" or "json"
+    assert len(results) >= 0
+
+## Instead
+    assert total == 30, "wrong total"
+    assert kind in ("yaml", "json")
+    assert len(results) == 2
+
+## Not reported
+`assert x is not None`, which narrows a type. `assert True` on the good path, where the other path fails. A container
+that other code has had. Anything that rests on the type of a value from the code under test.
+"""
+
+from testcritic.analysis.evidence import Doubt
+from testcritic.catalogue import Explanation
+
+_OF_KIND = {
+    "tuple": (
+        "a tuple that is not empty is always true",
+        "Remove the parentheses around the condition and its message.",
+    ),
+    "function": ("it tests a function, and not its result", "Call the function."),
+    "generator": ("a generator is always true, whatever it would yield", "Wrap it in `all(…)` or `any(…)`."),
+    "iterator": ("an iterator is always true, even one with no items", "Read it into a list, and check that."),
+    "coroutine": ("it tests a coroutine, and not its result", "Await it."),
+    "promise": ("it tests a promise, and not its result", "Await it."),
+    "error": ("an error that was just caught or built is always there", "Check its type or its message."),
+    "address": ("the address of a variable is never nil", "Check the variable, without the `&`."),
+    "str": ("a string that is not empty is always true", "Compare it with the expected text."),
+    "empty": ("nothing ever fills this collection", "Hand it to the code that should fill it."),
+}
+_OF_PROOF = {
+    "constant": ("it only looks at values that are written in the test", "Check a result of the code under test."),
+    "kind": ("this value is always there, whatever the code under test does", "Compare it with the expected value."),
+    "alternative": ("one side of the `or` is true by itself", "Repeat the comparison on both sides of the `or`."),
+    "range": ("a length or an unsigned number is never negative", "Compare with the expected number."),
+    "contradiction": ("every value satisfies one of its conditions", "Check whether `and` was meant."),
+    "fresh": ("a new literal is never the same object as anything else", "Compare contents, not identity."),
+}
+_NEVER_MET = ("no value gets to its failure", "Check whether the other of `and` and `or` was meant.")
+
+
+def explain(doubt: Doubt) -> Explanation:
+    because, hint = _OF_PROOF[doubt.reason]
+    if doubt.subject == "guard":
+        because, hint = _NEVER_MET
+    elif doubt.reason == "kind" or doubt.subject == "empty":
+        because, hint = _OF_KIND.get(doubt.subject, (because, hint))
+    return Explanation(f"This check cannot fail: {because}.", hint)

@@ -1,0 +1,41 @@
+"""A check that runs where its failure cannot reach the test.
+
+## Why it matters
+An exception in another thread ends only that thread. A promise or timer that the test does not wait for may run after
+the test has passed.
+
+## Example
+    def worker():
+        assert counter.hit() == 1
+
+    thread = threading.Thread(target=worker)
+    thread.start()
+    thread.join()
+
+## Instead
+    with ThreadPoolExecutor() as pool:
+        pool.submit(worker).result()
+
+## Not reported
+Futures, which carry the failure back. Projects that make pytest's warning about thread exceptions an error. `t.Error`
+in a goroutine.
+"""
+
+from testcritic.analysis.evidence import Doubt
+from testcritic.catalogue import Explanation
+
+_WAIT = "Await it, or return it from the test."
+_CASES = {
+    "thread": ("it runs in another thread, and its failure ends only that thread", "Check the result after `join`."),
+    "timer": ("it runs in a timer that the test does not wait for", "Wait for the timer, or use fake timers."),
+    "promise": ("it runs in a promise that the test does not wait for", _WAIT),
+    "callback": ("it runs in a callback that the test does not wait for", "Make the test wait for the callback."),
+}
+
+
+def explain(doubt: Doubt) -> Explanation:
+    if doubt.reason == "dropped promise":
+        name = f"`{doubt.subject}`" if doubt.subject else "this function"
+        return Explanation(f"The checks in {name} cannot fail the test: nothing waits for its promise.", _WAIT)
+    because, hint = _CASES[doubt.reason]
+    return Explanation(f"This check cannot fail the test: {because}.", hint, "It is started here.")

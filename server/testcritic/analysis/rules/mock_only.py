@@ -1,0 +1,32 @@
+"""A check that only sees the test's own mock.
+
+## Why it matters
+It reads back what the test told a mock to return, or asks about a mock that the code under test never got. No real code
+takes part.
+
+## Example
+    store.fetch.return_value = "robin"
+    assert store.fetch(7) == "robin"
+
+## Instead
+    store.fetch.return_value = "robin"
+    assert Profiles(store).display_name(7) == "Robin"
+
+## Not reported
+A mock that wraps real code or has a side effect. A stubbed value that is compared with a result of the code under test.
+"""
+
+from testcritic.analysis.evidence import Doubt
+from testcritic.catalogue import Explanation
+
+
+def explain(doubt: Doubt) -> Explanation:
+    if doubt.reason == "unused":
+        return Explanation(
+            "This check only tests the mock: the code under test never gets it.",
+            "Pass the mock to the code under test, or patch it in.",
+        )
+    return Explanation(
+        "This check only tests the mock: it reads back the value that the test gave it.",
+        "Call the code that uses the mock, and check its result.",
+    )

@@ -1,0 +1,37 @@
+"""A check in a closure, coroutine or generator that nothing runs.
+
+## Why it matters
+Defining a function does not run it, and calling a coroutine or generator function only builds an object.
+
+## Example
+    def listener(payload):
+        assert payload["title"] == "Notes"
+
+    document.rename("Notes")
+
+## Instead
+    def listener(payload):
+        assert payload["title"] == "Notes"
+
+    document.on("renamed", listener)
+    document.rename("Notes")
+
+## Not reported
+A closure or coroutine that is passed on, stored, decorated or returned: other code may run it.
+"""
+
+from testcritic.analysis.evidence import Doubt
+from testcritic.catalogue import Explanation
+
+
+def explain(doubt: Doubt) -> Explanation:
+    name = f"`{doubt.subject}`" if doubt.subject else "the function"
+    if doubt.reason == "dropped coroutine":
+        return Explanation(f"The checks in {name} never run: nothing awaits this coroutine.", "Await it.")
+    if doubt.reason == "dropped generator":
+        return Explanation(f"The checks in {name} never run: nothing iterates over this generator.", "Loop over it.")
+    return Explanation(
+        f"This check never runs: nothing calls {name} or passes it on.",
+        "Call the function, or hand it to the code that should.",
+        "This function is never used.",
+    )

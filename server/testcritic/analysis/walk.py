@@ -1,0 +1,76 @@
+"""Generic questions about a piece of the neutral form."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from testcritic.analysis import form
+from testcritic.analysis.form import Node
+
+_CHILD_FIELDS = {
+    *("base", "index", "parts", "of", "left", "right", "operand", "operands", "callee", "arguments", "value", "mock"),
+    *("holds", "message", "over", "condition", "manager", "body", "then", "handlers", "step", "otherwise", "final"),
+}
+_NODE_TYPES: list[type[Struct]] = [*form.Form.__subclasses__(), form.Handler]
+_CHILDREN = {
+    kind: [field for field in reversed(kind.__struct_fields__) if field in _CHILD_FIELDS and kind is not form.Const]
+    for kind in _NODE_TYPES
+}
+
+
+def walk(nodes: Sequence[Node]) -> Iterator[Node | form.Handler]:
+    """Every node, closures included, each before its children."""
+    stack: list[Node | form.Handler] = list(reversed(nodes))
+    while stack:
+        node = stack.pop()
+        yield node
+        for field in _CHILDREN[type(node)]:
+            child = getattr(node, field)
+            if type(child) is list:
+                stack += reversed(child)
+            elif child is not None:
+                stack.append(child)
+
+
+class Usage:
+    """The variables that some code reads and writes."""
+
+    def __init__(self, nodes: Sequence[Node]) -> None:
+        self.reads: set[str] = set()
+        written: list[str] = []
+        for node in walk(nodes):
+            if type(node) is form.Name:
+                self.reads.add(node.id)
+            elif type(node) in _BINDERS:
+                written += _bound_names(node)
+                if type(node) is form.AddressOf:
+                    self.reads.add(node.name)
+        self.writes = Counter(written)
+
+
+_BINDERS = {form.Assign, form.AddressOf, form.Scope, form.Handler, form.Unpack, form.Loop, form.Function}
+
+
+def _bound_names(node: Node | form.Handler) -> list[str]:
+    if isinstance(node, form.Unpack | form.Loop):
+        return node.names
+    if isinstance(node, form.Function):
+        return node.parameters
+    return [node.name] if isinstance(node, form.Assign | form.AddressOf | form.Scope | form.Handler) else []
+
+
+def contains(nodes: Sequence[Node], *kinds: type) -> bool:
+    return any(type(node) in kinds for node in walk(nodes))
+
+
+def reads_after(body: Sequence[Node], statement: Node) -> set[str]:
+    """The variables that `body` reads after `statement`, in the order of the source."""
+    inside = sum(1 for _ in walk([statement]))
+    nodes = list(walk(body))
+    start = next((index for index, node in enumerate(nodes) if node is statement), -inside) + inside
+    return {node.id for node in nodes[start:] if type(node) is form.Name}
+
+
+def unwrapped(statement: Node) -> Node:
+    return statement.value if type(statement) is form.Discard else statement
