@@ -1,0 +1,116 @@
+"""Code actions and code lenses.
+
+Each action is a command and none carries an edit: VS Code applies an action's edit even after the text has changed.
+"""
+
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from textwrap import shorten
+
+import msgspec
+from lsprotocol import types
+
+from testcritic.languages import language_for
+from testcritic.lsp import command_ids
+from testcritic.lsp.diagnostics import diagnostic_of
+from testcritic.lsp.markup import plain
+from testcritic.lsp.view import View
+from testcritic.lsp.wording import verdict_of
+from testcritic.source import Edit, Source, Span
+from testcritic.suppressions import ignore_edit
+from testcritic.verdicts import Finding, Fix, TestResult
+
+KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Source]
+ONLY_NO_EXCEPTION = "Only expects no exception."
+
+
+def fingerprint(source: Source) -> str:
+    """Names the text that an edit was made for. A version would not do: it starts anew when a file is reopened."""
+    return sha256(source.text.encode()).hexdigest()
+
+
+def actions_for(view: View, selection: types.Range, only: Sequence[str] | None) -> list[types.CodeAction]:
+    first, last = selection.start.line + 1, selection.end.line + 1
+    actions = [*_quick_fixes(view, first, last), *_source_actions(view, first)]
+    return [action for action in actions if not only or action.kind in only]
+
+
+def lenses_for(view: View) -> list[types.CodeLens]:
+    """One row above each test. Classes that inherit a test share its row, which shows their worst verdict."""
+    worst_first = sorted(view.result.tests, key=lambda test: (not test.findings, test.verdict == "sound"))
+    by_place: dict[Span, TestResult] = {}
+    for test in worst_first:
+        by_place.setdefault(test.name_span, test)
+    return [
+        types.CodeLens(range=view.positions.range(place), command=_command(title, name, view.uri, test.id))
+        for place, test in sorted(by_place.items())
+        for title, name in _lens_row(view, test)
+    ]
+
+
+def _lens_row(view: View, test: TestResult) -> Iterator[tuple[str, str]]:
+    yield verdict_of(test) if view.result.listed else "Not analysed", command_ids.EXPLAIN_TEST
+    if test.id in view.unread or (view.uses_model and not test.complete):
+        yield "Critique", command_ids.CRITIQUE_TEST
+    if not view.cannot_prove:
+        yield "Prove", command_ids.PROVE_TEST
+
+
+def _source_actions(view: View, line: int) -> Iterator[types.CodeAction]:
+    def action(title: str, name: str, *arguments: object) -> types.CodeAction:
+        command = _command(title, name, view.uri, *arguments)
+        return types.CodeAction(title=title, kind=types.CodeActionKind.Source, command=command)
+
+    yield action("Critique this file", command_ids.CRITIQUE_FILE)
+    for test in view.tests_at(line)[:1]:
+        yield action("Critique this test", command_ids.CRITIQUE_TEST, test.id)
+        if not view.cannot_prove:
+            yield action("Prove this test (runs it, with its code broken)", command_ids.PROVE_TEST, test.id)
+
+
+def _quick_fixes(view: View, first_line: int, last_line: int) -> Iterator[types.CodeAction]:
+    for test, finding in view.findings_on(first_line, last_line):
+        # The findings that outlive a syntax error were made for another text, and so were their edits.
+        fixes = [] if view.carried_over else list(_fixes(view, test, finding))
+        offers = [_fix_command(view, fix) for fix in fixes]
+        if finding.hint and not finding.fix:
+            author = "The model's hint" if finding.basis == "model" else "Hint"
+            title = f"{author}: {shorten(finding.hint, 80, placeholder='…')}"
+            offers.insert(len(offers) - 1, _command(title, command_ids.SHOW_HINT, f"{author}: {finding.hint}"))
+        for command in offers:
+            yield types.CodeAction(
+                title=command.title,
+                kind=types.CodeActionKind.QuickFix,
+                diagnostics=[diagnostic_of(view, finding)],
+                command=command,
+            )
+
+
+def _fixes(view: View, test: TestResult | None, finding: Finding) -> Iterator[Fix]:
+    if finding.fix:
+        yield finding.fix
+    if finding.rule == "no-check" and test and (body := view.bodies.get(test.name_span)):
+        yield Fix("This test only expects no exception", (_comment_in(view.source, body, ONLY_NO_EXCEPTION),))
+    yield Fix(f"Ignore {finding.rule} here", (ignore_edit(view.source, finding.span.line, finding.rule),))
+
+
+def _comment_in(source: Source, body: Span, words: str) -> Edit:
+    """Puts a comment above the body's first statement, or at the end of a body that shares its header's line."""
+    language = language_for(source.path)
+    comment = f"{language.line_comment if language else '#'} {words}"
+    opens_on_header = bool(source.lines[body.line - 1].encode()[: body.column].strip())
+    opening = source.excerpt(body).partition("\n")[0].strip()
+    if opens_on_header and opening not in ("", "{") and body.line == body.end_line:
+        end = len(source.lines[body.line - 1].encode())
+        return Edit(Span(body.line, end, body.line, end), f"  {comment}")
+    line = body.line + opens_on_header
+    first = next((text for text in source.lines[line - 1 : body.end_line] if text.strip()), "")
+    return Edit(Span(line, 0, line, 0), f"{first[: len(first) - len(first.lstrip())]}{comment}\n")
+
+
+def _fix_command(view: View, fix: Fix) -> types.Command:
+    return _command(fix.title, command_ids.APPLY_FIX, view.uri, fingerprint(view.source), msgspec.to_builtins(fix))
+
+
+def _command(title: str, name: str, *arguments: object) -> types.Command:
+    return types.Command(title=plain(title), command=name, arguments=list(arguments))

@@ -1,0 +1,57 @@
+"""Findings as diagnostics, and the notices that keep an incomplete review from looking like a clean one."""
+
+from lsprotocol import types
+
+from testcritic.lsp.markup import plain
+from testcritic.lsp.view import View
+from testcritic.lsp.wording import CERTAINTY, failure_of
+from testcritic.source import Span
+from testcritic.verdicts import Finding
+
+SOURCE = "testcritic"
+NOT_LISTED = "not-listed"
+NOT_JUDGED = "not-judged"
+BAD_SETTINGS = "bad-settings"
+
+_SEVERITIES = {"warning": types.DiagnosticSeverity.Warning, "information": types.DiagnosticSeverity.Information}
+
+
+def diagnostics_of(view: View, has_status_bar: bool) -> list[types.Diagnostic]:
+    """An editor with a status bar shows there that a judge failed. The others need a diagnostic for it."""
+    found = [diagnostic_of(view, finding) for finding in view.result.all_findings()]
+    if view.failures and not has_status_bar:
+        found.append(_notice(view, view.failures[0].name_span, NOT_JUDGED, failure_of(view.failures)))
+    first_line = Span(1, 0, 1, len(view.source.lines[0].encode()))
+    if view.settings_problem:
+        found.append(_notice(view, first_line, BAD_SETTINGS, view.settings_problem))
+    # While the user types, a notice would blink with each half-written line. It is needed only to avoid an empty list.
+    if not view.result.listed and not (view.typing and found):
+        found.append(_notice(view, first_line, NOT_LISTED, f"This file's tests are unknown. {view.result.problem}"))
+        if view.typing:
+            found[-1].severity = types.DiagnosticSeverity.Hint
+    return found
+
+
+def diagnostic_of(view: View, finding: Finding) -> types.Diagnostic:
+    related = [
+        types.DiagnosticRelatedInformation(location=view.positions.location(one.place), message=plain(one.message))
+        for one in finding.related
+    ]
+    return types.Diagnostic(
+        range=view.positions.range(finding.span),
+        message=plain(f"{finding.message} ({CERTAINTY[finding.basis]})"),
+        severity=_SEVERITIES[finding.severity],
+        code=finding.rule,
+        source=SOURCE,
+        related_information=related or None,
+    )
+
+
+def _notice(view: View, span: Span, code: str, message: str) -> types.Diagnostic:
+    return types.Diagnostic(
+        range=view.positions.range(span),
+        message=plain(message),
+        severity=types.DiagnosticSeverity.Information,
+        code=code,
+        source=SOURCE,
+    )

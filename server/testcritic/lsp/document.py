@@ -1,0 +1,163 @@
+"""One open file: its text, and what each judge has said about it."""
+
+import re
+
+from msgspec.structs import replace
+from pygls.workspace import PositionCodec
+
+from testcritic.critic.plan import is_open
+from testcritic.incremental import Change, Snapshot
+from testcritic.lsp.options import Loaded
+from testcritic.lsp.positions import Positions
+from testcritic.lsp.rulings import Rulings, TestKey, combined, key_of
+from testcritic.lsp.view import View
+from testcritic.policy import apply_policy, show_once
+from testcritic.proof.prover import PROVABLE_LANGUAGES
+from testcritic.source import Source, Span
+from testcritic.verdicts import FileResult, Finding
+
+# JSON can carry half of a UTF-16 pair, which no parser takes. U+FFFD is as wide in every encoding.
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Draft:
+    """The text as the editor last sent it."""
+
+    def __init__(self, path: str, text: str, version: int) -> None:
+        self.text = text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
+        self.version = version
+        self.source = Source(path, self.text)
+
+
+class Document:
+    def __init__(self, uri: str, draft: Draft, is_untitled: bool) -> None:
+        self.uri = uri
+        self.path = draft.source.path
+        self.is_untitled = is_untitled
+        self.draft = draft
+        # The user has asked for it by a command, so it is reviewed even though it is no test file.
+        self.is_named = False
+        # The next analysis must read the whole file, because more than its text may have changed.
+        self.needs_whole = True
+        # The last analysis did not.
+        self.is_partial = False
+        # None until the first analysis, and for a file that is not reviewed.
+        self.loaded: Loaded | None = None
+        # The last text that could be listed.
+        self.listed: Snapshot | None = None
+        # What the prompts rest on, which goes beyond what the analysis reads.
+        self.prompt_dependencies: frozenset[str] = frozenset()
+        self.opinions = Rulings()
+        self.proofs = Rulings()
+        # The tests that the model had read before the code that they use changed.
+        self.lapsed: set[TestKey] = set()
+        # How many model calls and proofs are under way.
+        self.jobs = 0
+        self._as_opened: frozenset[TestKey] | None = None
+        self._analysed = draft
+        self._result: FileResult | None = None
+        self._is_carried_over = False
+        self._unkeyed_problem = ""
+
+    @property
+    def is_analysed(self) -> bool:
+        return self._analysed is self.draft
+
+    @property
+    def is_current(self) -> bool:
+        return self.is_analysed and not self.needs_whole
+
+    def depends_on(self, paths: set[str]) -> bool:
+        analysis = self._result.dependencies if self._result else ()
+        return not (paths.isdisjoint(analysis) and paths.isdisjoint(self.prompt_dependencies))
+
+    def was_edited(self, key: TestKey) -> bool:
+        return key not in (self._as_opened or ())
+
+    def accept(self, draft: Draft, loaded: Loaded | None, snapshot: Snapshot | None) -> None:
+        """Takes the analysis of `draft`. Both are None for a file that is not reviewed."""
+        old_source, self._analysed = self._analysed.source, draft
+        if self.loaded and (loaded is None or loaded.settings.model != self.loaded.settings.model):
+            self.opinions = Rulings()
+        self.loaded = loaded
+        self.is_partial = snapshot is not None and not snapshot.whole
+        if snapshot is None:
+            self.listed = self._result = None
+        elif snapshot.result.listed:
+            self._accept_listed(snapshot)
+        elif self._result is None:
+            self._result = snapshot.result
+        else:
+            self._is_carried_over |= old_source.text != draft.source.text
+            carried = _carried(self._result, Change.between(old_source, draft.source))
+            self._result = replace(carried, listed=False, problem=self._unkeyed_problem or snapshot.result.problem)
+
+    def accept_unkeyed(self, source: Source, result: FileResult) -> None:
+        """Takes the model's findings on a file whose language has no lister."""
+        self._unkeyed_problem = result.problem or ""
+        self._result = _carried(result, Change.between(source, self._analysed.source))
+        self._is_carried_over = source.text != self._analysed.source.text
+
+    def view(self, codec: PositionCodec, is_trusted: bool, is_typing: bool) -> View | None:
+        if self._result is None or self.loaded is None or self._is_blank_slate:
+            return None
+        source, settings = self._analysed.source, self.loaded.settings
+        tests, unread = [], set()
+        for test in self._result.tests:
+            opinion = self.opinions.on(source, test)
+            tests.append(combined(test, opinion, self.proofs.on(source, test)))
+            if settings.use_model and opinion is None and is_open(test):
+                unread.add(test.id)
+        result = apply_policy(source, replace(self._result, tests=tuple(tests)), settings)
+        return View(
+            version=self._analysed.version,
+            source=source,
+            positions=Positions(self.uri, source, self._analysed.text, codec),
+            result=show_once([result])[0],
+            carried_over=self._is_carried_over,
+            settings_problem=self.loaded.problem,
+            bodies=self._bodies(),
+            unread=frozenset(unread),
+            typing=is_typing,
+            uses_model=settings.use_model,
+            cannot_prove=self.loaded.problem or self._obstacle_to_proof(result.language, is_trusted),
+        )
+
+    def _obstacle_to_proof(self, language: str, is_trusted: bool) -> str:
+        if not is_trusted:
+            return "A proof runs the project's code, so it needs a trusted workspace."
+        if language not in PROVABLE_LANGUAGES:
+            return "Only Python and Go tests can be proven."
+        return "Save the file in its project first." if self.is_untitled else ""
+
+    @property
+    def _is_blank_slate(self) -> bool:
+        """An untitled buffer has no name to say that it holds tests, so it counts only once it has shown one."""
+        return self.is_untitled and not self.is_named and not (self._result and self._result.tests)
+
+    def _accept_listed(self, snapshot: Snapshot) -> None:
+        if self.proofs and self.listed and self.listed.surroundings != snapshot.surroundings:
+            self.proofs = Rulings()
+        self.listed, self._result, self._is_carried_over = snapshot, snapshot.result, False
+        if self._as_opened is None:
+            self._as_opened = frozenset(key_of(snapshot.source, test) for test in snapshot.result.tests)
+
+    def _bodies(self) -> dict[Span, Span | None]:
+        listed = self.listed
+        return dict(zip((test.name_span for test in listed.result.tests), listed.bodies, strict=True)) if listed else {}
+
+
+def _carried(result: FileResult, change: Change) -> FileResult:
+    """Moves old findings into a text that cannot be analysed."""
+    first_deleted = change.end + change.shift.lines
+
+    def survives(span: Span) -> bool:
+        return not first_deleted <= span.line < change.end
+
+    def surviving(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+        kept = (one for one in findings if one.basis == "analysis" or not change.touches(one.span))
+        return tuple(one for one in kept if survives(one.span))
+
+    tests = (replace(test, findings=surviving(test.findings)) for test in result.tests if survives(test.name_span))
+    findings = tuple(map(change.shift.finding, surviving(result.findings)))
+    return replace(result, tests=tuple(map(change.shift.test, tests)), findings=findings)

@@ -1,0 +1,95 @@
+"""One reading of one text by the model: its questions, and the answers as they come."""
+
+from collections.abc import Collection, Iterable
+
+from msgspec.structs import replace
+
+from testcritic.critic.plan import Plan, Question, make_plan
+from testcritic.lsp.document import Document
+from testcritic.lsp.rulings import TestKey, key_of
+from testcritic.lsp.threads import FrontEndThread
+from testcritic.review import analyse
+from testcritic.settings import Settings
+from testcritic.source import Source
+from testcritic.verdicts import FileResult, TestResult
+
+# A keystroke waits for the prompts of at most this many tests.
+_TESTS_AT_A_TIME = 4
+
+
+class Reading:
+    def __init__(self, document: Document, source: Source, settings: Settings, plan: Plan) -> None:
+        self.document = document
+        self.source = source
+        self.settings = settings
+        self._plan = plan
+        # The questions that have neither an answer nor a failure yet.
+        self.unread = list(plan.questions)
+        self.failures: list[TestResult] = []
+
+    @classmethod
+    async def prepare(
+        cls, document: Document, source: Source, settings: Settings, front_ends: FrontEndThread
+    ) -> "Reading":
+        analysed = await front_ends.run(analyse, source, settings)
+        plan = await front_ends.run(make_plan, analysed, ())
+        ids = list(dict.fromkeys(test.id for test in analysed.result.tests))
+        for start in range(0, len(ids), _TESTS_AT_A_TIME):
+            part = await front_ends.run(make_plan, analysed, ids[start : start + _TESTS_AT_A_TIME])
+            plan = replace(plan, questions=plan.questions + part.questions)
+        if analysed.listing:
+            document.prompt_dependencies = frozenset(await front_ends.run(analysed.listing.dependencies))
+        return cls(document, source, settings, plan)
+
+    @property
+    def is_unkeyed(self) -> bool:
+        """The file's language has no lister, so the model reads it whole."""
+        return self._plan.unlisted is not None
+
+    def key(self, question: Question) -> TestKey:
+        return key_of(self.source, question.test)
+
+    def plan_for(self, questions: Iterable[Question]) -> Plan:
+        """Its tests start out unjudged with no cause, which no answer leaves them, so that `take` can tell."""
+        asked = tuple(questions)
+        pending = tuple(replace(question.test, verdict="unjudged", cause=None) for question in asked)
+        return replace(self._plan, result=replace(self._plan.result, tests=pending), questions=asked)
+
+    def take(self, result: FileResult) -> None:
+        """Hands the answers in `result` to the document, unless they are from a model that it no longer uses."""
+        document = self.document
+        if not document.loaded or document.loaded.settings.model != self.settings.model:
+            return
+        if self.is_unkeyed:
+            document.accept_unkeyed(self.source, result)
+        answers = {(test.id, test.span): test for test in result.tests if test.verdict != "unjudged" or test.cause}
+        unread = []
+        for question in self.unread:
+            if answer := answers.get((question.test.id, question.test.span)):
+                document.opinions.record(self.source, question.test, answer)
+                document.lapsed.discard(self.key(question))
+                self.failures += [] if answer.complete else [answer]
+            else:
+                unread.append(question)
+        self.unread = unread
+
+    def drop_outdated(self) -> None:
+        """After the cached answers are taken, any other answer was about code that has since changed."""
+        document = self.document
+        if not self._plan.result.listed:
+            return
+        document.lapsed.update(key for key in map(self.key, self.unread) if document.opinions.forget_answer(key))
+        keys = {key_of(self.source, test) for test in self._plan.result.tests}
+        if document.listed:
+            keys |= {key_of(document.listed.source, test) for test in document.listed.result.tests}
+        document.opinions.keep_only(keys)
+        document.lapsed &= keys
+
+    def edited_first(self, ids: Collection[str] | None = None) -> tuple[list[Question], list[Question]]:
+        """The unread tests among `ids`: those that the user has edited, and the others."""
+        edited: list[Question] = []
+        others: list[Question] = []
+        for question in self.unread:
+            if ids is None or question.test.id in ids:
+                (edited if self.document.was_edited(self.key(question)) else others).append(question)
+        return edited, others

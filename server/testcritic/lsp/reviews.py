@@ -1,0 +1,204 @@
+"""When the model and the prover are asked, and what the user is told about it."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import asynccontextmanager
+
+from testcritic.cli.terminal import counted
+from testcritic.critic.plan import Question
+from testcritic.lsp.document import Document
+from testcritic.lsp.editor import Editor, Reporter
+from testcritic.lsp.hover import explanation_of
+from testcritic.lsp.judges import Judges
+from testcritic.lsp.options import Configuration
+from testcritic.lsp.reading import Reading
+from testcritic.lsp.rulings import Rulings
+from testcritic.lsp.session import Session
+from testcritic.lsp.wording import READ_THE_REST, failure_of, summary_of
+from testcritic.review import Analysed
+from testcritic.source import Source
+from testcritic.verdicts import FileResult
+
+# The key of the task that fetches the editor's settings.
+CONFIGURING = "configuring"
+# With more unread tests than this, a save has only the edited ones read.
+MOST_ON_SAVE = 40
+_JOBS = ("recall", "save", "lapsed", "critique file", "critique test", "proof")
+
+
+class Reviews:
+    def __init__(self, session: Session, configuration: Configuration, editor: Editor) -> None:
+        self._session = session
+        self._tasks = session.tasks
+        self._configuration = configuration
+        self._editor = editor
+        self._judges = Judges()
+        # A syntax tree is large, so only one file's prompts are built at a time.
+        self._preparing = asyncio.Lock()
+        self._saved_text: dict[str, str] = {}
+        self._said: set[str] = set()
+
+    def recall(self, document: Document, ask_after: float | None = None) -> None:
+        """Shows the cached opinions. With `ask_after`, also asks again about the tests whose code has changed."""
+        if ask_after is None:
+            self._tasks.start((document.uri, "recall"), self._recall(document))
+        else:
+            self._tasks.start((document.uri, "lapsed"), self._read_lapsed(document, ask_after))
+
+    def after_save(self, document: Document, delay: float) -> None:
+        """A newer save cancels the older request, unless that is for the very same text."""
+        key, source = (document.uri, "save"), document.draft.source
+        if not self._tasks.running(key) or self._saved_text.get(document.uri) != source.text:
+            self._saved_text[document.uri] = source.text
+            self._tasks.start(key, self._read_saved(document, source, delay))
+
+    def critique(self, document: Document, ids: Collection[str] | None) -> None:
+        if ids is None:
+            self._tasks.cancel((document.uri, "save"), (document.uri, "lapsed"))
+        job = "critique file" if ids is None else "critique test"
+        self._tasks.start((document.uri, job), self._critique(document, ids))
+
+    def prove(self, document: Document, ids: Collection[str]) -> None:
+        self._tasks.start((document.uri, "proof"), self._prove(document, ids))
+
+    def cancel(self, uri: str) -> None:
+        self._tasks.cancel(*((uri, job) for job in _JOBS))
+        self._saved_text.pop(uri, None)
+
+    def drop_proofs(self, changed: Collection[str]) -> None:
+        """A run can reach any file of its project."""
+        for document in self._session.documents.values():
+            inside = os.path.join(document.loaded.settings.project.root, "") if document.loaded else None
+            others = [path for path in changed if path not in (document.path, os.path.dirname(document.path))]
+            if document.proofs and inside and any(path.startswith(inside) for path in others):
+                document.proofs = Rulings()
+                self._session.show(document)
+                self.recall(document)
+
+    async def close(self) -> None:
+        await self._judges.close()
+
+    async def _recall(self, document: Document) -> None:
+        await self._recalled(document)
+
+    async def _read_saved(self, document: Document, source: Source, delay: float) -> None:
+        await asyncio.sleep(delay)
+        reading = await self._recalled(document, source)
+        if reading is None or not self._configuration.options.critique_on_save:
+            return
+        edited, others = reading.edited_first()
+        if self._tasks.running((document.uri, "critique file")):
+            others = []
+        elif len(reading.unread) > MOST_ON_SAVE and others:
+            self._say_once(f"{_name(document)} is long, so a save reads only its edited tests. {READ_THE_REST}")
+            others = []
+        await self._ask_unbidden(reading, edited, others)
+
+    async def _read_lapsed(self, document: Document, delay: float) -> None:
+        reading = await self._recalled(document)
+        if reading and self._configuration.options.critique_on_save and not reading.is_unkeyed:
+            lapsed = [question for question in reading.unread if reading.key(question) in document.lapsed]
+            if len(lapsed) > MOST_ON_SAVE:
+                self._say_once(f"The code behind many tests in {_name(document)} has changed. {READ_THE_REST}")
+            elif lapsed:
+                await asyncio.sleep(delay)
+                await self._ask_unbidden(reading, lapsed)
+
+    async def _critique(self, document: Document, ids: Collection[str] | None) -> None:
+        async with self._working(document, f"Reading {_name(document)}") as report:
+            await self._session.refresh_one(document)
+            if reading := await self._recalled(document):
+                await self._ask(reading, reading.edited_first(ids), report)
+        await self._tell(document, ids)
+
+    async def _prove(self, document: Document, ids: Collection[str]) -> None:
+        async with self._working(document, f"Proving {min(ids)}"):
+            await self._session.refresh_one(document)
+            if not (document.listed and document.loaded):
+                return
+            source, result = document.listed.source, document.listed.result
+            settings, python = document.loaded.settings, self._configuration.options.python
+            # A change to the project replaces these rulings, so that a proof which it overtakes is lost with them.
+            proofs = document.proofs
+            proven = await self._judges.prove(Analysed(source, None, result), ids, settings, python)
+            for analysed, judged in zip(result.tests, proven.tests, strict=True):
+                if analysed.id in ids:
+                    proofs.record(source, analysed, judged)
+            await self._recalled(document)
+        await self._tell(document, ids)
+
+    async def _recalled(self, document: Document, source: Source | None = None) -> Reading | None:
+        """A reading of `source`, or else of the current text, with the cached opinions already shown."""
+        if configuring := self._tasks.running(CONFIGURING):
+            await asyncio.wait([configuring])
+        await self._session.view(document)
+        async with self._preparing:
+            if not document.loaded or not document.loaded.settings.use_model:
+                return None
+            settings, source = document.loaded.settings, source or document.draft.source
+            reading = await Reading.prepare(document, source, settings, self._session.front_ends)
+            reading.take(await self._judges.recall(reading.plan_for(reading.unread), source, settings))
+        reading.drop_outdated()
+        self._show(document)
+        return reading
+
+    async def _ask_unbidden(self, reading: Reading, *groups: Sequence[Question]) -> None:
+        if not any(groups) and not reading.is_unkeyed:
+            return
+        async with self._working(reading.document, f"Reading {_name(reading.document)}") as report:
+            await self._ask(reading, groups, report)
+        if reading.failures and not self._editor.has_status_bar:
+            self._say_once(failure_of(reading.failures), topic=reading.failures[0].detail, is_warning=True)
+
+    async def _ask(self, reading: Reading, groups: Sequence[Sequence[Question]], report: Reporter) -> None:
+        """Each group's answers are shown before the next group is asked about."""
+        total, unread = sum(map(len, groups)), len(reading.unread)
+
+        def on_answers(result: FileResult) -> None:
+            reading.take(result)
+            self._show(reading.document)
+            if done := unread - len(reading.unread):
+                report(f"{_name(reading.document)}: {done:,} of {counted(total, 'test')}", 100 * done // total)
+
+        for group in [[]] if reading.is_unkeyed else filter(None, groups):
+            plan = reading.plan_for(group)
+            on_answers(await self._judges.review(plan, reading.source, reading.settings, on_answers))
+
+    @asynccontextmanager
+    async def _working(self, document: Document, message: str) -> AsyncIterator[Reporter]:
+        document.jobs += 1
+        self._session.show(document)
+        try:
+            async with self._editor.progress(message) as report:
+                yield report
+        finally:
+            document.jobs -= 1
+            self._show(document)
+
+    async def _tell(self, document: Document, ids: Collection[str] | None) -> None:
+        """A command always ends in a message, so that "nothing found" differs from "nothing happened"."""
+        view = await self._session.view(document)
+        if view is None:
+            return
+        tests = [test for test in view.result.tests if ids is None or test.id in ids]
+        failures = [test for test in tests if not test.complete]
+        if ids is not None and tests:
+            message = explanation_of(view, (failures or sorted(tests, key=lambda test: not test.findings))[0])
+        else:
+            message = f"{_name(document)}: {summary_of(view)} {failure_of(failures) if failures else ''}"
+        is_whole = view.result.listed and not failures and not view.settings_problem
+        (self._editor.say if is_whole else self._editor.warn)(f"{message.strip()} {view.settings_problem}".strip())
+
+    def _show(self, document: Document) -> None:
+        self._session.show(document)
+        self._editor.refresh_lenses()
+
+    def _say_once(self, message: str, topic: str = "", is_warning: bool = False) -> None:
+        if (topic or message) not in self._said:
+            self._said.add(topic or message)
+            (self._editor.warn if is_warning else self._editor.say)(message)
+
+
+def _name(document: Document) -> str:
+    return "the untitled buffer" if document.is_untitled else os.path.basename(document.path)

@@ -1,0 +1,92 @@
+"""Keeps what the model or a proof said about a test for as long as the test's text stays the same."""
+
+import re
+from collections.abc import Collection, Hashable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from testcritic.incremental import LINE_MENTION, Shift
+from testcritic.source import Source
+from testcritic.verdicts import Finding, TestResult
+
+# A test's id and text. It leaves out where the test stands.
+TestKey = tuple[str, str]
+
+
+def key_of(source: Source, test: TestResult) -> TestKey:
+    return test.id, source.whole_lines(test.span)
+
+
+class Ruling(Struct, frozen=True):
+    # What analysis said of the test at the time. When that changes, as after an edit to a helper, the ruling lapses.
+    premise: Hashable
+    test: TestResult
+
+
+class Rulings:
+    """The rulings of one judge on one file."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[TestKey, Ruling] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._by_key)
+
+    def record(self, source: Source, analysed: TestResult, judged: TestResult) -> None:
+        self._by_key[key_of(source, analysed)] = Ruling(_premise(analysed), judged)
+
+    def forget_answer(self, key: TestKey) -> bool:
+        """Returns whether there was one. A failure is kept, since the test is still not judged."""
+        ruling = self._by_key.get(key)
+        return bool(ruling and ruling.test.complete and self._by_key.pop(key))
+
+    def keep_only(self, keys: Collection[TestKey]) -> None:
+        self._by_key = {key: ruling for key, ruling in self._by_key.items() if key in keys}
+
+    def on(self, source: Source, analysed: TestResult) -> TestResult | None:
+        """The test as analysis has it now, with the ruling moved to where the test now stands."""
+        ruling = self._by_key.get(key_of(source, analysed)) if self._by_key else None
+        if ruling is None or ruling.premise != _premise(analysed):
+            return None
+        old = ruling.test
+        shift = Shift(source.path, 0, analysed.span.line - old.span.line)
+
+        def renumbered(text: str) -> str:
+            return LINE_MENTION.sub(moved_mention, text) if shift.lines else text
+
+        def moved_mention(match: re.Match[str]) -> str:
+            line = int(match[2])
+            return f"{match[1]}{line + shift.lines}" if old.span.line <= line <= old.span.end_line else match[0]
+
+        def moved(finding: Finding) -> Finding:
+            return replace(shift.finding(finding), message=renumbered(finding.message), hint=renumbered(finding.hint))
+
+        checks = analysed.checks
+        if not all(check.live for check in old.checks):
+            checks = tuple(replace(now, live=then.live) for now, then in zip(checks, old.checks, strict=True))
+        return replace(
+            analysed,
+            verdict=old.verdict,
+            basis=old.basis,
+            cause=old.cause,
+            detail=old.detail,
+            checks=checks,
+            evidence=tuple(map(renumbered, old.evidence)),
+            findings=(*analysed.findings, *(moved(one) for one in old.findings if one.basis != "analysis")),
+        )
+
+
+def combined(analysed: TestResult, opinion: TestResult | None, proof: TestResult | None) -> TestResult:
+    """A proof has the last word, except on a flag of the model's that it did not refute."""
+    if opinion is None or proof is None:
+        return proof or opinion or analysed
+    proven_dead = {finding.check for finding in proof.findings if finding.severity == "warning"}
+    flags = tuple(one for one in opinion.findings if one.basis == "model" and one.check not in proven_dead)
+    if flags and proof.verdict in ("sound", "unjudged") and proof.complete:
+        proof = replace(proof, verdict=opinion.verdict, basis=opinion.basis, cause=None)
+    return replace(proof, findings=(*proof.findings, *flags))
+
+
+def _premise(test: TestResult) -> Hashable:
+    return test.verdict, test.cause, len(test.checks), tuple(finding.rule for finding in test.findings)

@@ -1,0 +1,194 @@
+"""Connects the protocol's requests and notifications to the session and the judges."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import attrs
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+
+from testcritic import __version__
+from testcritic.languages import LANGUAGE_BY_SUFFIX
+from testcritic.lsp import actions
+from testcritic.lsp.commands import Commands
+from testcritic.lsp.editor import Editor
+from testcritic.lsp.hover import hover_at
+from testcritic.lsp.options import Configuration
+from testcritic.lsp.reviews import CONFIGURING, Reviews
+from testcritic.lsp.session import Session, path_of
+from testcritic.lsp.view import View
+
+SET_SESSION = "testcritic/setSession"
+SECTION = "testcritic"
+# Seconds from a save to the model call. Auto-save fires at each pause in typing, and only the last one matters.
+SAVE_DELAY = 0.25
+AUTO_SAVE_DELAY = 2.0
+_WATCHED = ",".join(suffix[1:] for suffix in (*LANGUAGE_BY_SUFFIX, ".toml", ".ini", ".cfg", ".json", ".mod", ".work"))
+
+
+class Server:
+    def __init__(self, flags: dict[str, object]) -> None:
+        # pygls applies incremental changes at the wrong place in text with a form feed or U+2028.
+        self.rpc = LanguageServer("testcritic", __version__, types.TextDocumentSyncKind.Full, protocol_cls=_Protocol)
+        self.configuration = Configuration(flags)
+        self.editor = Editor(self.rpc, self.configuration)
+        self.session = Session(self.rpc, self.configuration, self.editor)
+        self.reviews = Reviews(self.session, self.configuration, self.editor)
+        self._auto_saving: set[str] = set()
+        # Opened before they were on disk, so that their first save changes their folder.
+        self._new_files: set[str] = set()
+        self._register_features()
+        Commands(self.session, self.reviews, self.editor).register(self.rpc)
+
+    async def close(self) -> None:
+        await self.session.close_all()
+        await self.reviews.close()
+
+    def _register_features(self) -> None:
+        features: dict[str, Callable[..., Any]] = {
+            types.INITIALIZE: self._initialize,
+            types.INITIALIZED: self._initialized,
+            types.SHUTDOWN: self._shut_down,
+            types.TEXT_DOCUMENT_DID_OPEN: self._did_open,
+            types.TEXT_DOCUMENT_DID_CHANGE: self._did_change,
+            types.TEXT_DOCUMENT_WILL_SAVE: self._will_save,
+            types.TEXT_DOCUMENT_DID_SAVE: self._did_save,
+            types.TEXT_DOCUMENT_DID_CLOSE: self._did_close,
+            types.TEXT_DOCUMENT_HOVER: self._hover,
+            types.TEXT_DOCUMENT_CODE_ACTION: self._code_actions,
+            types.TEXT_DOCUMENT_CODE_LENS: self._code_lenses,
+            types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._did_change_configuration,
+            types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._did_change_files,
+            SET_SESSION: self._set_session,
+        }
+        options = {types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions(code_action_kinds=actions.KINDS)}
+        for name, handler in features.items():
+            # pygls sets attributes on a handler, which a bound method does not allow.
+            self.rpc.feature(name, options.get(name))(partial(handler))
+
+    def _initialize(self, params: types.InitializeParams) -> None:
+        self.configuration.initialize(params.initialization_options)
+
+    def _initialized(self, _params: types.InitializedParams) -> None:
+        if self.editor.supports("workspace.did_change_watched_files.dynamic_registration"):
+            self.editor.watch(f"**/*.{{{_WATCHED}}}")
+        if self.editor.supports("workspace.configuration"):
+            self.session.tasks.start(CONFIGURING, self._pull_configuration())
+
+    async def _shut_down(self, _params: None) -> None:
+        await self.close()
+
+    def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        self._close(item.uri)
+        document = self.session.open(item.uri, item.language_id, item.text, item.version)
+        if not os.path.exists(document.path):
+            self._new_files.add(item.uri)
+        self.reviews.recall(document)
+
+    def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        document = self.session.documents.get(params.text_document.uri)
+        if document and params.content_changes:
+            self.session.change(document, params.content_changes[-1].text, params.text_document.version)
+
+    def _will_save(self, params: types.WillSaveTextDocumentParams) -> None:
+        if params.reason == types.TextDocumentSaveReason.AfterDelay:
+            self._auto_saving.add(params.text_document.uri)
+
+    def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        delay = AUTO_SAVE_DELAY if uri in self._auto_saving else SAVE_DELAY
+        changed = _changed_paths(uri, changes_folder=uri in self._new_files)
+        self._auto_saving.discard(uri)
+        self._new_files.discard(uri)
+        saved = self.session.documents.get(uri)
+        if saved:
+            saved.needs_whole = True
+            self.reviews.after_save(saved, delay)
+        self._refresh(changed, ask_after=delay)
+
+    def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        self._close(params.text_document.uri)
+
+    def _close(self, uri: str) -> None:
+        self._auto_saving.discard(uri)
+        self._new_files.discard(uri)
+        self.reviews.cancel(uri)
+        self.session.close(uri)
+
+    async def _hover(self, params: types.HoverParams) -> types.Hover | None:
+        view = await self._view(params.text_document.uri)
+        return hover_at(view, params.position) if view else None
+
+    async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        view = await self._view(params.text_document.uri)
+        return actions.actions_for(view, params.range, params.context.only) if view else []
+
+    async def _code_lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
+        view = await self._view(params.text_document.uri)
+        return actions.lenses_for(view) if view and self.configuration.options.code_lens else []
+
+    async def _view(self, uri: str) -> View | None:
+        document = self.session.documents.get(uri)
+        return await self.session.view(document) if document else None
+
+    def _did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
+        if self.editor.supports("workspace.configuration"):
+            self.session.tasks.start(CONFIGURING, self._pull_configuration())
+        elif isinstance(params.settings, dict):
+            self._configure(params.settings.get(SECTION, params.settings))
+
+    async def _pull_configuration(self) -> None:
+        params = types.ConfigurationParams(items=[types.ConfigurationItem(section=SECTION)])
+        with suppress(JsonRpcException):
+            for sent in await self.rpc.workspace_configuration_async(params):
+                self._configure(sent)
+
+    def _configure(self, sent: object) -> None:
+        self.configuration.configure(sent)
+        self._refresh([])
+
+    def _set_session(self, sent: object) -> None:
+        self.configuration.grant(sent)
+        for document in self.session.documents.values():
+            self.session.show(document)
+        self._refresh([])
+
+    def _did_change_files(self, params: types.DidChangeWatchedFilesParams) -> None:
+        edit = types.FileChangeType.Changed
+        self._refresh([path for one in params.changes for path in _changed_paths(one.uri, one.type != edit)])
+
+    def _refresh(self, changed: list[str], ask_after: float | None = None) -> None:
+        """Only a save in the editor sends the dependent tests to the model. A checkout or a build must not."""
+
+        async def refresh() -> None:
+            self.reviews.drop_proofs(changed)
+            for document in await self.session.refresh(changed):
+                self.reviews.recall(document, ask_after)
+
+        self.session.tasks.start(object(), refresh())
+
+
+@attrs.define
+class _SetSession:
+    method: str
+    jsonrpc: str
+    params: Any
+
+
+class _Protocol(LanguageServerProtocol):
+    def get_message_type(self, method: str) -> type[Any] | None:
+        # For a method that it does not know, pygls renames every key that is no identifier, such as a provider's name.
+        return _SetSession if method == SET_SESSION else super().get_message_type(method)
+
+
+def _changed_paths(uri: str, changes_folder: bool) -> list[str]:
+    path = path_of(uri)
+    if path is None:
+        return []
+    return [path, os.path.dirname(path)] if changes_folder else [path]

@@ -1,0 +1,184 @@
+"""The open files, each kept analysed as its text, its settings and the files that it rests on change."""
+
+import asyncio
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from tempfile import TemporaryDirectory
+
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from testcritic.discovery import find_targets
+from testcritic.errors import UsageError
+from testcritic.incremental import Snapshot, reanalyse
+from testcritic.languages import LANGUAGE_BY_SUFFIX, close_languages, language_for, refresh_languages
+from testcritic.lsp.document import Document, Draft
+from testcritic.lsp.editor import Editor
+from testcritic.lsp.options import Configuration, Loaded
+from testcritic.lsp.threads import FrontEndThread, Tasks
+from testcritic.lsp.view import View
+from testcritic.project import Project, find_root
+from testcritic.settings import SettingsError
+
+# After this long without a keystroke, a partial analysis is confirmed by a whole one.
+PAUSE_SECONDS = 1.0
+
+_UNTITLED_NAMES = {
+    "python": "untitled_test.py",
+    "go": "untitled_test.go",
+    "javascript": "untitled.test.js",
+    "javascriptreact": "untitled.test.jsx",
+    "typescript": "untitled.test.ts",
+    "typescriptreact": "untitled.test.tsx",
+    "ruby": "untitled_test.rb",
+    "php": "UntitledTest.php",
+}
+
+
+class Session:
+    def __init__(self, server: LanguageServer, configuration: Configuration, editor: Editor) -> None:
+        self._server = server
+        self._configuration = configuration
+        self._editor = editor
+        self._views: dict[str, View | None] = {}
+        # In the order of their last use.
+        self.documents: dict[str, Document] = {}
+        self.front_ends = FrontEndThread()
+        self.tasks = Tasks(lambda error: editor.warn(f"Internal error ({error!r}). Please report it, with the log."))
+
+    def open(self, uri: str, language_id: str, text: str, version: int) -> Document:
+        path = path_of(uri)
+        draft = Draft(path or self._untitled_path(language_id), text, version)
+        document = self.documents[uri] = Document(uri, draft, is_untitled=path is None)
+        self.tasks.start((uri, "analysis"), self._keep_analysed(document))
+        return document
+
+    def change(self, document: Document, text: str, version: int) -> None:
+        document.draft = Draft(document.path, text, version)
+        self.documents[document.uri] = self.documents.pop(document.uri)
+        self.tasks.start((document.uri, "pause"), self._confirm_after_pause(document))
+        self._analyse_soon(document)
+
+    def close(self, uri: str) -> None:
+        self.tasks.cancel((uri, "analysis"), (uri, "pause"))
+        self._views.pop(uri, None)
+        if self.documents.pop(uri, None):
+            self._editor.forget(uri)
+
+    async def view(self, document: Document) -> View | None:
+        """Waits until the analysis has caught up with the text. None for a file that is not reviewed."""
+        self._analyse_soon(document)
+        while task := self.tasks.running((document.uri, "analysis")):
+            await asyncio.wait([task])
+        return self._views.get(document.uri)
+
+    def show(self, document: Document) -> None:
+        """Results for an old text are never shown: the analysis that is under way will show them for the new one."""
+        if self.is_open(document) and document.is_analysed:
+            is_typing = self.tasks.running((document.uri, "pause")) is not None
+            view = document.view(self._server.workspace.position_codec, self._configuration.grants.trusted, is_typing)
+            self._views[document.uri] = view
+            self._editor.show(document.uri, view, is_working=document.jobs > 0)
+
+    async def refresh(self, changed: Iterable[str]) -> list[Document]:
+        """Analyses again the documents that rest on the changed paths or whose settings changed, and returns them."""
+        paths = {spelling for path in changed for spelling in (path, os.path.realpath(path))}
+        documents = list(self.documents.values())
+        self._configuration.forget_files()
+        await self.front_ends.run(refresh_languages)
+        settings = [await self.front_ends.run(self._settings_of, document) for document in documents]
+        stale = [
+            document
+            for document, loaded in zip(documents, settings, strict=True)
+            if document.loaded != loaded or document.depends_on(paths - {document.path})
+        ]
+        for document in stale:
+            document.needs_whole = True
+        # One at a time, so that a keystroke never queues behind them all.
+        for document in sorted(documents, key=lambda document: document in stale):
+            await self.view(document)
+        self._editor.refresh_lenses()
+        return [document for document in stale if self.is_open(document)]
+
+    async def refresh_one(self, document: Document) -> None:
+        """Not every editor tells of changes on disk, and a command should not rest on old files."""
+        self._configuration.forget_files()
+        document.needs_whole = True
+        await self.view(document)
+
+    async def close_all(self) -> None:
+        await self.tasks.cancel_all()
+        await self.front_ends.run(close_languages)
+        if "_empty_folder" in self.__dict__:
+            self._empty_folder.cleanup()
+
+    def is_open(self, document: Document) -> bool:
+        return self.documents.get(document.uri) is document
+
+    def _analyse_soon(self, document: Document) -> None:
+        key = (document.uri, "analysis")
+        if self.is_open(document) and not document.is_current and not self.tasks.running(key):
+            self.tasks.start(key, self._keep_analysed(document))
+
+    async def _keep_analysed(self, document: Document) -> None:
+        """Keystrokes that arrive during an analysis are taken together by the next."""
+        while not document.is_current:
+            draft, is_whole, document.needs_whole = document.draft, document.needs_whole, False
+            if is_whole:
+                loaded, snapshot = await self.front_ends.run(self._analyse_whole, document, draft)
+            elif loaded := document.loaded:
+                snapshot = await self.front_ends.run(reanalyse, document.listed, draft.source, loaded.settings)
+            else:
+                snapshot = None
+            document.accept(draft, loaded, snapshot)
+        self.show(document)
+
+    async def _confirm_after_pause(self, document: Document) -> None:
+        await asyncio.sleep(PAUSE_SECONDS)
+        await self.view(document)
+        document.needs_whole |= document.is_partial
+        self._analyse_soon(document)
+        # By then this task has ended, and the user no longer counts as typing.
+        asyncio.get_running_loop().call_soon(self.show, document)
+
+    def _analyse_whole(self, document: Document, draft: Draft) -> tuple[Loaded | None, Snapshot | None]:
+        refresh_languages()
+        loaded = self._settings_of(document)
+        if loaded is None:
+            return None, None
+        return loaded, reanalyse(None, draft.source, loaded.settings)
+
+    def _settings_of(self, document: Document) -> Loaded | None:
+        """None for a file that is not reviewed."""
+        loaded = self._configuration.settings_for(find_root(document.path))
+        is_reviewed = document.is_named or _is_test_file(document, loaded.settings.project)
+        return loaded if is_reviewed else None
+
+    def _untitled_path(self, language_id: str) -> str:
+        """An untitled buffer may import from the first workspace folder."""
+        folders = (path_of(folder.uri.rstrip("/")) for folder in self._server.workspace.folders.values())
+        folder = next(filter(None, folders), None) or self._empty_folder.name
+        return os.path.join(folder, _UNTITLED_NAMES.get(language_id, "untitled"))
+
+    @cached_property
+    def _empty_folder(self) -> "TemporaryDirectory[str]":
+        return TemporaryDirectory(prefix="testcritic-")
+
+
+def path_of(uri: str) -> str | None:
+    """None for a buffer that is no file. Neovim calls an unnamed one `file://`."""
+    path = to_fs_path(uri)
+    return os.path.normpath(path) if path and os.path.basename(path) else None
+
+
+def _is_test_file(document: Document, project: Project) -> bool:
+    """Whether `check` would find it, so that what a project excludes or git ignores is left alone here too."""
+    if document.is_untitled:
+        return os.path.splitext(document.path)[1] in LANGUAGE_BY_SUFFIX
+    try:
+        return bool(find_targets([document.path], {"use_model": False}, filter_named=True))
+    except (UsageError, SettingsError):
+        # It is not on disk yet, or its settings are wrong, which is reported in its diagnostics.
+        language = language_for(document.path)
+        return language is not None and language.is_test_file(document.path, project)
