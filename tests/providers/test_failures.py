@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import aclosing
 from email.utils import formatdate
 
 import pytest
@@ -127,6 +128,15 @@ async def test_a_server_that_is_down_is_tried_once(failure, model_server, waits)
     error = await failure()
     assert (error.kind, error.general, waits) == ("unreachable", True, [])
     assert model_server.url in error.message and "`ollama serve`" in error.cure
+
+
+async def test_a_vendor_that_cannot_be_reached_is_tried_again(model_server, tmp_path, question, waits):
+    settings = model_server.model_settings(tmp_path, "openai-compatible", api_key="any")
+    model_server.go_down()
+    async with aclosing(open_provider(replace(settings, hosted=True))) as provider:
+        with pytest.raises(ProviderError, match="Check the network"):
+            await provider.ask(question)
+    assert len(waits) == 3
 
 
 async def test_https_to_a_plain_server_says_so(failure, model_server):

@@ -66,3 +66,10 @@ async def test_a_cloud_model_is_sent_no_source(model, shown, failure, model_serv
 async def test_nothing_is_sent_while_it_is_unknown_where_the_model_runs(failure, model_server):
     model_server.show = Status(500)
     assert ((await failure(retries=0)).kind, model_server.calls) == ("server_error", [])
+
+
+async def test_a_hung_server_is_given_up_on_long_before_the_timeout(failure, model_server, monkeypatch):
+    monkeypatch.setattr("testcritic.providers.endpoint._LOOK_UP_TIMEOUT", 0.05)
+    model_server.show = lambda: model_server.released.wait()
+    error = await failure()
+    assert (error.kind, "no answer within 0.05 s" in error.message) == ("unreachable", True)

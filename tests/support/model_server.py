@@ -159,7 +159,7 @@ class ModelServer:
         # Questions to the model. Ollama's `/api/tags` and `/api/show` are only in `lookups`.
         self.calls = []
         self.lookups = []
-        # What Ollama says about its models. A `Status` in `show` fails the look-up.
+        # What Ollama says about its models. `show` can also be a `Status`, or a function that gives either.
         self.models = [MODEL, "qwen3.6:35b-a3b"]
         self.digest = "a" * 64
         self.show = {"capabilities": ["completion", "tools"], "model_info": {"llama.context_length": 32768}}
@@ -235,7 +235,8 @@ class ModelServer:
             return Status(404, b"404 page not found")
         if body["model"] not in self.models:
             return Status(404, f"model '{body['model']}' not found")
-        return self.show if isinstance(self.show, Status) else Status(200, self.show)
+        shown = self.show() if callable(self.show) else self.show
+        return shown if isinstance(shown, Status) else Status(200, shown)
 
 
 class _Handler(BaseHTTPRequestHandler):

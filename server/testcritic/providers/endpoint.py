@@ -23,6 +23,8 @@ from testcritic.providers.redaction import Redactor, basic_credentials
 from testcritic.settings import ModelSettings
 
 _CONNECT_TIMEOUT = 10
+# A look-up runs no model, so a server that needs longer has hung.
+_LOOK_UP_TIMEOUT = 20
 # Far above any answer that fits an output cap.
 _LARGEST_REPLY = 16 << 20
 _LOGGED_BYTES = 200
@@ -83,11 +85,12 @@ class Endpoint:
         return error
 
     async def call(self, path: str, body: Json | None, shape: type[Shape], request: Request | None = None) -> Shape:
-        """Posts `body`, or gets if there is none. `request` tells which part a refusal can be about."""
+        """Posts `body`, or gets if there is none. A call without a `request` is a look-up."""
         if self._settings.hosted and not self._settings.api_key:
             missing = f"No API key is set for {self._settings.provider}."
             raise ProviderError("auth", missing, wording.cure("auth", self._settings))
-        response, content = await self._exchange(path, body)
+        seconds = self._settings.timeout if request else min(self._settings.timeout, _LOOK_UP_TIMEOUT)
+        response, content = await self._exchange(path, body, seconds)
         text = self._redact.answer(content.decode("utf-8-sig", errors="replace"))
         status = response.status_code
         if 300 <= status < 400:
@@ -114,7 +117,7 @@ class Endpoint:
         error.transient, error.retry_after = refusal.is_transient(kind), wait
         return error
 
-    async def _exchange(self, path: str, body: Json | None) -> tuple[httpx.Response, bytes]:
+    async def _exchange(self, path: str, body: Json | None, seconds: float) -> tuple[httpx.Response, bytes]:
         query = self._settings.url_query.reveal()
         url = f"{self._settings.base_url}{path}{'?' if query else ''}{query}"
         # Escaping to ASCII keeps a lone surrogate in an editor's buffer from failing the call.
@@ -122,12 +125,13 @@ class Endpoint:
         try:
             # One deadline for the whole call: a limit on each read would let a trickle run for ever.
             async with (
-                asyncio.timeout(self._settings.timeout),
+                asyncio.timeout(seconds),
                 self._http.stream("GET" if body is None else "POST", url, content=payload) as response,
             ):
                 return response, await self._read(response)
         except TimeoutError:
-            error = self.failure("timeout")
+            hung = self.failure("unreachable", f"no answer within {seconds:g} s")
+            error = hung if seconds < self._settings.timeout else self.failure("timeout")
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as cause:
             error = self._not_connected(cause)
         except httpx.HTTPError as cause:
