@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from testcritic.analysis.form import RECORDED, Misuse, Node
-from testcritic.analysis.values import UNKNOWN, Value
+from testcritic.analysis.values import Value
 from testcritic.source import Span
 
 
@@ -63,7 +63,7 @@ class Summary(Struct):
     """What running a function to its end does for a test."""
 
     seen: list[Seen]
-    returns: Value = UNKNOWN
+    returns: Value | None = None
     # How every run of it ends, if not by returning.
     ends: Literal["", "fail", "skip"] = ""
     # It only judges its arguments, so a call can be judged by what is known about them.

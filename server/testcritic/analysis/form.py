@@ -175,6 +175,12 @@ class Stub(Form):
     value: "Node"
 
 
+class Shared(Form):
+    """Evaluates to `value`, which other code can reach from now on, as it can a mock that is patched in."""
+
+    value: "Node"
+
+
 class Calls(Form):
     """What a mock has recorded about its calls. An assertion on a mock is a `Check` that holds this."""
 
@@ -360,7 +366,9 @@ class Implicit(Form):
 class Fallback(Form):
     """Run only for a test that has no live check, because it is slow to lower, or a weak reason to think of one."""
 
-    body: "list[Node]"
+    body: "list[Node]" = []
+    # A function that gives more of the body, for a front end that runs in this process.
+    lower: Any = None
 
 
 class Exit(Form):
@@ -377,7 +385,7 @@ class Label(Form):
 
 Node = (
     Const | Name | Attr | Item | Built | Length | AddressOf | Compare | Not | Logic | Arithmetic | Other
-    | Helper | Call | Await | Function | Stub | Calls | Check | Fail | Log | Unknown | Misuse
+    | Helper | Call | Await | Function | Stub | Shared | Calls | Check | Fail | Log | Unknown | Misuse
     | Discard | Assign | Unpack | Store | Branch | Loop | Try | Scope | Defer | Spawn | Implicit | Fallback
     | Exit | Label
 )  # fmt: skip

@@ -1,7 +1,5 @@
 """Turns what the flow analysis saw into a test's findings and verdict."""
 
-import sys
-
 from msgspec.structs import replace
 
 from testcritic.analysis.evidence import Doubt, Seen, Summary
@@ -13,9 +11,6 @@ from testcritic.languages.base import ListedTest, Listing
 from testcritic.source import Source, Span
 from testcritic.verdicts import Cause, CheckSite, Finding, TestResult
 
-# Each helper in a chain takes about a dozen frames, so this follows chains of several hundred.
-RECURSION_LIMIT = 10_000
-
 
 def judge_file(listing: Listing) -> tuple[Finding, ...]:
     """The findings that belong to no listed test."""
@@ -26,12 +21,7 @@ def judge_file(listing: Listing) -> tuple[Finding, ...]:
 def judge_test(listing: Listing, test: ListedTest) -> TestResult:
     if test.skipped:
         return _unjudged(test, "skipped", "It is always skipped.")
-    if sys.getrecursionlimit() < RECURSION_LIMIT:
-        sys.setrecursionlimit(RECURSION_LIMIT)
-    try:
-        summary = summarise_test(listing.lower(test), listing)
-    except RecursionError:
-        return _unjudged(test, "opaque", "Its code or its chain of helpers is nested too deeply to follow.")
+    summary = summarise_test(listing.lower(test), listing)
     if summary.ends == "skip" and not any(
         seen.live and not seen.excused and seen.kind != "implicit" for seen in summary.seen
     ):

@@ -9,7 +9,7 @@ from testcritic.analysis.evidence import Doubt, Seen, Summary
 from testcritic.analysis.flow.mocks import call_mock, new_mock
 from testcritic.analysis.flow.state import STEPS, Cut, Flow, step
 from testcritic.analysis.flow.summaries import HelperSummaries, summarise
-from testcritic.analysis.values import ANSWER, UNKNOWN, VARIES, Value, of_kind
+from testcritic.analysis.values import UNKNOWN, VARIES, Value, of_kind
 from testcritic.analysis.walk import Usage
 from testcritic.languages.base import Listing
 from testcritic.source import Span
@@ -103,9 +103,9 @@ class _Callee:
         if direct and summary.ends == "skip":
             flow.cut = Cut("skip", span)
         returned = summary.returns
-        if returned.kind == "mock":
-            return new_mock(handed_over=True)
-        return returned if returned is UNKNOWN or returned is ANSWER else copy(returned)
+        if returned is None:
+            return UNKNOWN
+        return new_mock(handed_over=True) if returned.kind == "mock" else copy(returned)
 
     def _pending(self, span: Span, kind: str, summary: Summary, checks: list[Seen]) -> Value:
         """A coroutine, generator or promise: its checks count once something takes it."""

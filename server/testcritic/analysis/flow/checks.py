@@ -1,7 +1,9 @@
 """Steps for checks, and for the things that were meant to be checks."""
 
+from functools import partial
+
 from testcritic.analysis import form
-from testcritic.analysis.evidence import Doubt
+from testcritic.analysis.evidence import Doubt, Seen
 from testcritic.analysis.flow.state import STEPS, Cut, Flow, step
 from testcritic.analysis.form import Node
 from testcritic.analysis.values import REFLEXIVE_KINDS, SCALAR_KINDS, UNKNOWN, Value, constants_in
@@ -28,8 +30,13 @@ def check(flow: Flow, node: form.Check) -> Value:
     seen.node = node
     if node.narrows:
         seen.excused = True
+    elif value.truth is False:
+        # It can only fail, so it is another way to write "must not get here".
+        seen.kind, seen.node = "failure", None
     elif value.truth or value.echo is not None:
         seen.doubt = doubt_about(value, node.span)
+        if value.echo is not None and value.echo.root is not None:
+            flow.at_end.append(partial(_excuse_precondition, seen, value.echo.root))
         if type(holds) is form.Const and holds.value is True and flow.depth:
             # `assert True` marks the good path where the other path holds the failure.
             seen.doubt = Doubt("always-true", node.span, "constant", "bool", only_alone=True)
@@ -40,6 +47,12 @@ def check(flow: Flow, node: form.Check) -> Value:
     if node.stops and value.truth is None:
         assume(flow, holds, True, node.span)
     return UNKNOWN
+
+
+def _excuse_precondition(seen: Seen, mock: Value) -> None:
+    """A test may show that a mock is untouched before it hands it over."""
+    if not mock.tracked and seen.doubt is not None and seen.doubt.rule == "mock-only":
+        seen.doubt, seen.excused = None, True
 
 
 def _question_message(flow: Flow, node: form.Check, message: Node, is_dead: bool) -> None:

@@ -38,9 +38,9 @@ def attribute(flow: Flow, node: form.Attr) -> Value:
     if base.root is not None:
         return read_mock_attribute(base, node.name)
     if base.tracked:
+        if base.fields is not None and node.name in base.fields:
+            return base.fields[node.name]
         flow.lose(base)
-    if base.fields is not None and node.name in base.fields:
-        return base.fields[node.name]
     return _part_of(base, node.kind)
 
 
@@ -78,7 +78,9 @@ def built(flow: Flow, node: form.Built) -> Value:
     value.proof, value.subject = "kind", node.kind
     value.tracked = node.kind in ("list", "object")
     if node.keys:
-        value.fields = {key: part for key, part in zip(node.keys, parts, strict=False) if part.root is not None}
+        # A call to any other field could change the object through `this`.
+        named = zip(node.keys, parts, strict=False)
+        value.fields = {key: part for key, part in named if part.root is not None or part.constant is not VARIES}
     return value
 
 
@@ -167,6 +169,13 @@ def other(flow: Flow, node: form.Other) -> Value:
     return of_kind(node.kind)
 
 
+@step(form.Shared)
+def shared(flow: Flow, node: form.Shared) -> Value:
+    value = flow.evaluate(node.value)
+    flow.lose(value)
+    return value
+
+
 @step(form.Log)
 def log(flow: Flow, node: form.Log) -> Value:
     flow.hand_over(node.parts)
@@ -204,6 +213,4 @@ def store(flow: Flow, node: form.Store) -> Value:
         write_mock_attribute(base, node.name, value)
     else:
         flow.lose(base)
-        if base.fields:
-            base.fields.pop(node.name, None)
     return UNKNOWN

@@ -10,7 +10,7 @@ from testcritic.analysis.walk import Usage, reads_after, unwrapped, walk
 
 @step(form.Try)
 def attempt(flow: Flow, node: form.Try) -> Value:
-    before = flow.variables.copy()
+    start, before = len(flow.seen), flow.variables.copy()
     if node.handlers:
         _run_with_handlers(flow, node, before)
     else:
@@ -18,7 +18,13 @@ def attempt(flow: Flow, node: form.Try) -> Value:
     if node.final:
         cut, flow.cut = flow.cut, None
         interrupt(flow, before, [*node.body, *node.otherwise, *(s for handler in node.handlers for s in handler.body)])
+        pending = flow.seen[start:]
         flow.run(node.final)
+        if flow.cut is not None and flow.cut.how == "return" and len(flow.seen) == start + len(pending):
+            # Leaving a `finally` block drops the exception that was on its way.
+            for seen in pending:
+                if seen.live and seen.throws != form.RECORDED and not seen.incidental:
+                    seen.doubt = Doubt("swallowed-check", seen.span, cause=flow.cut.span)
         flow.cut = flow.cut or cut
     return UNKNOWN
 

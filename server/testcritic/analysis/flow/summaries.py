@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from testcritic.analysis import form
 from testcritic.analysis.evidence import Seen, Summary
 from testcritic.analysis.flow.state import Flow
-from testcritic.analysis.values import ALWAYS_TRUE_KINDS, ANSWER, UNKNOWN, Value
+from testcritic.analysis.values import ALWAYS_TRUE_KINDS, ANSWER, Value
 from testcritic.languages.base import Listing
 from testcritic.source import Span
 
@@ -18,7 +18,7 @@ def summarise(flow: Flow) -> Summary:
     if flow.fallbacks and not any(seen.live and seen.unforced is None for seen in flow.seen):
         start = len(flow.seen)
         for fallback in flow.fallbacks:
-            flow.run(fallback.body)
+            flow.run([*fallback.body, *(fallback.lower() if fallback.lower else ())])
         flow.withdraw(start, lambda seen: seen.doubt is not None)
     summary = Summary(flow.seen)
     if not flow.left_early:
@@ -29,27 +29,27 @@ def summarise(flow: Flow) -> Summary:
     if flow.is_test:
         summary.muffled = _muffler(flow)
     else:
-        summary.returns = _returned(flow) if cut is not None else UNKNOWN
+        summary.returns = _returned(flow) if cut is not None else None
         summary.transparent = len(flow.seen) == 1 and not flow.has_calls and flow.seen[0].live
     return summary
 
 
-def _returned(flow: Flow) -> Value:
+def _returned(flow: Flow) -> Value | None:
     """Only what no caller can change: that it is an answer, a mock, or a value of an always-true kind."""
     values = flow.returned
     if not values:
-        return UNKNOWN
+        return None
     if all(value.verdict or isinstance(value.constant, bool) for value in values):
         varies = any(value.verdict for value in values) or len({value.constant for value in values}) > 1
-        return ANSWER if varies and not flow.has_effects and not flow.seen else UNKNOWN
+        return ANSWER if varies and not flow.has_effects and not flow.seen else None
     kind = values[0].kind
     if any(value.kind != kind for value in values):
-        return UNKNOWN
+        return None
     if kind == "mock":
         return Value("mock")
     if all(value.truth for value in values) and (kind == "tuple" or kind in ALWAYS_TRUE_KINDS - {"object", "error"}):
         return Value(kind, truth=True, proof="kind", subject=kind)
-    return UNKNOWN
+    return None
 
 
 def _muffler(flow: Flow) -> Span | None:

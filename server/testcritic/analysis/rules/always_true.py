@@ -40,12 +40,12 @@ _OF_KIND = {
 _OF_PROOF = {
     "constant": ("it only looks at values that are written in the test", "Check a result of the code under test."),
     "kind": ("this value is always there, whatever the code under test does", "Compare it with the expected value."),
-    "alternative": ("one side of the `or` is true by itself", "Repeat the comparison on both sides of the `or`."),
+    "alternative": ("one of its alternatives is true by itself", "Repeat the comparison in each alternative."),
     "range": ("a length or an unsigned number is never negative", "Compare with the expected number."),
-    "contradiction": ("every value satisfies one of its conditions", "Check whether `and` was meant."),
+    "contradiction": ("every value satisfies one of its conditions", "Check whether all of them were meant to hold."),
     "fresh": ("a new literal is never the same object as anything else", "Compare contents, not identity."),
 }
-_NEVER_MET = ("no value gets to its failure", "Check whether the other of `and` and `or` was meant.")
+_NEVER_MET = ("no value gets to its failure", "Check whether 'and' and 'or' are mixed up.")
 
 
 def explain(doubt: Doubt) -> Explanation:

@@ -1,0 +1,179 @@
+"""Lists a file's tests, by the rules that pytest collects them by."""
+
+import ast
+import os
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from testcritic.analysis.form import Misuse
+from testcritic.languages.base import ListedTest
+from testcritic.languages.python import markers
+from testcritic.languages.python.config import PytestConfig
+from testcritic.languages.python.resolve import bases_of, follow, is_support_import, lineage, named
+from testcritic.languages.python.rules.shadowed_test import shadowed_in
+from testcritic.languages.python.symbols import (
+    Class,
+    Func,
+    Imported,
+    Module,
+    Namespace,
+    Symbol,
+    Variable,
+    last_name,
+    name_span,
+    span_of,
+    whole_span,
+)
+from testcritic.source import Place, Span
+
+_BASE_CLASS_NAME = re.compile(r"Mixin|Base|Abstract")
+
+
+class Collected(Struct, frozen=True):
+    listed: ListedTest
+    function: Func
+    # The classes that it is collected in, outermost first.
+    classes: tuple[Class, ...]
+
+
+def is_unittest(cls: Class) -> bool:
+    return any(name.endswith(("TestCase", "Testcase")) for name in lineage(cls).foreign)
+
+
+class Collector:
+    def __init__(self, module: Module, config: PytestConfig) -> None:
+        self.module, self.config = module, config
+        self.misuses: list[Misuse] = []
+        self._skips_all = markers.module_is_skipped(module)
+
+    def collect(self) -> list[Collected]:
+        module = self.module
+        if _test_flag(module.names) is False:
+            return []
+        self.misuses += shadowed_in(module.tree.body, module.source, self._names_a_test)
+        members = [(name, symbol, None) for name, symbol in module.names.items()]
+        for star in filter(is_support_import, module.stars):
+            origin = follow(star)
+            if type(origin) is Module and star.alias is not None:
+                public = (name for name in origin.names if name not in module.names and not name.startswith("_"))
+                members += [(name, origin.names[name], span_of(star.alias)) for name in public]  # type: ignore[misc]
+        tests = [
+            test for name, symbol, anchor in members for test in self._member(name, symbol, module, (), "", anchor)
+        ]
+        return sorted(tests, key=lambda test: test.listed.span.line)
+
+    def _names_a_test(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:
+        if isinstance(node, ast.ClassDef):
+            return any(self.config.names_function(getattr(statement, "name", "")) for statement in node.body)
+        return self.config.names_function(node.name) and not markers.is_fixture(node)
+
+    def _member(
+        self, name: str, symbol: Symbol, scope: Namespace, classes: tuple[Class, ...], prefix: str, anchor: Span | None
+    ) -> Iterator[Collected]:
+        """`anchor` is where this file mentions a definition that is written elsewhere."""
+        in_unittest = bool(classes) and is_unittest(classes[-1])
+        is_test_name = name.startswith("test") if in_unittest else self.config.names_function(name)
+        found: Symbol | None = symbol
+        if type(symbol) is Imported or type(symbol) is Variable:
+            if not (is_test_name or self.config.names_class(name) or "Test" in name):
+                return
+            found, mention = self._behind(symbol, classes)
+            anchor = mention or anchor
+        flag = scope.test_flags.get(name)
+        if type(found) is Func and (is_test_name if flag is None else flag) and markers.is_plain_test(found.node):
+            yield self._test(prefix + name, found, classes, anchor)
+        elif type(found) is Class and flag is not False and not in_unittest and found not in classes:
+            yield from self._class(name, found, classes, prefix, anchor)
+
+    def _behind(self, symbol: Imported | Variable, classes: tuple[Class, ...]) -> tuple[Symbol | None, Span | None]:
+        if isinstance(symbol, Imported):
+            is_here = symbol.importer is self.module and symbol.alias is not None
+            mention = span_of(symbol.alias) if is_here and symbol.alias else None
+            return (follow(symbol) if is_support_import(symbol) else None), mention
+        found = symbol.value and follow(named(symbol.module, symbol.value, classes[-1] if classes else None))
+        return found, span_of(symbol.statement) if symbol.module is self.module else None
+
+    def _class(
+        self, name: str, cls: Class, outer: tuple[Class, ...], prefix: str, anchor: Span | None
+    ) -> Iterator[Collected]:
+        if not self._may_hold_tests(name, cls):
+            return
+        names = lineage(cls).names
+        flag = _test_flag(names)
+        if flag is False or markers.is_abstract(cls):
+            return
+        is_here = cls.module is self.module and anchor is None
+        if not is_unittest(cls):
+            is_named = flag or self.config.names_class(name)
+            if "__init__" in names or "__new__" in names:
+                if is_named and is_here and self._names_a_test(cls.node) and self._stands_alone(cls):
+                    self.misuses.append(Misuse(name_span(cls.node, self.module.source), "uncollected-class", [name]))
+                return
+            if not is_named and not (is_here and self._names_a_test(cls.node) and self._stands_alone(cls)):
+                return
+        if is_here:
+            self.misuses += shadowed_in(cls.node.body, self.module.source, self._names_a_test)
+        classes, prefix = (*outer, cls), f"{prefix}{name}::"
+        inherited_anchor = anchor or name_span(cls.node, self.module.source)
+        tests = [
+            test
+            for member, symbol in names.items()
+            for test in self._member(
+                member, symbol, cls, classes, prefix, anchor if member in cls.names else inherited_anchor
+            )
+        ]
+        run_test = names.get("runTest")
+        if not tests and type(run_test) is Func and is_unittest(cls):
+            tests = [
+                self._test(f"{prefix}runTest", run_test, classes, None if "runTest" in cls.names else inherited_anchor)
+            ]
+        yield from tests
+
+    def _may_hold_tests(self, name: str, cls: Class) -> bool:
+        """Spares reading the code under test for each model or fake that a test file defines."""
+        if self.config.names_class(name) or "Test" in name or "runTest" in cls.names or self._names_a_test(cls.node):
+            return True
+        for written, base in bases_of(cls):
+            if "Test" in last_name(written) or (type(base) is Imported and is_support_import(base)):
+                return True
+            if type(base) is Class and base.node.lineno < cls.node.lineno and self._may_hold_tests("", base):
+                return True
+        return any(member.startswith("test") for member in cls.names)
+
+    def _stands_alone(self, cls: Class) -> bool:
+        """Whether nothing uses the class, so that only a runner's plugin can be meant to."""
+        name, module = cls.node.name, self.module
+        mention = re.compile(rf"\b{re.escape(name)}\b(?![ \t]+\w)")
+        if _BASE_CLASS_NAME.search(name) or len(mention.findall(module.source.text)) > 1:
+            return False
+        module.looked_at.add(module.folder)
+        listing = os.listdir(module.folder) if module.workspace.exists(module.folder) else []
+        siblings = [os.path.join(module.folder, file) for file in listing if file.endswith(".py")]
+        module.looked_at.update(siblings)
+        inherits = re.compile(rf"class \w+\([^)]*\b{re.escape(name)}\b")
+        texts = (module.workspace.text(path) or "" for path in siblings if path != module.path)
+        return not any(name in text and inherits.search(text) for text in texts)
+
+    def _test(self, test_id: str, function: Func, classes: tuple[Class, ...], anchor: Span | None) -> Collected:
+        node, span = function.node, whole_span(function.node)
+        skipped = self._skips_all or markers.is_skipped(function, classes)
+        exempt = markers.exemption(function, classes)
+        if function.module is not self.module:
+            assert anchor is not None
+            listed = ListedTest(test_id, anchor, anchor, None, Place(function.module.path, span), skipped, exempt)
+        else:
+            first = whole_span(node.body[0])
+            body = Span(first.line, first.column, span.end_line, span.end_column)
+            home = None if anchor is None else Place(self.module.path, span)
+            listed = ListedTest(test_id, span, name_span(node, self.module.source), body, home, skipped, exempt)
+        receiver = classes[-1] if classes else None
+        return Collected(listed, Func(function.module, node, function.owner, receiver), classes)
+
+
+def _test_flag(names: dict[str, Symbol]) -> bool | None:
+    flag = names.get("__test__")
+    if type(flag) is Variable and type(flag.value) is ast.Constant:
+        return bool(flag.value.value)
+    return None

@@ -1,0 +1,111 @@
+"""The project's pytest settings, as far as they decide what is collected and what can fail."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatchcase
+
+from msgspec import Struct
+
+from testcritic.languages.base import Unlistable
+
+# In pytest's order of precedence, each with the section that makes it the configuration file.
+_CONFIG_FILES = (
+    ("pytest.toml", "pytest"),
+    (".pytest.toml", "pytest"),
+    ("pytest.ini", "pytest"),
+    (".pytest.ini", "pytest"),
+    ("pyproject.toml", "tool.pytest"),
+    ("tox.ini", "pytest"),
+    ("setup.cfg", "tool:pytest"),
+)
+_OPTIONS = ("python_files", "python_classes", "python_functions", "pythonpath", "filterwarnings", "addopts")
+_DEPENDENCY_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "pytest.ini", "requirements.txt")
+_NEEDS_DJANGO = r"""(?im)DJANGO_SETTINGS_MODULE|Framework :: Django|(?:^\s*|["'])django\s*(?:[<>=~\["']|$)"""
+_THREAD_WARNINGS_FAIL = r"(?:^|\s|-W)error(?:\s|$|:.*(?:ThreadException|:Warning|PytestWarning))"
+
+# Gives a file's text, or None where there is no such file.
+Reader = Callable[[str], str | None]
+
+
+class PytestConfig(Struct, frozen=True):
+    # None where the project does not set it.
+    files: tuple[str, ...] | None = None
+    classes: tuple[str, ...] = ("Test",)
+    functions: tuple[str, ...] = ("test",)
+    import_folders: tuple[str, ...] = ()
+    thread_failures_count: bool = False
+
+    def names_class(self, name: str) -> bool:
+        return _matches(name, self.classes)
+
+    def names_function(self, name: str) -> bool:
+        return _matches(name, self.functions)
+
+
+def _matches(name: str, patterns: tuple[str, ...]) -> bool:
+    return name.startswith(patterns) or any(fnmatchcase(name, pattern) for pattern in patterns if not pattern.isalnum())
+
+
+def matches_file(path: str, patterns: tuple[str, ...]) -> bool:
+    name, whole = os.path.basename(path), path.replace(os.sep, "/")
+    return any(fnmatchcase(whole, f"*/{glob}") if "/" in glob else fnmatchcase(name, glob) for glob in patterns)
+
+
+def config_in(folder: str, read: Reader) -> PytestConfig | None:
+    for name, section in _CONFIG_FILES:
+        path = os.path.join(folder, name)
+        text = read(path)
+        if text is None or (f"[{section}" not in text and "pytest" not in name):
+            continue
+        # The parsers are slow to import, and most projects set none of these.
+        if not any(option in text for option in _OPTIONS):
+            return PytestConfig()
+        options = _toml_options(path, text) if name.endswith(".toml") else _ini_options(path, text, section)
+        return _from_options(folder, options)
+    return None
+
+
+def _toml_options(path: str, text: str) -> Mapping[str, object]:
+    import tomllib
+
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise Unlistable(f"The pytest settings in {path} do not parse: {error}. Correct that file.") from error
+    table = document.get("pytest") or document.get("tool", {}).get("pytest", {})
+    return dict(table.get("ini_options", table))
+
+
+def _ini_options(path: str, text: str, section: str) -> Mapping[str, object]:
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(text, path)
+    except configparser.Error as error:
+        raise Unlistable(f"The pytest settings in {path} do not parse: {error}. Correct that file.") from error
+    return dict(parser[section]) if parser.has_section(section) else {}
+
+
+def _from_options(folder: str, options: Mapping[str, object]) -> PytestConfig:
+    def words(name: str) -> tuple[str, ...]:
+        value = options.get(name, "")
+        return tuple(map(str, value)) if isinstance(value, list) else tuple(w.strip("\"'") for w in str(value).split())
+
+    default = PytestConfig()
+    return PytestConfig(
+        files=words("python_files") or None,
+        classes=words("python_classes") or default.classes,
+        functions=words("python_functions") or default.functions,
+        import_folders=tuple(os.path.normpath(os.path.join(folder, entry)) for entry in words("pythonpath")),
+        thread_failures_count=bool(
+            re.search(_THREAD_WARNINGS_FAIL, " ".join(words("filterwarnings") + words("addopts")))
+        ),
+    )
+
+
+def declares_django(folder: str, read: Reader) -> bool:
+    if read(os.path.join(folder, "manage.py")) is not None:
+        return True
+    return any(re.search(_NEEDS_DJANGO, read(os.path.join(folder, name)) or "") for name in _DEPENDENCY_FILES)

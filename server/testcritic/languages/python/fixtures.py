@@ -1,0 +1,122 @@
+"""Finds the pytest fixtures that a test uses."""
+
+import ast
+import os
+
+from testcritic.languages.python.markers import all_marks, is_fixture
+from testcritic.languages.python.resolve import follow, is_support_import, lineage
+from testcritic.languages.python.symbols import Class, Def, Func, Imported, Module, Symbol, Variable, last_name
+
+# From pytest and its common plugins. None of them fails a test by itself.
+_INERT = frozenset(
+    """request monkeypatch tmp_path tmp_path_factory tmpdir tmpdir_factory capsys capsysbinary capteesys capfd
+    capfdbinary caplog recwarn cache pytestconfig record_property doctest_namespace pytester testdir subtests
+    mocker class_mocker module_mocker session_mocker db transactional_db settings client admin_client async_client
+    admin_user rf live_server django_user_model mailoutbox event_loop anyio_backend aiohttp_client unused_tcp_port
+    freezer time_machine faker fs requests_mock httpbin httpbin_secure worker_id qapp page browser""".split()  # noqa: SIM905
+)
+
+
+def _keyword(node: Def, name: str) -> object:
+    for decorator in node.decorator_list:
+        for keyword in decorator.keywords if type(decorator) is ast.Call else ():
+            if keyword.arg == name and type(keyword.value) is ast.Constant:
+                return keyword.value.value
+    return None
+
+
+def _fixtures_among(names: dict[str, Symbol]) -> dict[str, Func]:
+    found = {}
+    for name, symbol in names.items():
+        target = follow(symbol) if type(symbol) is Imported and is_support_import(symbol) else symbol
+        if type(target) is Func and is_fixture(target.node):
+            found[str(_keyword(target.node, "name") or name)] = target
+    return found
+
+
+def _module_fixtures(module: Module) -> dict[str, Func]:
+    if module.fixtures is None:
+        # What a plugin that names this module in turn sees.
+        module.fixtures = {}
+        found: dict[str, Func] = {}
+        for imported in (*_plugins(module), *filter(is_support_import, module.stars)):
+            origin = follow(imported)
+            if type(origin) is Module:
+                found |= _module_fixtures(origin)
+        module.fixtures = found | _fixtures_among(module.names)
+    return module.fixtures
+
+
+def _plugins(module: Module) -> list[Imported]:
+    declared = module.names.get("pytest_plugins")
+    if type(declared) is not Variable or declared.value is None:
+        return []
+    return [Imported(module, name, 0, (), name) for name in _strings(declared.value)]
+
+
+def _strings(node: ast.expr) -> list[str]:
+    return [inner.value for inner in ast.walk(node) if type(inner) is ast.Constant and isinstance(inner.value, str)]
+
+
+class Fixtures:
+    """The fixtures that are visible to the tests of one class, or to a module's functions."""
+
+    def __init__(self, module: Module, classes: tuple[Class, ...]) -> None:
+        self._module, self._classes = module, classes
+        # Nearest first.
+        self._scopes = [_fixtures_among(lineage(cls).names) for cls in reversed(classes)]
+        self._scopes.append(_module_fixtures(module))
+        self.broken: list[str] = []
+        for folder in module.workspace.folders_up(module.folder):
+            path = os.path.join(folder, "conftest.py")
+            module.looked_at.add(path)
+            if (conftest := module.workspace.module(path)) is not None:
+                self._scopes.append(_module_fixtures(conftest))
+            elif module.workspace.exists(path):
+                self.broken.append(path)
+
+    def nearest(self, name: str) -> Func | None:
+        return next((scope[name] for scope in self._scopes if name in scope), None)
+
+    def used_by(self, test: Func, requested: list[str]) -> tuple[list[Func], list[str]]:
+        """Every fixture that runs for the test, and the names of those that cannot be found."""
+        marks = [mark for _, mark in all_marks(test, self._classes, self._module) if type(mark) is ast.Call]
+        given = {name for mark in marks for name in _parametrised(mark)}
+        wanted = [name for name in requested if name not in given]
+        calls = [node for node in ast.walk(test.node) if type(node) is ast.Call]
+        for call in (*marks, *calls):
+            if last_name(call) in ("usefixtures", "getfixturevalue"):
+                wanted += _strings(call)
+        wanted += [name for scope in self._scopes for name, f in scope.items() if _keyword(f.node, "autouse")]
+        used, missing, done = [], [], set(given)
+        for name in wanted:
+            if name in done:
+                continue
+            done.add(name)
+            definitions = [scope[name] for scope in self._scopes if name in scope]
+            if not definitions and name not in _INERT:
+                missing.append(name)
+            for fixture in definitions:
+                used.append(fixture)
+                needs = requested_by(fixture)
+                wanted += needs
+                # Only a fixture that asks for its own name uses the one that it overrides.
+                if name not in needs:
+                    break
+        return used, missing
+
+
+def _parametrised(mark: ast.Call) -> list[str]:
+    if last_name(mark) != "parametrize" or any(keyword.arg == "indirect" for keyword in mark.keywords):
+        return []
+    names = mark.args[:1] or [keyword.value for keyword in mark.keywords if keyword.arg == "argnames"]
+    return [name.strip() for node in names for text in _strings(node) for name in text.split(",")]
+
+
+def requested_by(function: Func) -> list[str]:
+    """The parameters that pytest fills with fixtures, unless a decorator fills them first."""
+    arguments = function.node.args
+    positional = [*arguments.posonlyargs, *arguments.args]
+    names = [parameter.arg for parameter in positional[: len(positional) - len(arguments.defaults)]]
+    names += [p.arg for p, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if default is None]
+    return [name for name in names if name not in ("self", "cls")]

@@ -1,0 +1,62 @@
+"""The Python front end's entry points."""
+
+import os
+import sys
+
+from testcritic.languages.base import Language, Listing, Unlistable
+from testcritic.languages.python.config import matches_file
+from testcritic.languages.python.symbols import Module
+from testcritic.languages.python.workspace import Workspace, parse
+from testcritic.project import Project
+from testcritic.source import Source
+
+_DEFAULT_FILES = ("test_*.py", "*_test.py")
+
+
+class Frontend(Language):
+    name = "python"
+    line_comment = "#"
+    empty_body = "pass"
+
+    def __init__(self) -> None:
+        self._workspaces: dict[Project, Workspace] = {}
+
+    def _workspace(self, project: Project) -> Workspace:
+        if project not in self._workspaces or self._workspaces[project].is_full():
+            self._workspaces[project] = Workspace(project)
+        return self._workspaces[project]
+
+    def is_test_file(self, path: str, project: Project) -> bool:
+        workspace, (folder, name) = self._workspace(project), os.path.split(path)
+        try:
+            patterns = workspace.config(folder)[0].files
+        except Unlistable:
+            # Listing the file will report the broken settings.
+            patterns = None
+        if matches_file(path, patterns or _DEFAULT_FILES):
+            return True
+        return patterns is None and name.startswith("test") and workspace.is_django(folder)
+
+    def list_tests(self, source: Source, project: Project) -> Listing:
+        # A run that finds every result in its cache only asks which files are tests.
+        from testcritic.languages.python.listing import PythonListing
+
+        try:
+            tree = parse(source)
+        except SyntaxError as error:
+            raise Unlistable(_syntax_problem(error)) from error
+        except (ValueError, MemoryError) as error:
+            raise Unlistable(f"Python cannot parse it: {error or 'it is nested too deeply'}. Correct it.") from error
+        return PythonListing(Module(self._workspace(project), source, tree, is_support=True))
+
+    def refresh(self) -> None:
+        self._workspaces = {project: space for project, space in self._workspaces.items() if space.is_current()}
+
+
+def _syntax_problem(error: SyntaxError) -> str:
+    where = f" on line {error.lineno}" if error.lineno else ""
+    running = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return (
+        f"Syntax error{where}: {error.msg}. Correct it. If it is syntax newer than Python {running}, which runs "
+        "testcritic, install testcritic with the Python version that the project uses."
+    )

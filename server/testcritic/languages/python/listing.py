@@ -1,0 +1,56 @@
+"""One parsed Python test file."""
+
+from collections.abc import Collection
+
+from testcritic.analysis.form import Function
+from testcritic.languages.base import ListedTest, Listing, Snippet
+from testcritic.languages.python.collection import Collected, Collector
+from testcritic.languages.python.fixtures import Fixtures
+from testcritic.languages.python.lowering.functions import lower_test
+from testcritic.languages.python.symbols import Class, Module
+from testcritic.source import Span
+from testcritic.verdicts import Fix
+
+
+class PythonListing(Listing):
+    def __init__(self, module: Module) -> None:
+        self.source, self._module = module.source, module
+        config, tried = module.workspace.config(module.folder)
+        module.looked_at.update(tried)
+        collector = Collector(module, config)
+        self._collected = {test.listed.id: test for test in collector.collect()}
+        self.tests = [test.listed for test in self._collected.values()]
+        self.misuses = collector.misuses
+        self._fixtures: dict[tuple[Class, ...], Fixtures] = {}
+
+    def _fixtures_for(self, test: Collected) -> Fixtures:
+        if test.classes not in self._fixtures:
+            self._fixtures[test.classes] = Fixtures(self._module, test.classes)
+        return self._fixtures[test.classes]
+
+    def lower(self, test: ListedTest) -> Function:
+        collected = self._collected[test.id]
+        return lower_test(collected, self._module, lambda: self._fixtures_for(collected))
+
+    def helper(self, key: str) -> Function:
+        return self._module.workspace.targets[key].function
+
+    def context(self, test: ListedTest) -> list[Snippet]:
+        from testcritic.languages.python.context import slice_for
+
+        collected = self._collected[test.id]
+        return slice_for(collected, self._fixtures_for(collected))
+
+    def dependencies(self) -> Collection[str]:
+        modules = self._module.workspace.modules
+        found, pending = set(self._module.looked_at), list(self._module.looked_at)
+        while pending:
+            if (module := modules.get(pending.pop())) is not None:
+                pending += module.looked_at - found
+                found |= module.looked_at
+        return found - {self.source.path}
+
+    def repair(self, rule: str, span: Span, cause: Span | None) -> Fix | None:
+        from testcritic.languages.python.repairs import repair
+
+        return repair(self._module, rule, span, cause)

@@ -1,0 +1,1 @@
+"""Lowers Python functions to the neutral form."""

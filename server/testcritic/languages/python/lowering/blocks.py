@@ -1,0 +1,107 @@
+"""Lowers `with` and `try`, which decide where a failure goes."""
+
+import ast
+from typing import Literal
+
+from testcritic.analysis import form
+from testcritic.analysis.form import ANY_ERROR, ASSERTION_ERROR, Node
+from testcritic.languages.python import frameworks
+from testcritic.languages.python.lowering import mocks
+from testcritic.languages.python.lowering.calls import call
+from testcritic.languages.python.lowering.inference import MOCK, makes_mock
+from testcritic.languages.python.lowering.loops import bound_names
+from testcritic.languages.python.lowering.scope import STATEMENTS, Scope, lowers
+from testcritic.languages.python.symbols import Typed, last_name, span_of
+from testcritic.source import Span
+
+CAUGHT = Typed("caught")
+_FAILURE_NAMES = {"failureException": ASSERTION_ERROR}
+_CATCHES_FAILURES = (ASSERTION_ERROR, "Exception", "BaseException", "failureException", frameworks.PYTEST_FAILED)
+
+
+def _error_names(types: list[ast.expr]) -> list[str]:
+    flat = [element for node in types for element in (node.elts if type(node) is ast.Tuple else [node])]
+    # `pytest.fail.Exception` is the class of its failures.
+    return [
+        frameworks.PYTEST_FAILED if last_name(getattr(node, "value", None)) == "fail" else last_name(node)
+        for node in flat
+    ]
+
+
+def _handler(span: Span, types: list[ast.expr]) -> form.Handler:
+    names = [_FAILURE_NAMES.get(name, name) for name in _error_names(types)]
+    if not types or "BaseException" in names:
+        return form.Handler(span, [ANY_ERROR])
+    if "Exception" in names:
+        return form.Handler(span, [ANY_ERROR, *names], misses=[frameworks.PYTEST_FAILED])
+    return form.Handler(span, names)
+
+
+@lowers(STATEMENTS, ast.Try, ast.TryStar)
+def attempt(scope: Scope, node: ast.Try | ast.TryStar, body: list[Node]) -> None:
+    tried = scope.block(node.body)
+    handlers = []
+    for clause in node.handlers:
+        end = span_of(clause.type) if clause.type else Span(0, 0, clause.lineno, clause.col_offset + len("except"))
+        header = Span(clause.lineno, clause.col_offset, end.end_line, end.end_column)
+        handler = _handler(header, [clause.type] if clause.type else [])
+        if clause.name:
+            handler.name, scope.locals[clause.name] = clause.name, None
+        handler.body = scope.block(clause.body)
+        handlers.append(handler)
+    body.append(form.Try(tried, handlers, scope.block(node.orelse), scope.block(node.finalbody)))
+
+
+@lowers(STATEMENTS, ast.With, ast.AsyncWith)
+def with_statement(scope: Scope, node: ast.With | ast.AsyncWith, body: list[Node]) -> None:
+    body += _entered(scope, node.items, node.body)
+
+
+def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]) -> list[Node]:
+    if not items:
+        return scope.block(statements)
+    expression, target = items[0].context_expr, items[0].optional_vars
+    span, name = span_of(expression), last_name(expression)
+    if type(expression) is ast.Call and name == "suppress" and scope.dotted(expression.func) == "contextlib.suppress":
+        handlers = [_handler(span, expression.args)] if expression.args else []
+        return [form.Try(_entered(scope, items[1:], statements), handlers)]
+
+    patched = scope.patched.copy()
+    if type(expression) is ast.Call:
+        is_patch = name in ("patch", "object")
+        manager = (mocks.patch(scope, expression) if is_patch else None) or call(scope, expression, is_statement=True)
+    else:
+        manager = scope.value(expression)
+    block = form.Scope(span, manager, [], suppresses=_suppresses(manager, name))
+    if block.suppresses == "yes":
+        expected = _error_names(expression.args[:1]) if type(expression) is ast.Call else []
+        # A name in lower case is a variable, which may hold any class.
+        block.expects_failure = not expected or any(n in _CATCHES_FAILURES or not n[:1].isupper() for n in expected)
+    prologue: list[Node] = []
+    if type(target) is ast.Name:
+        block.name = target.id
+        is_mock = type(expression) is ast.Call and name in ("patch", "object") and makes_mock(scope, expression)
+        scope.locals[target.id] = MOCK if is_mock else CAUGHT if block.suppresses == "yes" else None
+        if not is_mock and block.suppresses == "no":
+            block.manager = manager if type(manager) is form.Check else form.Other([manager])
+    elif target is not None:
+        prologue.append(form.Unpack(bound_names(scope, target), form.Other()))
+
+    watches = type(expression) is not ast.Call or frameworks.WATCHING_MANAGER.search(name) is not None
+    is_subtest = name == "subTest" or (name == "test" and "subtests" in scope.locals)
+    scope.watched += watches
+    scope.subtests += is_subtest
+    block.body = prologue + _entered(scope, items[1:], statements)
+    scope.watched -= watches
+    scope.subtests -= is_subtest
+    scope.patched &= patched
+    return [block]
+
+
+def _suppresses(manager: Node, name: str) -> Literal["yes", "no", "unknown"]:
+    if "raises" in name.lower() and "not" not in name.lower():
+        return "yes" if type(manager) is form.Check else "unknown"
+    is_known_check = type(manager) is form.Check and name.startswith(
+        ("assertWarns", "assertLogs", "assertNum", "warns")
+    )
+    return "no" if is_known_check or name in frameworks.TRANSPARENT_MANAGERS else "unknown"

@@ -1,0 +1,194 @@
+"""Lowers calls: to a check, a helper, a known function, or code under test."""
+
+import ast
+import builtins
+from fnmatch import fnmatchcase
+
+from testcritic.analysis import form
+from testcritic.analysis.form import ASSERTION_ERROR, Node
+from testcritic.languages.python import frameworks
+from testcritic.languages.python.frameworks import PYTEST_FAILED
+from testcritic.languages.python.lowering import mocks
+from testcritic.languages.python.lowering.checks import arguments_of, assertion_call, failure, opaque_check
+from testcritic.languages.python.lowering.expressions import parts
+from testcritic.languages.python.lowering.inference import PATH, takes_receiver, type_of
+from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, Assigned, Local, Scope, lowers
+from testcritic.languages.python.lowering.targets import helper_for
+from testcritic.languages.python.lowering.threads import thread
+from testcritic.languages.python.resolve import follow, is_support_import, member
+from testcritic.languages.python.symbols import Func, Imported, Instance, last_name, span_of
+
+_LOG_LEVELS = frozenset(("debug", "info", "warning", "warn", "error", "exception", "critical"))
+_LOGGERS = ("logging", "logger", "log", "LOG", "LOGGER", "_logger")
+_PRINTERS = frozenset(("print", "pprint.pprint", "traceback.print_exc", "sys.stdout.write", "sys.stderr.write"))
+_SPECIAL_METHODS = frozenset(
+    ("fail", "skipTest", "failUnless", "failIf", "failUnlessEqual", "failIfEqual", "configure_mock", "setattr")
+).union(frameworks.CHECKING_METHODS, frameworks.MOCK_CLASSES, ("patch", "object"))
+
+
+@lowers(EXPRESSIONS, ast.Call)
+def call(scope: Scope, node: ast.Call, is_statement: bool = False) -> Node:
+    """Only a call that is a statement is worth reading another file for. The others wait for the second look."""
+    callee = node.func
+    if type(callee) is ast.Attribute:
+        name = callee.attr
+    elif type(callee) is ast.Name:
+        name = callee.id
+    else:
+        return form.Call(span_of(node), scope.value(callee), arguments_of(scope, node))
+    if scope.module.workspace.project.assertion_helpers and _is_declared_helper(scope, callee, name):
+        return opaque_check(scope, node, ASSERTION_ERROR)
+    symbol = scope.meaning(callee)
+    if is_statement or name.startswith("assert"):
+        symbol = _read_further(scope, callee, symbol, name)
+    if type(symbol) is Func and (symbol.module.is_support or symbol.module is scope.module or is_statement):
+        return _helper_call(scope, node, symbol)
+    if (
+        type(symbol) is Assigned
+        and last_name(symbol.value).startswith("assert")
+        and type(symbol.value) is ast.Attribute
+    ):
+        return assertion_call(scope, node, symbol.value.attr)
+    if name.startswith("assert") and not (type(callee) is ast.Name and name in scope.locals and symbol is None):
+        is_closure = isinstance(symbol, ast.FunctionDef | ast.AsyncFunctionDef) or type(symbol) is Assigned
+        if not is_closure and not name.startswith("assertion"):
+            return assertion_call(scope, node, name)
+    known = None
+    if scope.patched and type(callee) is ast.Attribute and scope.path(callee) in scope.patched:
+        pass
+    elif type(symbol) is Imported:
+        known = _library_call(scope, node, symbol.dotted)
+    elif type(callee) is ast.Attribute:
+        known = _method_call(scope, node, callee) if name in _SPECIAL_METHODS or is_statement else None
+    elif symbol is None and name not in scope.locals:
+        known = _library_call(scope, node, name)
+    return known or _plain_call(scope, node, symbol, is_statement)
+
+
+def _plain_call(scope: Scope, node: ast.Call, symbol: Local, is_statement: bool) -> Node:
+    callee = node.func
+    target = None if type(symbol) is Imported and not scope.patched else EXPRESSIONS[type(callee)](scope, callee)
+    arguments = arguments_of(scope, node)
+    if not arguments and not is_statement and (target is None or target is NOTHING):
+        return NOTHING
+    return form.Call(span_of(node), target, arguments)
+
+
+def _is_declared_helper(scope: Scope, callee: ast.expr, name: str) -> bool:
+    path = scope.path(callee)
+    patterns = scope.module.workspace.project.assertion_helpers
+    return any(fnmatchcase(name, pattern) or fnmatchcase(path, pattern) for pattern in patterns)
+
+
+def _read_further(scope: Scope, callee: ast.expr, symbol: Local, name: str) -> Local:
+    if type(symbol) is Imported:
+        # `Model.objects.create(…)` is no helper, and reading each test's models would double the work.
+        is_direct = len(symbol.attributes) <= 1 or (len(symbol.attributes) == 2 and symbol.attributes[0].islower())
+        is_wanted = name.startswith("assert") or (is_direct and not name[0].isupper())
+        found = follow(symbol) if is_wanted and is_support_import(symbol) else symbol
+        return found if type(found) in (Func, Imported) else symbol
+    if symbol is None and type(callee) is ast.Attribute and type(callee.value) in (ast.Name, ast.Call):
+        is_own = type(callee.value) is ast.Name and type(scope.locals.get(callee.value.id)) is Instance
+        if not is_own and frameworks.HELPER_METHOD.search(name) and name not in frameworks.MOCK_ASSERTIONS:
+            owner = type_of(scope, callee.value)
+            return member(owner, name) if type(owner) is Instance else None
+    return symbol
+
+
+def _helper_call(scope: Scope, node: ast.Call, function: Func) -> Node:
+    callee = node.func
+    scope.followed.add(callee)
+    arguments = [scope.value(argument) for argument in node.args]
+    arguments += [form.Other([scope.value(keyword.value)]) for keyword in node.keywords]
+    if type(callee) is ast.Attribute and function.receiver is not None and takes_receiver(function):
+        arguments.insert(0, form.Other(parts(scope, (callee.value,), [])))
+    span = span_of(node)
+    return form.Call(span, helper_for(function, span), arguments)
+
+
+def _library_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
+    if dotted == "len" and len(node.args) == 1:
+        return form.Length(scope.value(node.args[0]))
+    if dotted in frameworks.BUILTIN_RESULTS or dotted in frameworks.DRAINING:
+        return _builtin(scope, node, dotted)
+    if dotted in frameworks.PREDICATES:
+        return form.Call(span_of(node), None, arguments_of(scope, node), "bool", pure=True)
+    library, _, name = dotted.rpartition(".")
+    if dotted in _PRINTERS or (library == "logging" and name in _LOG_LEVELS):
+        return _log(scope, node)
+    if not library:
+        error = getattr(builtins, name, None) if name.endswith(("Error", "Exception")) else None
+        return error and form.Call(span_of(node), None, arguments_of(scope, node), "error", pure=True)
+    if library.startswith("unittest.mock"):
+        return mocks.mock_call(scope, node)
+    if dotted in frameworks.ITERATOR_FUNCTIONS:
+        return form.Built("iterator", arguments_of(scope, node))
+    if dotted in ("threading.Thread", "threading.Timer"):
+        return thread(scope, node)
+    return _framework_call(scope, node, dotted)
+
+
+def _framework_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
+    if dotted == "pytest.fail":
+        return failure(scope, span_of(node), arguments_of(scope, node), PYTEST_FAILED)
+    if dotted in frameworks.SKIPS:
+        return _skip(scope, node)
+    if dotted in frameworks.MANAGER_ARGUMENTS or dotted in frameworks.CHECKING_FUNCTIONS:
+        return opaque_check(scope, node, PYTEST_FAILED if dotted.startswith("pytest.") else form.RECORDED)
+    if dotted == "subprocess.run" and any(k.arg == "check" and getattr(k.value, "value", 1) for k in node.keywords):
+        return opaque_check(scope, node, form.RECORDED)
+    return None
+
+
+def _builtin(scope: Scope, node: ast.Call, name: str) -> Node:
+    kind = frameworks.BUILTIN_RESULTS.get(name, "")
+    if not node.args and not node.keywords and kind in ("list", "tuple"):
+        return form.Built(kind, size=0)
+    source = node.args[0] if node.args else None
+    if name == "bool" and source is not None:
+        return form.Not(form.Not(scope.value(source)))
+    if type(source) is ast.GeneratorExp:
+        source = source.generators[0].iter
+    drains = name in frameworks.DRAINING and type(source) is ast.Name and len(node.args) == 1
+    if drains and type(node.args[0]) is ast.GeneratorExp:
+        return form.Built(kind, [form.Other(arguments_of(scope, node)), *parts(scope, (source,), [])], drains=True)
+    return form.Built(kind, arguments_of(scope, node), drains=drains and not node.keywords)
+
+
+def _method_call(scope: Scope, node: ast.Call, callee: ast.Attribute) -> Node | None:
+    name, receiver = callee.attr, callee.value
+    is_test_case = type(receiver) is ast.Name and (receiver.id in ("self", "cls") or "test" in receiver.id.lower())
+    if name == "fail" and is_test_case:
+        return failure(scope, span_of(node), arguments_of(scope, node), ASSERTION_ERROR)
+    if name == "skipTest":
+        return _skip(scope, node)
+    if name.startswith(("failUnless", "failIf")):
+        return opaque_check(scope, node, ASSERTION_ERROR)
+    if name in frameworks.CHECKING_METHODS:
+        return opaque_check(scope, node, form.RECORDED)
+    if name in _LOG_LEVELS and last_name(receiver) in _LOGGERS:
+        return _log(scope, node)
+    if name in _SPECIAL_METHODS:
+        return mocks.mock_call(scope, node)
+    if _is_question(scope, callee):
+        return form.Call(span_of(node), None, parts(scope, (receiver,), arguments_of(scope, node)), "bool", pure=True)
+    return None
+
+
+def _is_question(scope: Scope, callee: ast.Attribute) -> bool:
+    name, receiver = callee.attr, callee.value
+    if name in ("all", "any"):
+        is_predicate = type(receiver) is ast.Call and scope.dotted(receiver.func) in frameworks.PREDICATES
+        return type(receiver) is ast.Compare or is_predicate
+    if name in ("exists", "is_file", "is_dir"):
+        return type_of(scope, receiver) == PATH
+    return name in frameworks.PREDICATE_METHODS
+
+
+def _skip(scope: Scope, node: ast.Call) -> Node:
+    return form.Log(span_of(node)) if scope.subtests else form.Exit(span_of(node), "skip")
+
+
+def _log(scope: Scope, node: ast.Call) -> Node:
+    pieces = (inner.value for argument in node.args for inner in ast.walk(argument) if type(inner) is ast.Constant)
+    return form.Log(span_of(node), arguments_of(scope, node), " ".join(map(str, pieces)))

@@ -1,0 +1,143 @@
+"""Lowers assertions: the `assert` statement, and the frameworks' assertion calls."""
+
+import ast
+from typing import Any
+
+from testcritic.analysis import form
+from testcritic.analysis.form import ASSERTION_ERROR, Node
+from testcritic.languages.python import frameworks
+from testcritic.languages.python.lowering.expressions import other, parts
+from testcritic.languages.python.lowering.inference import MOCK, type_of
+from testcritic.languages.python.lowering.loops import loop_over
+from testcritic.languages.python.lowering.scope import EXPRESSIONS, STATEMENTS, Scope, lowers
+from testcritic.languages.python.resolve import member
+from testcritic.languages.python.rules.misspelt_mock_assertion import is_misspelt
+from testcritic.languages.python.symbols import Func, Instance, Typed, span_of
+from testcritic.source import Span
+
+_METHOD_NAMES = frozenset(name for names in frameworks.QUESTION_METHODS.values() for name in names)
+
+
+def normalised(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def arguments_of(scope: Scope, call: ast.Call) -> list[Node]:
+    found = parts(scope, call.args, [])
+    return parts(scope, [keyword.value for keyword in call.keywords], found) if call.keywords else found
+
+
+@lowers(STATEMENTS, ast.Assert)
+def assert_statement(scope: Scope, node: ast.Assert, body: list[Node]) -> None:
+    check = truth_check(scope, span_of(node), node.test, node.msg)
+    if type(check) is form.Check and type(test := node.test) is ast.Compare and type(test.ops[0]) is ast.IsNot:
+        check.narrows = (
+            type(test.left) in (ast.Name, ast.Attribute) and getattr(test.comparators[0], "value", 0) is None
+        )
+    body.append(check)
+
+
+def truth_check(scope: Scope, span: Span, test: ast.expr, message: ast.expr | None) -> Node:
+    kind = type(test)
+    if kind is not ast.Compare:
+        if type(test) is ast.Constant and not test.value:
+            return failure(scope, span, parts(scope, (message,), []), ASSERTION_ERROR)
+        if misuse := mock_misuse(scope, span, test):
+            return misuse
+        if loop := _check_of_each(scope, span, test):
+            return loop
+    holds = _condition(scope, test) if kind is ast.Attribute else EXPRESSIONS[kind](scope, test)
+    said = None if message is None else scope.value(message)
+    return form.Check(span, holds, scope.throws(ASSERTION_ERROR), not scope.subtests, said)
+
+
+def failure(scope: Scope, span: Span, arguments: list[Node], error: str) -> Node:
+    return form.Fail(span, arguments, scope.throws(error), not scope.subtests)
+
+
+def _condition(scope: Scope, node: ast.expr) -> Node:
+    value = scope.value(node)
+    if type(node) is ast.Attribute and _is_method(scope, node):
+        return form.Built("function", [value])
+    return value
+
+
+def _is_method(scope: Scope, node: ast.Attribute) -> bool:
+    if node.attr in ("all", "any") and type(node.value) is ast.Compare:
+        return True
+    if node.attr not in _METHOD_NAMES and not node.attr.startswith(("is_", "has_", "was_")):
+        return False
+    owner = type_of(scope, node.value)
+    if type(owner) is Instance:
+        method = member(owner, node.attr)
+        return type(method) is Func and not method.node.decorator_list
+    return type(owner) is Typed and node.attr in frameworks.QUESTION_METHODS.get(owner.name, ())
+
+
+def _check_of_each(scope: Scope, span: Span, test: ast.expr) -> Node | None:
+    """`assert all(… for x in xs)` is a loop of checks, and `assert not any(…)` likewise."""
+    negated = type(test) is ast.UnaryOp and type(test.op) is ast.Not
+    call = test.operand if type(test) is ast.UnaryOp and negated else test
+    if (
+        type(call) is not ast.Call
+        or len(call.args) != 1
+        or getattr(call.func, "id", "") != ("any" if negated else "all")
+    ):
+        return None
+    each = call.args[0]
+    if not isinstance(each, ast.GeneratorExp | ast.ListComp) or len(each.generators) > 1 or each.generators[0].ifs:
+        return None
+    clause, outer = each.generators[0], scope.locals.copy()
+    loop = loop_over(scope, clause.target, clause.iter)
+    holds = _condition(scope, each.elt)
+    loop.body = [form.Check(span, form.Not(holds) if negated else holds, scope.throws(ASSERTION_ERROR), False)]
+    scope.locals = outer
+    return loop
+
+
+def mock_misuse(scope: Scope, span: Span, node: ast.expr) -> Node | None:
+    """An expression that is dropped or tested for truth, and only looks like an assertion."""
+    method = node.func if type(node) is ast.Call else node
+    if type(method) is not ast.Attribute:
+        return None
+    name = method.attr
+    if method is node and (name in frameworks.MOCK_ASSERTIONS or normalised(name) in frameworks.COMPARING):
+        rule = "uncalled-assertion"
+    elif ("all" in name or "wait" in name) and is_misspelt(name) and type_of(scope, method.value) is MOCK:
+        rule = "misspelt-mock-assertion"
+    else:
+        return None
+    scope.followed.add(method)
+    given = arguments_of(scope, node) if type(node) is ast.Call else []
+    return form.Misuse(span, rule, [name], parts(scope, (method.value,), given))
+
+
+def assertion_call(scope: Scope, call: ast.Call, name: str) -> Node:
+    """A call to an `assert…` function or method that is not the project's own."""
+    span, arguments = span_of(call), call.args
+    throws, stops = scope.throws(ASSERTION_ERROR), not scope.subtests
+    key = name.replace("_", "").lower()
+    op: Any = frameworks.COMPARING.get(key)
+    holds: Node
+    if op is not None and len(arguments) >= 2:
+        left, right = arguments[0], arguments[1]
+        holds = form.Compare(op, EXPRESSIONS[type(left)](scope, left), EXPRESSIONS[type(right)](scope, right))
+    elif key == "asserttrue" and arguments:
+        return truth_check(scope, span, arguments[0], arguments[1] if len(arguments) > 1 else None)
+    elif key == "assertfalse" and arguments:
+        negation = ast.UnaryOp(ast.Not(), arguments[0])
+        return _check_of_each(scope, span, negation) or form.Check(span, scope.value(negation), throws, stops)
+    elif key in frameworks.AGAINST_NONE and arguments:
+        op = frameworks.AGAINST_NONE[key]
+        holds = form.Compare(op, scope.value(arguments[0]), form.Const(None))
+    elif name in frameworks.MOCK_ASSERTIONS and type(call.func) is ast.Attribute:
+        holds = form.Calls(scope.value(call.func.value), arguments_of(scope, call))
+    else:
+        holds = form.Other(parts(scope, (call.func,), arguments_of(scope, call)))
+    return form.Check(span, holds, throws, stops)
+
+
+def opaque_check(scope: Scope, call: ast.Call, error: str) -> Node:
+    return form.Check(
+        span_of(call), other(scope, (call.func, *call.args, *(k.value for k in call.keywords))), scope.throws(error)
+    )

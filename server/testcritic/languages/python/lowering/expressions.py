@@ -1,0 +1,184 @@
+"""Lowers expressions other than calls."""
+
+import ast
+from collections.abc import Iterable
+from typing import Any
+
+from testcritic.analysis import form
+from testcritic.analysis.form import Node
+from testcritic.analysis.walk import contains
+from testcritic.languages.python.frameworks import MOCK_RECORDS
+from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, Scope, lowers
+from testcritic.languages.python.lowering.targets import helper_value
+from testcritic.languages.python.symbols import Func, Instance, span_of
+
+OPERATORS: dict[type, Any] = {
+    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
+    ast.Is: "is", ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in",
+}  # fmt: skip
+_ARITHMETIC: dict[type, Any] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
+_PLAIN_CONSTANTS = (str, int, bool, float, type(None))
+
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+
+def parts(scope: Scope, nodes: Iterable[ast.expr | None], found: list[Node]) -> list[Node]:
+    """Of values that go to other code, only the variables, closures and checks in them matter. Most code is here."""
+    for node in nodes:
+        kind = type(node)
+        if kind is ast.Constant or node is None:
+            continue
+        while type(node) is ast.Attribute:
+            node = node.value
+        if type(node) is ast.Name:
+            # A closure may name a variable that the function around it assigns only later.
+            if node.id in scope.locals or scope.closure_depth:
+                found.append(form.Name(node.id))
+        elif type(node) is ast.List or type(node) is ast.Tuple:
+            parts(scope, node.elts, found)
+        elif type(node) is ast.Dict:
+            parts(scope, node.values, parts(scope, node.keys, found))
+        elif (value := EXPRESSIONS[type(node)](scope, node)) is not NOTHING:
+            found.append(value)
+    return found
+
+
+def other(scope: Scope, nodes: Iterable[ast.expr | None]) -> Node:
+    found = parts(scope, nodes, [])
+    return form.Other(found) if found else NOTHING
+
+
+def _any_other(scope: Scope, node: ast.expr) -> Node:
+    return other(scope, (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)))
+
+
+EXPRESSIONS.update({kind: _any_other for kind in ast.expr.__subclasses__() if kind not in EXPRESSIONS})
+
+
+@lowers(EXPRESSIONS, ast.Constant)
+def constant(scope: Scope, node: ast.Constant) -> Node:
+    value: Any = node.value
+    if type(value) in _PLAIN_CONSTANTS:
+        return form.Const(value)
+    return form.Built("tuple", size=len(value), parts=[NOTHING]) if type(value) is bytes else NOTHING
+
+
+@lowers(EXPRESSIONS, ast.Name)
+def name(scope: Scope, node: ast.Name) -> Node:
+    if node.id not in scope.locals and type(symbol := scope.module.names.get(node.id)) is Func:
+        return helper_value(scope, node, symbol)
+    return form.Name(node.id)
+
+
+@lowers(EXPRESSIONS, ast.Attribute)
+def attribute(scope: Scope, node: ast.Attribute) -> Node:
+    if scope.patched and (path := scope.path(node)) in scope.patched:
+        return form.Name(path)
+    base = EXPRESSIONS[type(node.value)](scope, node.value)
+    if node.attr in MOCK_RECORDS:
+        return form.Calls(base)
+    if type(base) is form.Name and type(scope.locals.get(base.id)) is Instance:
+        method = scope.meaning(node)
+        if type(method) is Func and not method.node.decorator_list:
+            return helper_value(scope, node, method)
+    return NOTHING if base is NOTHING else form.Attr(base, node.attr)
+
+
+@lowers(EXPRESSIONS, ast.Subscript)
+def subscript(scope: Scope, node: ast.Subscript) -> Node:
+    return form.Item(scope.value(node.value), scope.value(node.slice))
+
+
+@lowers(EXPRESSIONS, ast.Compare)
+def comparison(scope: Scope, node: ast.Compare) -> Node:
+    left = EXPRESSIONS[type(node.left)](scope, node.left)
+    links: list[Node] = []
+    for op, operand in zip(node.ops, node.comparators, strict=True):
+        right = EXPRESSIONS[type(operand)](scope, operand)
+        links.append(form.Compare(OPERATORS[type(op)], left, right))
+        left = right
+    return links[0] if len(links) == 1 else form.Logic("and", links)
+
+
+@lowers(EXPRESSIONS, ast.BoolOp)
+def logic(scope: Scope, node: ast.BoolOp) -> Node:
+    return form.Logic("and" if type(node.op) is ast.And else "or", [scope.value(value) for value in node.values])
+
+
+@lowers(EXPRESSIONS, ast.UnaryOp)
+def unary(scope: Scope, node: ast.UnaryOp) -> Node:
+    operand = scope.value(node.operand)
+    if type(node.op) is ast.Not:
+        return form.Not(operand)
+    if type(node.op) is ast.USub and type(operand) is form.Const and isinstance(operand.value, int | float):
+        return form.Const(-operand.value)
+    return form.Other([operand])
+
+
+@lowers(EXPRESSIONS, ast.BinOp)
+def binary(scope: Scope, node: ast.BinOp) -> Node:
+    if type(node.op) in _ARITHMETIC:
+        return form.Arithmetic(_ARITHMETIC[type(node.op)], scope.value(node.left), scope.value(node.right))
+    return other(scope, (node.left, node.right))
+
+
+@lowers(EXPRESSIONS, ast.JoinedStr)
+def formatted(scope: Scope, node: ast.JoinedStr) -> Node:
+    fields = [piece for piece in node.values if type(piece) is not ast.Constant]
+    return form.Built("str", parts(scope, fields, []), truth=len(fields) < len(node.values) or None)
+
+
+@lowers(EXPRESSIONS, ast.List, ast.Tuple, ast.Set)
+def sequence(scope: Scope, node: ast.List | ast.Tuple | ast.Set) -> Node:
+    elements = [EXPRESSIONS[type(element)](scope, element) for element in node.elts]
+    kind: form.Kind = "tuple" if type(node) is ast.Tuple else "list"
+    for element in node.elts:
+        if type(element) is ast.Starred:
+            return form.Built(kind, elements)
+    return form.Built(kind, elements, len(elements), None, type(node) is not ast.Set)
+
+
+@lowers(EXPRESSIONS, ast.Dict)
+def mapping(scope: Scope, node: ast.Dict) -> Node:
+    elements = [EXPRESSIONS[type(part)](scope, part) for part in (*node.keys, *node.values) if part is not None]
+    return form.Built("list", elements, None if None in node.keys else len(node.keys))
+
+
+@lowers(EXPRESSIONS, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+def comprehension(scope: Scope, node: Comprehension) -> Node:
+    results = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
+    first, *rest = node.generators
+    later = [*first.ifs, *(part for clause in rest for part in (clause.iter, *clause.ifs))]
+    # Its own variables hide the function's, and may stand for anything.
+    outer = scope.locals
+    source = parts(scope, (first.iter,), [])
+    hidden = [n.id for clause in node.generators for n in ast.walk(clause.target) if type(n) is ast.Name]
+    scope.locals = outer | dict.fromkeys(hidden)
+    work = form.Other(parts(scope, (*later, *results), []))
+    scope.locals = outer
+    if type(node) is not ast.GeneratorExp:
+        return form.Built("list", [*source, work], drains=type(first.iter) is ast.Name)
+    if contains([work], form.Check, form.Helper):
+        span = span_of(node)
+        return form.Call(span, form.Function(span, "", hidden, [*source, work], "generator"))
+    return form.Built("generator", [*source, work])
+
+
+@lowers(EXPRESSIONS, ast.NamedExpr)
+def walrus(scope: Scope, node: ast.NamedExpr) -> Node:
+    value = scope.value(node.value)
+    scope.locals[node.target.id] = None
+    # It may sit in a branch of an expression that does not run, so neither the old nor the new value is certain.
+    return form.Other([form.Name(node.target.id), value, form.AddressOf(node.target.id)])
+
+
+@lowers(EXPRESSIONS, ast.Await)
+def awaited(scope: Scope, node: ast.Await) -> Node:
+    return form.Await(scope.value(node.value))
+
+
+@lowers(EXPRESSIONS, ast.Yield, ast.YieldFrom)
+def yielded(scope: Scope, node: ast.Yield | ast.YieldFrom) -> Node:
+    scope.yields = True
+    # Whoever resumes it may have changed anything that it shares with them.
+    return form.Other([NOTHING if node.value is None else scope.value(node.value), form.Label()])

@@ -1,0 +1,137 @@
+"""Works out the type of an expression, in the few cases where the source makes it certain."""
+
+import ast
+
+from testcritic.languages.python.frameworks import BUILTIN_RESULTS, MOCK_CLASSES, PATH_RESULTS, QUESTION_METHODS
+from testcritic.languages.python.lowering.scope import Assigned, Parameter, Scope
+from testcritic.languages.python.resolve import follow, is_support_import, lineage
+from testcritic.languages.python.symbols import DEFS, Class, Func, Imported, Instance, Typed, last_name
+
+MOCK = Typed("mock")
+PATH = Typed("pathlib.Path")
+_MOST_HOPS = 8
+_CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+
+
+def mock_api(scope: Scope, callee: ast.expr) -> str:
+    """The name in `unittest.mock` that a callee stands for, such as "patch.object", also through `mocker`."""
+    path = scope.path(callee)
+    for prefix in ("unittest.mock.", "mocker."):
+        if path.startswith(prefix):
+            return path.removeprefix(prefix)
+    return ""
+
+
+def makes_mock(scope: Scope, call: ast.Call) -> bool:
+    """Whether a call, or the block or decorator that it opens, gives a new mock."""
+    api = mock_api(scope, call.func)
+    if api in ("patch", "patch.object"):
+        replacement_at = 1 if api == "patch" else 2
+        return len(call.args) <= replacement_at and not any(k.arg in ("new", "new_callable") for k in call.keywords)
+    return api in MOCK_CLASSES
+
+
+def type_of(scope: Scope, node: ast.expr, hops: int = 0) -> Typed | Instance | None:
+    if hops > _MOST_HOPS:
+        return None
+    if type(node) is ast.Name:
+        return _type_of_name(scope, node, hops)
+    if type(node) is ast.Attribute:
+        base = type_of(scope, node.value, hops)
+        if type(base) is Instance:
+            return _type_of_field(base.of, node.attr, hops)
+        return base if base is MOCK or (base == PATH and node.attr in PATH_RESULTS) else None
+    if type(node) is ast.Call:
+        return _type_of_result(scope, node, hops)
+    if type(node) is ast.BinOp:
+        return PATH if type(node.op) is ast.Div and type_of(scope, node.left, hops) == PATH else None
+    if type(node) is ast.JoinedStr or (type(node) is ast.Constant and isinstance(node.value, str)):
+        return Typed("str")
+    return Typed("list") if isinstance(node, _CONTAINERS) else None
+
+
+def _type_of_name(scope: Scope, node: ast.Name, hops: int) -> Typed | Instance | None:
+    local = scope.meaning(node)
+    if type(local) is Assigned:
+        return type_of(scope, local.value, hops + 1)
+    if type(local) is Parameter and scope.fixtures is not None:
+        if local.name == "tmp_path":
+            return PATH
+        fixture = scope.fixtures().nearest(local.name)
+        return None if fixture is None else _type_returned(fixture, hops)
+    return local if isinstance(local, Typed | Instance) else None
+
+
+def _type_of_result(scope: Scope, call: ast.Call, hops: int) -> Typed | Instance | None:
+    if makes_mock(scope, call):
+        return MOCK
+    dotted = scope.dotted(call.func)
+    if dotted in QUESTION_METHODS or BUILTIN_RESULTS.get(dotted) in ("str", "list"):
+        return Typed(BUILTIN_RESULTS.get(dotted, dotted))
+    callee = scope.meaning(call.func)
+    if type(callee) is Imported and is_support_import(callee):
+        callee = follow(callee)
+    if type(callee) is Class:
+        return Instance(callee)
+    if type(callee) is Func and not callee.node.decorator_list:
+        return _type_returned(callee, hops)
+    if type(call.func) is not ast.Attribute:
+        return None
+    receiver = call.func.value
+    if call.func.attr == "start" and type(receiver) is ast.Call and makes_mock(scope, receiver):
+        return MOCK
+    return PATH if call.func.attr in PATH_RESULTS and type_of(scope, receiver, hops + 1) == PATH else None
+
+
+def _type_returned(function: Func, hops: int) -> Typed | Instance | None:
+    scope = scope_at_end(function)
+    results = [n.value for n in ast.walk(function.node) if isinstance(n, ast.Return | ast.Yield) and n.value]
+    has_closures = any(isinstance(node, DEFS) for statement in function.node.body for node in ast.walk(statement))
+    return type_of(scope, results[0], hops + 1) if len(results) == 1 and not has_closures else None
+
+
+def _type_of_field(cls: Class, name: str, hops: int) -> Typed | Instance | None:
+    """From what the set-up methods assign to `self.name`."""
+    for base in lineage(cls).classes:
+        for method in base.names.values():
+            if type(method) is not Func or not method.node.name.lower().startswith(("setup", "asyncsetup", "__init__")):
+                continue
+            for node in ast.walk(method.node):
+                if type(node) is ast.Assign and type(node.targets[0]) is ast.Attribute:
+                    target = node.targets[0]
+                    if target.attr == name and last_name(target.value) in ("self", "cls"):
+                        return type_of(scope_at_end(method), node.value, hops + 1)
+    return None
+
+
+def scope_at_end(function: Func) -> Scope:
+    """The function's variables, without lowering it."""
+    scope = Scope(function)
+    declare_parameters(scope)
+    for node in ast.walk(function.node):
+        if type(node) is ast.Assign and type(node.targets[0]) is ast.Name:
+            scope.locals[node.targets[0].id] = Assigned(node.value)
+        elif type(node) is ast.withitem and type(node.optional_vars) is ast.Name:
+            is_mock = type(node.context_expr) is ast.Call and makes_mock(scope, node.context_expr)
+            scope.locals[node.optional_vars.id] = MOCK if is_mock else None
+    return scope
+
+
+def parameter_names(arguments: ast.arguments) -> list[str]:
+    names = [parameter.arg for parameter in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
+    return names + [parameter.arg for parameter in (arguments.vararg, arguments.kwarg) if parameter is not None]
+
+
+def takes_receiver(function: Func) -> bool:
+    decorators = function.node.decorator_list
+    return function.owner is not None and not any(last_name(decorator) == "staticmethod" for decorator in decorators)
+
+
+def declare_parameters(scope: Scope) -> list[str]:
+    function = scope.function
+    names = parameter_names(function.node.args)
+    for name in names:
+        scope.locals[name] = Parameter(name)
+    if names and function.owner is not None and takes_receiver(function):
+        scope.locals[names[0]] = Instance(function.receiver or function.owner)
+    return names

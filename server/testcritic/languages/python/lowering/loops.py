@@ -1,0 +1,81 @@
+"""Lowers loops, so that the analysis sees when one has no rounds."""
+
+import ast
+import re
+
+from testcritic.analysis import form
+from testcritic.analysis.form import Node
+from testcritic.languages.python.lowering.expressions import parts
+from testcritic.languages.python.lowering.inference import type_of
+from testcritic.languages.python.lowering.scope import STATEMENTS, Scope, lowers
+from testcritic.languages.python.symbols import Typed, Variable, span_of
+
+# They have a round for each element of their first argument, at most.
+_PASSING_ON = ("enumerate", "reversed", "sorted", "list", "tuple", "set", "iter")
+_VIEWS = ("items", "keys", "values", "copy")
+
+
+def bound_names(scope: Scope, target: ast.expr) -> list[str]:
+    if type(target) is ast.Name:
+        names = [target.id]
+    else:
+        names = [node.id for node in ast.walk(target) if type(node) is ast.Name and type(node.ctx) is not ast.Load]
+    for name in names:
+        scope.locals[name] = None
+    return names
+
+
+def loop_over(scope: Scope, target: ast.expr, iterable: ast.expr) -> form.Loop:
+    over = _rounds(scope, iterable)
+    return form.Loop(span_of(iterable), [], bound_names(scope, target), over)
+
+
+def _rounds(scope: Scope, node: ast.expr) -> Node:
+    """A value that is empty if the loop has no round."""
+    if type(node) is ast.Name and node.id not in scope.locals and _is_empty_table(scope, node.id):
+        return form.Built("list", size=0)
+    if type(node) is ast.List or type(node) is ast.Tuple:
+        return form.Other(parts(scope, node.elts, [])) if node.elts else form.Built("list", size=0)
+    if type(node) is not ast.Call or node.keywords:
+        return scope.value(node)
+    callee, arguments = node.func, node.args
+    if type(callee) is ast.Attribute and callee.attr in _VIEWS and type(callee.value) is ast.Name:
+        is_builtin = type_of(scope, callee.value) == Typed("list") if callee.value.id in scope.locals else True
+        if is_builtin and not arguments:
+            return _rounds(scope, callee.value)
+    name = scope.dotted(callee) if type(callee) is ast.Name else ""
+    if name in _PASSING_ON and len(arguments) == 1:
+        return _rounds(scope, arguments[0])
+    if name == "range" and len(arguments) == 1:
+        return scope.value(arguments[0])
+    if name == "range" and len(arguments) in (2, 3):
+        bounds = [getattr(scope.value(argument), "value", None) for argument in arguments]
+        if all(type(bound) is int for bound in bounds) and bounds[2:] != [0]:
+            return form.Const(int(bool(range(*bounds))))  # type: ignore[arg-type]
+    return scope.value(node)
+
+
+def _is_empty_table(scope: Scope, name: str) -> bool:
+    """A module's empty list or dict that is only ever looped over, so that nothing can fill it."""
+    table = scope.module.names.get(name)
+    if type(table) is not Variable or scope.fixtures is None:
+        return False
+    if getattr(table.value, "elts", None) != [] and getattr(table.value, "keys", None) != []:
+        return False
+    text = scope.module.source.text
+    loops = re.findall(rf"\bfor .* in {name}(?:\.(?:items|keys|values)\(\))?\s*[:)\]]", text)
+    return len(re.findall(rf"\b{name}\b", text)) == len(loops) + 1
+
+
+@lowers(STATEMENTS, ast.For, ast.AsyncFor)
+def for_loop(scope: Scope, node: ast.For | ast.AsyncFor, body: list[Node]) -> None:
+    loop = loop_over(scope, node.target, node.iter)
+    loop.body, loop.otherwise = scope.block(node.body), scope.block(node.orelse)
+    body.append(loop)
+
+
+@lowers(STATEMENTS, ast.While)
+def while_loop(scope: Scope, node: ast.While, body: list[Node]) -> None:
+    condition = scope.value(node.test)
+    rounds = scope.block(node.body)
+    body.append(form.Loop(span_of(node.test), rounds, condition=condition, otherwise=scope.block(node.orelse)))

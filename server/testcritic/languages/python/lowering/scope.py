@@ -1,0 +1,122 @@
+"""What is known about names while one function is lowered."""
+
+import ast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from msgspec import Struct
+
+from testcritic.analysis import form
+from testcritic.analysis.form import Node
+from testcritic.languages.python.resolve import after, follow, global_name, is_support_import, member
+from testcritic.languages.python.symbols import Class, Func, Imported, Instance, Module, Symbol, Variable
+
+if TYPE_CHECKING:
+    from testcritic.languages.python.fixtures import Fixtures
+
+Lowerer = TypeVar("Lowerer", bound=Callable[..., Any])
+
+# A value that the analysis need not follow. It is shared, since nodes are never changed.
+NOTHING = form.Other()
+
+# By type of syntax node: how to lower an expression to a value, and a statement onto a list.
+EXPRESSIONS: dict[type, Callable[["Scope", Any], Node]] = {}
+STATEMENTS: dict[type, Callable[["Scope", Any, list[Node]], None]] = {}
+
+
+def lowers(table: dict[type, Any], *node_types: type) -> Callable[[Lowerer], Lowerer]:
+    def register(function: Lowerer) -> Lowerer:
+        table.update(dict.fromkeys(node_types, function))
+        return function
+
+    return register
+
+
+class Assigned(Struct, frozen=True):
+    """A local variable's last value in the source. Its type is worked out only if something asks."""
+
+    value: ast.expr
+
+
+class Parameter(Struct, frozen=True):
+    name: str
+
+
+Local = Symbol | Assigned | Parameter | ast.FunctionDef | ast.AsyncFunctionDef | None
+
+
+class Scope:
+    def __init__(self, function: Func, fixtures: "Callable[[], Fixtures] | None" = None) -> None:
+        self.function = function
+        self.module: Module = function.module
+        # Only a test's parameters are fixtures.
+        self.fixtures = fixtures
+        self.locals: dict[str, Local] = {}
+        self.globals: set[str] = set()
+        # Dotted paths that the function has replaced with mocks.
+        self.patched: set[str] = set()
+        # The syntax nodes that became `Helper`s or were judged as threads, which a second look must leave alone.
+        self.followed: set[ast.expr] = set()
+        self.closure_depth = 0
+        self.yields = False
+        # Inside a block that watches for exceptions or warnings, a bare expression is there to provoke one.
+        self.watched = 0
+        # Inside `subTest`, a failure is recorded and the test goes on.
+        self.subtests = 0
+
+    def value(self, node: ast.expr) -> Node:
+        return EXPRESSIONS[type(node)](self, node)
+
+    def block(self, statements: list[ast.stmt]) -> list[Node]:
+        body: list[Node] = []
+        for statement in statements:
+            STATEMENTS[type(statement)](self, statement, body)
+        return body
+
+    def meaning(self, node: ast.expr) -> Local:
+        """What a name or a dotted name stands for, with no file read. Imports stay unfollowed."""
+        if type(node) is ast.Name:
+            name = node.id
+            if name in self.locals:
+                return self.locals[name]
+            return self.module.names.get(name) or self._starred(name)
+        if type(node) is not ast.Attribute:
+            return None
+        receiver = node.value
+        if type(receiver) is ast.Call and type(receiver.func) is ast.Name and receiver.func.id == "super":
+            owner = self.function.owner
+            return after(owner, self.function.receiver or owner, node.attr) if owner else None
+        base = self.meaning(receiver)
+        if type(base) is Imported or type(base) is Instance:
+            return member(base, node.attr)
+        # Any other class's bases may lie in the code under test, which is not worth reading here.
+        return base.names.get(node.attr) if type(base) is Class else None
+
+    def _starred(self, name: str) -> Symbol | None:
+        for star in self.module.stars:
+            if (
+                is_support_import(star)
+                and type(origin := follow(star)) is Module
+                and (found := global_name(origin, name))
+            ):
+                return found
+        return None
+
+    def dotted(self, node: ast.expr) -> str:
+        """The imported or built-in name that an expression stands for, or ""."""
+        symbol = self.meaning(node)
+        if type(symbol) is Imported:
+            return symbol.dotted
+        if type(symbol) is Variable and type(alias := follow(symbol)) is Imported:
+            return alias.dotted
+        return node.id if symbol is None and type(node) is ast.Name and node.id not in self.locals else ""
+
+    def path(self, node: ast.expr) -> str:
+        """A dotted name with its import spelt out, as `patch` names it, or "" for any other expression."""
+        if type(node) is ast.Attribute:
+            base = self.path(node.value)
+            return base and f"{base}.{node.attr}"
+        return (self.dotted(node) or node.id) if type(node) is ast.Name else ""
+
+    def throws(self, error: str) -> str:
+        return form.RECORDED if self.subtests else error

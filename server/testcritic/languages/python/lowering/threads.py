@@ -1,0 +1,44 @@
+"""Lowers a new thread, in which a failed check does not fail the test."""
+
+import ast
+
+from testcritic.analysis import form
+from testcritic.analysis.form import Node
+from testcritic.languages.python.lowering.expressions import parts
+from testcritic.languages.python.lowering.scope import Scope
+from testcritic.languages.python.symbols import DEFS, Def, Func, last_name, span_of
+
+
+def thread(scope: Scope, node: ast.Call) -> Node | None:
+    module = scope.module
+    config, tried = module.workspace.config(module.folder)
+    module.looked_at.update(tried)
+    text = module.source.text
+    if config.thread_failures_count or "excepthook" in text or "ThreadException" in text:
+        return None
+    keywords = {keyword.arg: keyword.value for keyword in node.keywords}
+    target = keywords.get("target") or keywords.get("function") or (node.args[1] if len(node.args) > 1 else None)
+    if target is None:
+        return None
+    span = span_of(node)
+    others = parts(scope, [part for part in (*node.args, *keywords.values()) if part is not target], [])
+    work = form.Call(span, scope.value(target), others)
+    return form.Spawn(span, [work], "thread", only_alone=not _ends_with_its_checks(scope, target))
+
+
+def _ends_with_its_checks(scope: Scope, target: ast.expr) -> bool:
+    """If work follows a check, the test may notice that it was not done."""
+    worker = scope.meaning(target)
+    definition: Def | None = worker.node if type(worker) is Func else worker if isinstance(worker, DEFS) else None
+    if definition is None:
+        return type(target) is ast.Lambda
+    simple = [node for node in ast.walk(definition) if isinstance(node, ast.stmt) and not hasattr(node, "body")]
+    checks = [_is_check(node) for node in sorted(simple, key=lambda node: node.lineno)]
+    has_loop = any(isinstance(node, ast.For | ast.While) for node in ast.walk(definition))
+    return all(checks) if has_loop else checks == sorted(checks)
+
+
+def _is_check(statement: ast.stmt) -> bool:
+    return type(statement) is ast.Assert or (
+        type(statement) is ast.Expr and last_name(statement.value).startswith("assert")
+    )

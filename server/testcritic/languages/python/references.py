@@ -1,0 +1,23 @@
+"""Finds the names that a piece of syntax uses."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+
+def outermost_references(nodes: Sequence[ast.AST]) -> Iterator[tuple[ast.expr, ast.Call | None]]:
+    """Each name or dotted name that is read, whole and in source order, with the call that it is the callee of."""
+    stack: list[tuple[ast.AST, ast.Call | None]] = [(node, None) for node in reversed(nodes)]
+    while stack:
+        node, call = stack.pop()
+        if isinstance(node, ast.Name | ast.Attribute):
+            if type(node.ctx) is ast.Load:
+                yield node, call
+            while type(node) is ast.Attribute:
+                node = node.value
+            if type(node) is not ast.Name:
+                stack.append((node, None))
+        elif type(node) is ast.Call:
+            stack += [(child, None) for child in (*reversed(node.keywords), *reversed(node.args))]
+            stack.append((node.func, node))
+        else:
+            stack += [(child, None) for child in reversed(list(ast.iter_child_nodes(node)))]

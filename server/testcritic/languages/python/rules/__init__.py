@@ -1,0 +1,1 @@
+"""The rules that only Python has, one file each."""

@@ -1,0 +1,26 @@
+"""A `pytest.raises`, `assertRaises` or similar check that is built and never entered.
+
+## Why it matters
+Without `with`, or a function to call, it only returns a context manager, and checks nothing.
+
+## Example
+    pytest.raises(ValueError)
+    parse_port("70000")
+
+## Instead
+    with pytest.raises(ValueError):
+        parse_port("70000")
+
+## Not reported
+A call that is given the function to run, and a manager that is assigned, returned or passed on.
+"""
+
+from testcritic.analysis.form import Misuse
+from testcritic.catalogue import Explanation
+
+
+def explain(doubt: Misuse) -> Explanation:
+    return Explanation(
+        f"This `{doubt.details[0]}` checks nothing: it returns a context manager, which is never entered.",
+        "Put the code that it should watch in a `with` block.",
+    )

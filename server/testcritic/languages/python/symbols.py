@@ -1,0 +1,201 @@
+"""What a name stands for, as far as the source says."""
+
+import ast
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from testcritic.source import Source, Span
+
+if TYPE_CHECKING:
+    from testcritic.languages.python.lowering.targets import Target
+    from testcritic.languages.python.workspace import Workspace
+
+Def = ast.FunctionDef | ast.AsyncFunctionDef
+DEFS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_ALIASES = {"mock": "unittest.mock", "unittest2": "unittest"}
+
+
+def span_of(node: ast.stmt | ast.expr | ast.alias | ast.excepthandler) -> Span:
+    return Span(node.lineno, node.col_offset, node.end_lineno, node.end_col_offset)  # type: ignore[arg-type]
+
+
+def whole_span(node: Def | ast.ClassDef | ast.stmt) -> Span:
+    """With its decorators."""
+    decorators = getattr(node, "decorator_list", None)
+    line = decorators[0].lineno if decorators else node.lineno
+    return Span(line, node.col_offset, node.end_lineno, node.end_col_offset)  # type: ignore[arg-type]
+
+
+def name_span(node: Def | ast.ClassDef, source: Source) -> Span:
+    line, name = source.lines[node.lineno - 1].encode(), node.name.encode()
+    keyword = b"class" if type(node) is ast.ClassDef else b"def"
+    after_keyword = line.find(keyword, node.col_offset) + len(keyword)
+    # The parser normalises names, and one may follow a backslash, so the name may not be found as it is.
+    column = line.find(name, after_keyword)
+    if column < 0:
+        return Span(node.lineno, node.col_offset, node.lineno, len(line))
+    return Span(node.lineno, column, node.lineno, column + len(name))
+
+
+def last_name(node: ast.expr | None) -> str:
+    """`c` for `a.b.c` and for `a.b.c(…)`."""
+    if type(node) is ast.Call:
+        node = node.func
+    if type(node) is ast.Attribute:
+        return node.attr
+    return node.id if type(node) is ast.Name else ""
+
+
+def statements_in(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements that bind names in this scope, those under `if`, `try`, `with` and loops included."""
+    for statement in body:
+        if isinstance(statement, ast.If | ast.For | ast.While):
+            if not (type(statement) is ast.If and _never_on_import(statement.test)):
+                yield from statements_in(statement.body)
+            yield from statements_in(statement.orelse)
+        elif isinstance(statement, ast.Try):
+            # The body comes last, since its imports are the ones that usually succeed.
+            for block in (*(handler.body for handler in statement.handlers), statement.body, statement.orelse):
+                yield from statements_in(block)
+        elif isinstance(statement, ast.With):
+            yield from statements_in(statement.body)
+        else:
+            yield statement
+
+
+def _never_on_import(condition: ast.expr) -> bool:
+    if type(condition) is ast.Compare:
+        return last_name(condition.left) == "__name__" and type(condition.ops[0]) is ast.Eq
+    return type(condition) is ast.Constant and not condition.value
+
+
+class Imported(Struct, frozen=True):
+    """An import that has not been followed yet, or that leads out of the project."""
+
+    importer: "Module"
+    module: str
+    level: int
+    attributes: tuple[str, ...]
+    # As frameworks are known, such as "unittest.mock.patch".
+    dotted: str
+    alias: ast.alias | None = None
+
+    def member(self, name: str) -> "Imported":
+        return Imported(self.importer, self.module, self.level, (*self.attributes, name), f"{self.dotted}.{name}")
+
+
+class Func(Struct, frozen=True):
+    module: "Module"
+    node: Def
+    # The class that it is written in, and the class of the `self` that it is bound to.
+    owner: "Class | None" = None
+    receiver: "Class | None" = None
+
+
+class Variable(Struct, frozen=True):
+    module: "Module"
+    statement: ast.stmt
+    value: ast.expr | None
+
+
+class Instance(Struct, frozen=True):
+    of: "Class"
+
+
+class Typed(Struct, frozen=True):
+    """A value of a type that the front end knows: "mock", "str", or a dotted class name such as "pathlib.Path"."""
+
+    name: str
+
+
+class Namespace:
+    """The names that a module or a class body binds. The last binding counts, as it does at run time."""
+
+    def __init__(self, module: "Module", body: list[ast.stmt], owner: "Class | None") -> None:
+        self.names: dict[str, Symbol] = {}
+        self.stars: list[Imported] = []
+        # The names whose `__test__` attribute is set from outside their definition.
+        self.test_flags: dict[str, bool] = {}
+        self.targets: dict[object, Target] = {}
+        for statement in statements_in(body):
+            if isinstance(statement, DEFS):
+                self.names[statement.name] = Func(module, statement, owner)
+            elif isinstance(statement, ast.ClassDef):
+                self.names[statement.name] = Class(module, statement, owner, self.names.get(statement.name))
+            elif isinstance(statement, ast.Import | ast.ImportFrom):
+                for name, imported in imports_in(module, statement):
+                    if name == "*":
+                        self.stars.append(imported)
+                    else:
+                        self.names[name] = imported
+            elif isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None:
+                self._assign(module, statement, statement.value)
+            elif isinstance(statement, ast.Delete):
+                for target in statement.targets:
+                    self.names.pop(target.id if type(target) is ast.Name else "", None)
+
+    def _assign(self, module: "Module", statement: ast.Assign | ast.AnnAssign, value: ast.expr) -> None:
+        for target in statement.targets if isinstance(statement, ast.Assign) else [statement.target]:
+            if type(target) is ast.Name:
+                # `test_x = decorate(test_x)` leaves the definition as the thing to read.
+                wraps = type(value) is ast.Call and any(last_name(argument) == target.id for argument in value.args)
+                if not (wraps and type(self.names.get(target.id)) in (Func, Class)):
+                    self.names[target.id] = Variable(module, statement, value)
+            elif type(target) is ast.Attribute and target.attr == "__test__" and type(value) is ast.Constant:
+                self.test_flags[last_name(target.value)] = bool(value.value)
+
+
+def imports_in(module: "Module", statement: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, Imported]]:
+    for alias in statement.names:
+        if isinstance(statement, ast.Import):
+            path = alias.name if alias.asname else alias.name.partition(".")[0]
+            yield alias.asname or path, Imported(module, path, 0, (), _ALIASES.get(path, path))
+            continue
+        path, level = statement.module or "", statement.level
+        attributes = () if alias.name == "*" else (alias.name,)
+        prefix = "." * level + path if level else _ALIASES.get(path, path)
+        yield (
+            alias.asname or alias.name,
+            Imported(module, path, level, attributes, ".".join((prefix, *attributes)), alias),
+        )
+
+
+class Module(Namespace):
+    def __init__(self, workspace: "Workspace", source: Source, tree: ast.Module, is_support: bool) -> None:
+        self.workspace, self.source, self.tree = workspace, source, tree
+        self.path = source.path
+        self.folder = os.path.dirname(source.path)
+        self.import_folders: list[str] | None = None
+        self.fixtures: dict[str, Func] | None = None
+        # The paths that resolving this module's names has tried.
+        self.looked_at: set[str] = set()
+        super().__init__(self, tree.body, None)
+        # Test code, whose functions are helpers. Anything else is code under test.
+        self.is_support = is_support or any(
+            type(symbol) is Imported and symbol.module in ("pytest", "unittest") for symbol in self.names.values()
+        )
+
+
+class Class(Namespace):
+    def __init__(self, module: Module, node: ast.ClassDef, outer: "Class | None", replaces: "Symbol | None") -> None:
+        self.module, self.node, self.outer = module, node, outer
+        # What its name meant before, which is what `class A(A)` inherits from.
+        self.replaces = replaces
+        self.lineage: Lineage | None = None
+        self.skipped: bool | None = None
+        self.fixtures: dict[str, Func] | None = None
+        super().__init__(module, node.body, self)
+
+
+class Lineage(Struct, frozen=True):
+    # The class and its readable bases, in method resolution order.
+    classes: list[Class]
+    # The names of the bases that cannot be read.
+    foreign: list[str]
+    names: "dict[str, Symbol]"
+
+
+Symbol = Imported | Module | Func | Class | Instance | Variable | Typed
