@@ -42,7 +42,7 @@ class Commands:
             server.command(name)(self._reporting_refusals(handler))
 
     def _reporting_refusals(self, handler: Callable[..., Any]) -> Callable[..., Any]:
-        async def run(*arguments: object) -> None:
+        async def run(*arguments: Any) -> None:
             try:
                 await handler(*arguments)
             except Refusal as refusal:
@@ -89,11 +89,20 @@ class Commands:
             uri = next((key for key in reversed(documents) if documents[key].loaded), "")
         document = documents.get(uri)
         if document and await self._session.view(document) is None:
-            document.is_named = document.needs_whole = True
+            await self._adopt(document)
         view = document and await self._session.view(document)
         if not document or not view:
             raise Refusal("Open a test file first.")
         return document, view
+
+    async def _adopt(self, document: Document) -> None:
+        """A file that the user names is reviewed whatever its name, unless it proves to have no tests."""
+        document.is_named = document.needs_whole = True
+        view = await self._session.view(document)
+        if view and view.result.listed and not view.result.tests:
+            document.is_named = False
+            await self._session.refresh_one(document)
+            raise Refusal(summary_of(view))
 
 
 def _tests(view: View, target: str | int | None) -> list[TestResult]:

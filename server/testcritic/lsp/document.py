@@ -13,6 +13,7 @@ from testcritic.lsp.rulings import Rulings, TestKey, combined, key_of
 from testcritic.lsp.view import View
 from testcritic.policy import apply_policy, show_once
 from testcritic.proof.prover import PROVABLE_LANGUAGES
+from testcritic.settings import ModelSettings
 from testcritic.source import Source, Span
 from testcritic.verdicts import FileResult, Finding
 
@@ -51,6 +52,8 @@ class Document:
         self.proofs = Rulings()
         # The tests that the model had read before the code that they use changed.
         self.lapsed: set[TestKey] = set()
+        # The model that its source last went to.
+        self.asked_model: ModelSettings | None = None
         # How many model calls and proofs are under way.
         self.jobs = 0
         self._as_opened: frozenset[TestKey] | None = None
@@ -67,6 +70,10 @@ class Document:
     def is_current(self) -> bool:
         return self.is_analysed and not self.needs_whole
 
+    @property
+    def model(self) -> ModelSettings | None:
+        return self.loaded.settings.model if self.loaded else None
+
     def depends_on(self, paths: set[str]) -> bool:
         analysis = self._result.dependencies if self._result else ()
         return not (paths.isdisjoint(analysis) and paths.isdisjoint(self.prompt_dependencies))
@@ -77,9 +84,9 @@ class Document:
     def accept(self, draft: Draft, loaded: Loaded | None, snapshot: Snapshot | None) -> None:
         """Takes the analysis of `draft`. Both are None for a file that is not reviewed."""
         old_source, self._analysed = self._analysed.source, draft
-        if self.loaded and (loaded is None or loaded.settings.model != self.loaded.settings.model):
+        old_model, self.loaded = self.model, loaded
+        if self.model != old_model:
             self.opinions = Rulings()
-        self.loaded = loaded
         self.is_partial = snapshot is not None and not snapshot.whole
         if snapshot is None:
             self.listed = self._result = None

@@ -58,7 +58,7 @@ class Reading:
     def take(self, result: FileResult) -> None:
         """Hands the answers in `result` to the document, unless they are from a model that it no longer uses."""
         document = self.document
-        if not document.loaded or document.loaded.settings.model != self.settings.model:
+        if document.model != self.settings.model:
             return
         if self.is_unkeyed:
             document.accept_unkeyed(self.source, result)

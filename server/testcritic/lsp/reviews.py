@@ -16,6 +16,7 @@ from testcritic.lsp.reading import Reading
 from testcritic.lsp.rulings import Rulings
 from testcritic.lsp.session import Session
 from testcritic.lsp.wording import READ_THE_REST, failure_of, summary_of
+from testcritic.paths import is_inside
 from testcritic.review import Analysed
 from testcritic.source import Source
 from testcritic.verdicts import FileResult
@@ -24,7 +25,8 @@ from testcritic.verdicts import FileResult
 CONFIGURING = "configuring"
 # With more unread tests than this, a save has only the edited ones read.
 MOST_ON_SAVE = 40
-_JOBS = ("recall", "save", "lapsed", "critique file", "critique test", "proof")
+_ASKING = ("save", "critique file", "critique test")
+_JOBS = (*_ASKING, "recall", "lapsed", "proof")
 
 
 class Reviews:
@@ -41,6 +43,10 @@ class Reviews:
 
     def recall(self, document: Document, ask_after: float | None = None) -> None:
         """Shows the cached opinions. With `ask_after`, also asks again about the tests whose code has changed."""
+        if document.asked_model not in (None, document.model):
+            # The user has turned that model off or chosen another, so no more source may go to it.
+            document.asked_model = None
+            self._tasks.cancel(*((document.uri, job) for job in (*_ASKING, "lapsed")))
         if ask_after is None:
             self._tasks.start((document.uri, "recall"), self._recall(document))
         else:
@@ -51,6 +57,7 @@ class Reviews:
         key, source = (document.uri, "save"), document.draft.source
         if not self._tasks.running(key) or self._saved_text.get(document.uri) != source.text:
             self._saved_text[document.uri] = source.text
+            self._tasks.cancel((document.uri, "lapsed"))
             self._tasks.start(key, self._read_saved(document, source, delay))
 
     def critique(self, document: Document, ids: Collection[str] | None) -> None:
@@ -67,11 +74,8 @@ class Reviews:
         self._saved_text.pop(uri, None)
 
     def drop_proofs(self, changed: Collection[str]) -> None:
-        """A run can reach any file of its project."""
         for document in self._session.documents.values():
-            inside = os.path.join(document.loaded.settings.project.root, "") if document.loaded else None
-            others = [path for path in changed if path not in (document.path, os.path.dirname(document.path))]
-            if document.proofs and inside and any(path.startswith(inside) for path in others):
+            if document.proofs and any(_could_be_run(path, document) for path in changed):
                 document.proofs = Rulings()
                 self._session.show(document)
                 self.recall(document)
@@ -80,7 +84,12 @@ class Reviews:
         await self._judges.close()
 
     async def _recall(self, document: Document) -> None:
-        await self._recalled(document)
+        await self._recalled_afresh(document)
+
+    async def _recalled_afresh(self, document: Document) -> Reading | None:
+        """Answers that are on their way may be about the old code, so they have to come in first."""
+        await self._tasks.wait_for(*((document.uri, job) for job in _ASKING))
+        return await self._recalled(document)
 
     async def _read_saved(self, document: Document, source: Source, delay: float) -> None:
         await asyncio.sleep(delay)
@@ -96,7 +105,7 @@ class Reviews:
         await self._ask_unbidden(reading, edited, others)
 
     async def _read_lapsed(self, document: Document, delay: float) -> None:
-        reading = await self._recalled(document)
+        reading = await self._recalled_afresh(document)
         if reading and self._configuration.options.critique_on_save and not reading.is_unkeyed:
             lapsed = [question for question in reading.unread if reading.key(question) in document.lapsed]
             if len(lapsed) > MOST_ON_SAVE:
@@ -130,8 +139,7 @@ class Reviews:
 
     async def _recalled(self, document: Document, source: Source | None = None) -> Reading | None:
         """A reading of `source`, or else of the current text, with the cached opinions already shown."""
-        if configuring := self._tasks.running(CONFIGURING):
-            await asyncio.wait([configuring])
+        await self._tasks.wait_for(CONFIGURING)
         await self._session.view(document)
         async with self._preparing:
             if not document.loaded or not document.loaded.settings.use_model:
@@ -153,6 +161,7 @@ class Reviews:
 
     async def _ask(self, reading: Reading, groups: Sequence[Sequence[Question]], report: Reporter) -> None:
         """Each group's answers are shown before the next group is asked about."""
+        reading.document.asked_model = reading.settings.model
         total, unread = sum(map(len, groups)), len(reading.unread)
 
         def on_answers(result: FileResult) -> None:
@@ -202,3 +211,11 @@ class Reviews:
 
 def _name(document: Document) -> str:
     return "the untitled buffer" if document.is_untitled else os.path.basename(document.path)
+
+
+def _could_be_run(path: str, document: Document) -> bool:
+    """A proof can reach any other file of its project. Its own scratch copy lies in the cache."""
+    if document.loaded is None or path in (document.path, os.path.dirname(document.path)):
+        return False
+    settings = document.loaded.settings
+    return is_inside(path, settings.project.root) and not is_inside(path, settings.cache_dir)

@@ -69,8 +69,7 @@ class Session:
     async def view(self, document: Document) -> View | None:
         """Waits until the analysis has caught up with the text. None for a file that is not reviewed."""
         self._analyse_soon(document)
-        while task := self.tasks.running((document.uri, "analysis")):
-            await asyncio.wait([task])
+        await self.tasks.wait_for((document.uri, "analysis"))
         return self._views.get(document.uri)
 
     def show(self, document: Document) -> None:

@@ -61,6 +61,11 @@ class Tasks:
         task = self._by_key.get(key)
         return task if task and not task.done() else None
 
+    async def wait_for(self, *keys: Hashable) -> None:
+        """Waits until no task has any of the keys. Cancelling the caller leaves them running."""
+        while running := list(filter(None, map(self.running, keys))):
+            await asyncio.wait(running)
+
     def start(self, key: Hashable, work: Coroutine[Any, Any, None]) -> None:
         """Cancels the task that has the same key."""
         self.cancel(key)
