@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+PROVABLE_LANGUAGES = ("python", "go")
+
 
 class ProofError(Exception):
     """A file's tests cannot be run. The message names the cause and the cure."""

@@ -1,9 +1,13 @@
 """The door to proof by execution. It is cheap to import, since every `check` calls `clear_proven`."""
 
 from collections.abc import Callable, Collection
+from contextlib import aclosing
+from functools import cache
 from typing import TYPE_CHECKING
 
-from testcritic.proof.options import ProofOptions
+from msgspec.structs import replace
+
+from testcritic.proof.options import PROVABLE_LANGUAGES, ProofOptions
 from testcritic.source import Source
 from testcritic.verdicts import FileResult, TestResult
 
@@ -11,7 +15,7 @@ if TYPE_CHECKING:
     from testcritic.cache import Store
     from testcritic.review import Analysed
 
-PROVABLE_LANGUAGES = ("python", "go")
+__all__ = ["PROVABLE_LANGUAGES", "clear_proven", "prove"]
 
 
 async def prove(
@@ -21,8 +25,34 @@ async def prove(
     store: "Store",
     on_progress: Callable[[TestResult], None] | None = None,
 ) -> FileResult:
-    raise NotImplementedError
+    """Settles the tests whose ids are in `only`, or all of them. A test that cannot be run is `run_failed`."""
+    from testcritic.proof.proving import prove_tests
+
+    result = analysed.result
+    chosen = [test for test in result.tests if only is None or test.id in only]
+    proven = {}
+    async with aclosing(prove_tests(analysed.source, result.tests, chosen, options, store)) as results:
+        async for test in results:
+            proven[test.id, test.span] = test
+            if on_progress:
+                on_progress(test)
+    return replace(result, tests=tuple(proven.get((test.id, test.span), test) for test in result.tests))
 
 
 def clear_proven(result: FileResult, source: Source, store: "Store") -> FileResult:
-    return result
+    """Drops the model's flags that a stored proof refutes, while the test and the code it executed are unchanged."""
+    if not any(map(_has_model_flag, result.tests)):
+        return result
+    from testcritic.proof import stored
+
+    digest = cache(stored.digest_of)
+
+    def cleared(test: TestResult) -> TestResult:
+        proof = stored.load(store, source, test, digest) if _has_model_flag(test) else None
+        return stored.without_refuted(test, proof) if proof else test
+
+    return replace(result, tests=tuple(map(cleared, result.tests)))
+
+
+def _has_model_flag(test: TestResult) -> bool:
+    return any(finding.basis == "model" for finding in test.findings)

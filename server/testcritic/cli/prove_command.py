@@ -1,0 +1,100 @@
+"""`testcritic prove`: settles verdicts by running the tests against broken code."""
+
+import asyncio
+import os
+import signal
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import closing
+from difflib import get_close_matches
+
+from msgspec.structs import replace
+
+from testcritic.cache import Store
+from testcritic.cli.progress import ProgressBar
+from testcritic.cli.report import print_report
+from testcritic.cli.selection import no_files_note
+from testcritic.cli.terminal import shown_path
+from testcritic.discovery import find_targets
+from testcritic.errors import UsageError
+from testcritic.proof.options import ProofError, ProofOptions
+from testcritic.proof.prover import prove
+from testcritic.proof.python.session import find_interpreter
+from testcritic.review import Analysed, analyse_path, apply_policy
+from testcritic.settings import Settings
+from testcritic.verdicts import FileResult, Report
+
+
+def run(arguments: Namespace) -> int:
+    requests = [_split(given) for given in arguments.paths]
+    paths = [path for path, _ in requests]
+    overrides = {"use_model": False}
+    targets = find_targets(paths, overrides)
+    whole = {
+        os.path.realpath(one.path) for one in find_targets([path for path, name in requests if not name], overrides)
+    }
+    jobs = []
+    for target in targets:
+        names = [name for path, name in requests if name and os.path.realpath(path) == os.path.realpath(target.path)]
+        analysed = analyse_path(target.path, target.settings)
+        chosen = {test_id for name in names for test_id in _ids_named(name, analysed.result)}
+        jobs.append((target.settings, analysed, None if os.path.realpath(target.path) in whole else chosen))
+    if arguments.python and targets:
+        try:
+            find_interpreter(_options(targets[0].settings, arguments))
+        except ProofError as error:
+            raise UsageError(str(error)) from None
+    try:
+        files = asyncio.run(_prove_all(jobs, arguments))
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
+    notes = [] if targets else [no_files_note(paths)]
+    return print_report(
+        Report(files), arguments.format, strict=arguments.strict, verbose=arguments.verbose, notes=notes
+    )
+
+
+def _split(given: str) -> tuple[str, str]:
+    path, separator, name = given.partition("::")
+    if separator and (not name or os.path.isdir(path)):
+        raise UsageError(f"{given} names no test. Write FILE::TEST, with an id from `testcritic list`.")
+    return path, name
+
+
+def _ids_named(name: str, file: FileResult) -> list[str]:
+    """A name may be a class or a suite, and may carry the parameters or the subtest that a runner printed."""
+    ids = [test.id for test in file.tests]
+    bare = name if name in ids else name.partition("[")[0].partition("/")[0]
+    found = [one for one in ids if one == bare or one.startswith((f"{bare}::", f"{bare}."))]
+    if file.listed and not found:
+        close = get_close_matches(name, ids, n=1)
+        cure = f"Did you mean {close[0]}?" if close else "`testcritic list` shows its tests."
+        raise UsageError(f"{shown_path(file.path)} has no test {name}. {cure}")
+    return found
+
+
+def _options(settings: Settings, arguments: Namespace) -> ProofOptions:
+    return ProofOptions(settings.project.root, settings.cache_dir, arguments.python, arguments.timeout)
+
+
+async def _prove_all(
+    jobs: Sequence[tuple[Settings, Analysed, set[str] | None]], arguments: Namespace
+) -> tuple[FileResult, ...]:
+    task = asyncio.current_task()
+    if task and os.name == "posix":
+        # Like Ctrl-C, these must end the children first.
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+    total = sum(len(analysed.result.tests if only is None else only) for _, analysed, only in jobs)
+    with ProgressBar("Proving tests", total) as bar:
+        return tuple([await _prove_file(*job, arguments, bar) for job in jobs])
+
+
+async def _prove_file(
+    settings: Settings, analysed: Analysed, only: set[str] | None, arguments: Namespace, bar: ProgressBar
+) -> FileResult:
+    with closing(Store(settings.cache_dir if settings.use_cache and not arguments.no_cache else None)) as store:
+        result = await prove(analysed, only, _options(settings, arguments), store, lambda _: bar.advance())
+    if only is not None:
+        result = replace(result, tests=tuple(test for test in result.tests if test.id in only), findings=())
+    return apply_policy(analysed.source, result, settings)

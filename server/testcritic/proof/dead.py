@@ -1,0 +1,114 @@
+"""Gathers positive evidence that checks are dead."""
+
+from collections.abc import Callable, Collection
+
+from msgspec import Struct
+
+from testcritic.proof.outline import Route, checks_in, routes_to_checks
+from testcritic.proof.reach import Obstacle, find_obstacle, is_dead, was_evaluated
+from testcritic.proof.records import Observation
+from testcritic.proof.runner import Runner
+from testcritic.proof.search import broken_runs
+from testcritic.verdicts import TestResult
+
+# Further unbroken runs before a check is called dead, since threads, hashes and random inputs vary.
+_REPEATS = 3
+
+
+class Death(Struct, frozen=True):
+    rule: str
+    check: int
+    # What was seen, as in "`errors()` gave an empty list".
+    fact: str
+    # The line that explains it, where that is not the check's own.
+    cause_line: int | None = None
+    # Other checks that the same obstacle keeps from running.
+    companions: frozenset[int] = frozenset()
+
+
+class Inquest:
+    """Examines the checks of one passing test that the analysis left standing."""
+
+    def __init__(self, runner: Runner, test: TestResult, observation: Observation, is_shared: bool) -> None:
+        self._runner, self._test, self._observation = runner, test, observation
+        # Another heir of the test, or a skipped parameter, may run what this one does not.
+        self._is_whole_story = not (is_shared or observation.partial)
+        self._routes: dict[int, Route] = {
+            index: route
+            for index, route in routes_to_checks(observation.body).items()
+            if test.checks[index].live and not test.checks[index].excused
+        }
+
+    async def deaths(self) -> list[Death]:
+        found: list[Death] = []
+        for index in sorted(self._routes):
+            if not any(index in death.companions for death in found) and (death := await self._examine(index)):
+                found.append(death)
+        return found
+
+    async def _examine(self, index: int) -> Death | None:
+        route, ran = self._routes[index], self._observation.run.ran
+        obstacle = find_obstacle(route, ran)
+        if obstacle and not was_evaluated(route, self._test.checks[index], ran):
+            return await self._unreached(index, obstacle) if self._is_whole_story else None
+        return await self._sighted(index) or await self._lost(index)
+
+    async def _unreached(self, index: int, obstacle: Obstacle) -> Death | None:
+        route, check = self._routes[index], self._test.checks[index]
+        verdict = is_dead(obstacle, check, self._test.checks)
+        if verdict is False:
+            return None
+        await self._runner.scratch.restore()
+        for _ in range(_REPEATS):
+            run = await self._runner.run(self._test)
+            if run.outcome != "passed" or was_evaluated(route, check, run.ran):
+                return None
+        # A failure in disguise fails whenever it is reached. A real check can also be reached and pass.
+        if verdict is None and not await self._survives(index, (), lambda ran: was_evaluated(route, check, ran)):
+            return None
+        return Death("never-reached", index, obstacle.reason, obstacle.line, frozenset(checks_in(obstacle.steps)))
+
+    async def _sighted(self, index: int) -> Death | None:
+        sighting = self._observation.sightings.get(index)
+        if sighting is None or not self._is_whole_story:
+            return None
+        if sighting.certain or await self._survives(index, sighting.suppliers, lambda _: False):
+            return Death(sighting.rule, index, sighting.fact)
+        return None
+
+    async def _survives(self, index: int, spared: Collection[str], settles: Callable[[Collection[int]], bool]) -> bool:
+        """Whether the check fails under no breakage, or passes in a run that `settles` the doubt."""
+        breakages = [one for one in self._observation.breakages if one.function.rpartition(".")[2] not in spared]
+        survived = 0
+        async for _, run in broken_runs(self._runner, self._test, self._observation.run, breakages, lenient=True):
+            if run.outcome == "passed" and index not in run.failed and settles(run.ran):
+                return True
+            if index in run.failed and not settles(run.ran):
+                return False
+            survived += index not in run.failed
+        return survived == len(breakages)
+
+    async def _lost(self, index: int) -> Death | None:
+        """Forces the failure of a check that sits where something could catch it."""
+        baseline, checks = self._observation.run, self._test.checks
+        if not any(arm.may_stop_failure for arm, _ in self._routes[index]):
+            return None
+        if index in baseline.failed:
+            # Beside other checks, a failing one is the fault that the test injects.
+            if checks[index].kind == "assertion" and sum(check.live for check in checks) == 1:
+                return Death("lost-failure", index, "it does fail, and the test passes all the same")
+            return None
+        for _ in range(_REPEATS):
+            run = await self._runner.run(self._test, force=index)
+            if run.outcome != "passed" or index not in run.failed or self._falls_back(index, run.ran):
+                return None
+        return Death("lost-failure", index, "the test still passed when it was forced to fail")
+
+    def _falls_back(self, index: int, ran: Collection[int]) -> bool:
+        """The failure led to another check, which accepts a second outcome."""
+        return any(
+            other != index
+            and was_evaluated(route, self._test.checks[other], ran)
+            and not was_evaluated(route, self._test.checks[other], self._observation.run.ran)
+            for other, route in routes_to_checks(self._observation.body).items()
+        )

@@ -1,0 +1,110 @@
+"""Settles one test's verdict from what its runs show. Written once, for every language."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from testcritic.catalogue import rules
+from testcritic.proof.dead import Death, Inquest
+from testcritic.proof.evidence import describe
+from testcritic.proof.outline import routes_to_checks
+from testcritic.proof.reach import was_evaluated
+from testcritic.proof.records import Observation, Run
+from testcritic.proof.runner import Runner
+from testcritic.proof.search import Search, search
+from testcritic.source import Place, Source, Span
+from testcritic.verdicts import Cause, Finding, Related, TestResult
+
+
+class Decision(Struct, frozen=True):
+    test: TestResult
+    # The checks that were made to fail, and the files that this rests on.
+    live: tuple[int, ...] = ()
+    files: tuple[str, ...] = ()
+
+
+async def decide(runner: Runner, test: TestResult, is_shared: bool) -> Decision:
+    """`is_shared` says that other classes inherit the same test."""
+    observation = await runner.observe(test)
+    if observation.run.outcome == "failed" and runner.scratch.may_be_damaged:
+        await runner.scratch.restore()
+        observation = await runner.observe(test)
+    if observation.run.outcome != "passed":
+        return Decision(await _not_passing(runner, test, observation.run))
+    if test.cause != "opaque" and not any(check.live for check in test.checks):
+        return Decision(replace(test, evidence=("It passes, and has no check that could be made to fail.",)))
+
+    deaths = await Inquest(runner, test, observation, is_shared).deaths()
+    test = _with_deaths(test, deaths, runner.source)
+    is_hopeless = bool(deaths) and not any(check.live for check in test.checks)
+    found = Search() if is_hopeless else await search(runner, test, observation, _worth_proving(test, observation))
+    test = replace(test, evidence=describe(test, observation, deaths, found))
+    return Decision(_with_verdict(test, bool(deaths), found, observation), tuple(found.caught), observation.files)
+
+
+def unjudged(test: TestResult, cause: Cause, detail: str) -> TestResult:
+    """What analysis has proven stands, whatever became of the run."""
+    if test.verdict not in ("vacuous", "dead_check"):
+        return replace(test, verdict="unjudged", basis="execution", cause=cause, detail=detail)
+    return replace(test, cause=cause, detail=detail) if cause == "run_failed" else replace(test, evidence=(detail,))
+
+
+async def _not_passing(runner: Runner, test: TestResult, run: Run) -> TestResult:
+    if run.outcome == "skipped":
+        return unjudged(test, "skipped", f"It is skipped here: {run.detail}" if run.detail else "It is skipped here.")
+    if run.outcome == "missing":
+        return unjudged(test, "run_failed", f"{run.detail} Check that the project's own runner finds it.")
+    if run.outcome == "timed_out":
+        seconds = runner.options.timeout
+        return unjudged(test, "run_failed", f"It did not finish in {seconds:g} s. Allow more with --timeout.")
+    plain = await runner.run_untouched(test)
+    if plain.outcome == "passed":
+        detail = "It failed while traced and passed without. It is flaky, or it measures time, memory or the stack."
+        return unjudged(test, "inconclusive", detail)
+    detail = f"It fails on unbroken code, run alone in a scratch copy. Make it pass first. {plain.detail or run.detail}"
+    return unjudged(test, "run_failed", detail)
+
+
+def _worth_proving(test: TestResult, observation: Observation) -> list[int]:
+    routes, run = routes_to_checks(observation.body), observation.run
+    return [
+        index
+        for index, check in enumerate(test.checks)
+        if check.live and not check.excused and index not in run.failed
+        if index not in routes or was_evaluated(routes[index], check, run.ran)
+    ]
+
+
+def _with_deaths(test: TestResult, deaths: Sequence[Death], source: Source) -> TestResult:
+    dead = {index for death in deaths for index in (death.check, *death.companions)}
+    checks = tuple(replace(check, live=False) if index in dead else check for index, check in enumerate(test.checks))
+    return replace(test, checks=checks, findings=(*test.findings, *(_finding(test, one, source) for one in deaths)))
+
+
+def _finding(test: TestResult, death: Death, source: Source) -> Finding:
+    rule = rules()[death.rule]
+    words = rule.module.word(death.fact)
+    related: tuple[Related, ...] = ()
+    if death.cause_line is not None and death.cause_line != test.checks[death.check].span.line:
+        text = source.lines[death.cause_line - 1].rstrip().encode()
+        span = Span(death.cause_line, len(text) - len(text.lstrip()), death.cause_line, len(text))
+        related = (Related(Place(source.path, span), words.related),)
+    span = test.checks[death.check].span
+    return Finding(rule.name, span, words.message, words.hint, rule.severity, "execution", death.check, related=related)
+
+
+def _with_verdict(test: TestResult, has_deaths: bool, found: Search, observation: Observation) -> TestResult:
+    if has_deaths:
+        if not found.caught and not any(check.live for check in test.checks):
+            return replace(test, verdict="vacuous", basis="execution", cause=None, detail="")
+        basis = test.basis if test.verdict == "dead_check" else "execution"
+        return replace(test, verdict="dead_check", basis=basis, cause=None, detail="")
+    if test.verdict in ("vacuous", "dead_check"):
+        return test
+    if found.caught:
+        return replace(test, verdict="sound", basis="execution", cause=None, detail="")
+    if not found.tried:
+        return unjudged(test, "inconclusive", "It executes no function of the project that could be broken.")
+    detail = f"No check failed under any of {found.tried} breakages. That does not show that none can."
+    return unjudged(test, "inconclusive", detail)

@@ -1,0 +1,50 @@
+"""Puts what the runs showed into words."""
+
+from collections.abc import Iterator, Sequence
+
+from testcritic.proof.dead import Death
+from testcritic.proof.outline import Route, routes_to_checks
+from testcritic.proof.reach import find_obstacle, was_evaluated
+from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation
+from testcritic.proof.search import Search
+from testcritic.verdicts import TestResult
+
+_UNNOTICED_SHOWN = 5
+
+
+def describe(test: TestResult, observation: Observation, deaths: Sequence[Death], found: Search) -> tuple[str, ...]:
+    return (*_about_checks(test, observation, deaths, found), *(() if found.caught else _unnoticed(found)))
+
+
+def _about_checks(test: TestResult, observation: Observation, deaths: Sequence[Death], found: Search) -> Iterator[str]:
+    routes = routes_to_checks(observation.body)
+    death_of = {index: death for death in deaths for index in (death.check, *death.companions)}
+    for index, check in sorted(enumerate(test.checks), key=lambda pair: pair[1].span):
+        name = "A check in a fixture or decorator" if check.kind == "implicit" else f"Line {check.span.line}"
+        if death := death_of.get(index):
+            yield f"{name} {'never ran' if death.rule == 'never-reached' else 'cannot fail'}: {death.fact}."
+        elif index in found.caught:
+            yield f"{name} fails when {_placed(found.caught[index])}."
+        elif check.live and index in routes:
+            yield f"{name} {_undecided(test, index, routes[index], observation, found)}."
+    if UNLISTED_CHECK in found.caught:
+        yield f"A check in a helper fails when {_placed(found.caught[UNLISTED_CHECK])}."
+
+
+def _undecided(test: TestResult, index: int, route: Route, observation: Observation, found: Search) -> str:
+    ran = observation.run.ran
+    if not was_evaluated(route, test.checks[index], ran) and (obstacle := find_obstacle(route, ran)):
+        return f"did not run, which may be intended: {obstacle.reason}"
+    values = f" on {observation.values[index]}" if index in observation.values else ""
+    return f"was evaluated{values}" + (f", and failed under none of {found.tried} breakages" if found.tried else "")
+
+
+def _unnoticed(found: Search) -> Iterator[str]:
+    for breakage in found.unnoticed[:_UNNOTICED_SHOWN]:
+        yield f"Unnoticed: {_placed(breakage)}."
+    if len(found.unnoticed) > _UNNOTICED_SHOWN:
+        yield f"Unnoticed: {len(found.unnoticed) - _UNNOTICED_SHOWN} more."
+
+
+def _placed(breakage: Breakage) -> str:
+    return f"{breakage.description} ({breakage.path}:{breakage.line})"

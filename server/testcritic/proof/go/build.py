@@ -1,0 +1,202 @@
+"""Builds one test binary that holds the probes and every breakage. An overlay keeps the copy's files as they are."""
+
+import asyncio
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from testcritic.languages.go.toolchain import ToolchainError, build_tool, find_toolchain
+from testcritic.paths import folders_upward, is_inside
+from testcritic.proof.go.protocol import Instrumented
+from testcritic.proof.mirror import make_folder, remove
+from testcritic.proof.options import ProofError
+from testcritic.proof.processes import last_lines, read_log, run_logged
+from testcritic.proof.scratch import Scratch
+from testcritic.source import Source
+from testcritic.verdicts import TestResult
+
+_HERE = Path(__file__).parent
+_PROBE_FOLDER = "internal/testcriticprobe"
+_MODULE_PATH = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
+_GO_VERSION = re.compile(r"^\s*go\s+1\.(\d+)", re.MULTILINE)
+_FIRST_WITH_GENERICS = 18
+_RELATIVE_PATH = re.compile(r'(?<=[\s"])\.\.(?:/[^\s"]*)?(?=[\s"]|$)')
+_FAILING_FILE = re.compile(r"^(\S+\.go):\d+", re.MULTILINE)
+
+
+class GoModule(Struct, frozen=True):
+    # In the copy.
+    folder: str
+    path: str
+    has_generics: bool
+
+
+def find_above(folder: str, name: str) -> str | None:
+    """The nearest folder that holds the file."""
+    return next((one for one in folders_upward(folder) if os.path.isfile(os.path.join(one, name))), None)
+
+
+class Builder:
+    def __init__(self, source: Source, scratch: Scratch, seconds: float) -> None:
+        self._source, self._scratch, self._seconds = source, scratch, seconds
+        self._file = scratch.in_copy(source.path)
+        self._log = os.path.join(scratch.folder, "build.log")
+        try:
+            self._toolchain = find_toolchain()
+        except ToolchainError as error:
+            raise ProofError(str(error)) from None
+        self._module = self._read_module()
+        scratch.replace(source.path, source.text.encode())
+        self._keep_outside_paths()
+
+    def _read_module(self) -> GoModule:
+        folder = find_above(os.path.dirname(self._file), "go.mod")
+        text = Source.read(os.path.join(folder, "go.mod")).text if folder else ""
+        path, version = _MODULE_PATH.search(text), _GO_VERSION.search(text)
+        if not folder or not path or not is_inside(folder, self._scratch.copy):
+            raise ProofError("`go test` needs a go.mod that names the module. Run `go mod init` in the project.")
+        return GoModule(folder, path[1], bool(version and int(version[1]) >= _FIRST_WITH_GENERICS))
+
+    def _keep_outside_paths(self) -> None:
+        """A `replace` or a `use` of a folder outside the project must still find it. It is only read."""
+        root = self._scratch.root
+        for path in (os.path.join(self._original(self._module.folder), "go.mod"), os.path.join(root, "go.work")):
+            if not os.path.isfile(path):
+                continue
+
+            def anchor(match: re.Match[str], folder: str = os.path.dirname(path)) -> str:
+                target = os.path.normpath(os.path.join(folder, match[0]))
+                is_quoted = match.string[match.start() - 1] == '"'
+                return match[0] if is_inside(target, root) else target if is_quoted else f'"{target}"'
+
+            text = Source.read(path).text
+            is_vendored = os.path.isdir(os.path.join(os.path.dirname(path), "vendor"))
+            if not is_vendored and (anchored := _RELATIVE_PATH.sub(anchor, text)) != text:
+                self._scratch.replace(path, anchored.encode())
+
+    def _original(self, path: str) -> str:
+        return self._scratch.root + path.removeprefix(self._scratch.copy)
+
+    def _compiled_at(self, path: str) -> str:
+        """The standard library compiles only in its own place. Nothing is written there."""
+        if self._module.path != "std":
+            return path
+        return os.path.join(self._toolchain.root, "src") + path.removeprefix(self._module.folder)
+
+    @property
+    def _probe(self) -> str:
+        return _PROBE_FOLDER if self._module.path == "std" else f"{self._module.path}/{_PROBE_FOLDER}"
+
+    async def _run(self, command: Sequence[str]) -> str | None:
+        """What went wrong, if anything. No broken code runs here, so `go` has the user's caches and credentials."""
+        workspace = os.path.join(self._scratch.copy, "go.work")
+        uses_workspace = os.path.isfile(workspace) and os.environ.get("GOWORK") != "off"
+        environment = {**os.environ, "GOWORK": workspace if uses_workspace else "off"}
+        folder = self._compiled_at(os.path.dirname(self._file))
+        code = await run_logged(command, folder, environment, self._log, self._seconds)
+        if code is None:
+            raise ProofError(
+                f"The tests were not built in {self._seconds:g} s. Try again, or allow more with --timeout."
+            )
+        return read_log(self._log) if code else None
+
+    async def caches(self) -> dict[str, str]:
+        """For tests that run `go` themselves, which would otherwise look under the scratch HOME."""
+        problem = await self._run([self._toolchain.go, "env", "GOCACHE", "GOMODCACHE"])
+        return (
+            {}
+            if problem
+            else dict(zip(("GOMODCACHE", "GOCACHE"), read_log(self._log).splitlines()[::-1], strict=False))
+        )
+
+    async def instrument(self, tests: Sequence[TestResult]) -> Instrumented:
+        try:
+            tool = await asyncio.to_thread(build_tool, str(_HERE / "instrumenter"), "instrumenter")
+        except ToolchainError as error:
+            raise ProofError(str(error)) from None
+        request = {
+            "File": self._file,
+            "ModuleFolder": self._module.folder,
+            "ModulePath": self._module.path,
+            "Probe": self._probe,
+            "HasGenerics": self._module.has_generics,
+            "Tests": [
+                {
+                    "ID": test.id,
+                    "Line": test.line,
+                    "Checks": [{"Span": one.span, "Kind": one.kind} for one in test.checks],
+                }
+                for test in tests
+            ],
+        }
+        path = Path(self._scratch.folder, "request.json")
+        path.write_bytes(msgspec.json.encode(request))
+        if problem := await self._run([tool, str(path)]):
+            raise ProofError(f"The file cannot be instrumented: {last_lines(problem)}")
+        return msgspec.json.decode(Path(self._log).read_bytes(), type=Instrumented)
+
+    async def build_untouched(self) -> str:
+        binary = self._binary("untouched")
+        if problem := await self._compile(binary, {self._file: self._source.text}):
+            reason = last_lines(problem.replace(self._scratch.copy, self._scratch.root), 3)
+            raise ProofError(f"The package's tests do not compile. Make `go test` work first. {reason}")
+        return binary
+
+    async def build(self, instrumented: Instrumented) -> str:
+        binary = self._binary("instrumented")
+        sources = {self._file: self._source.text, **instrumented.sources}
+        problem = await self._compile(binary, sources | self._runtime(instrumented.package))
+        if problem:
+            await self.build_untouched()
+            # The code is valid, so the fault is ours. The files that the compiler objects to stay unbroken.
+            faulty = {os.path.basename(path) for path in _FAILING_FILE.findall(problem)} - {
+                os.path.basename(self._file)
+            }
+            sources = {path: text for path, text in sources.items() if os.path.basename(path) not in faulty}
+            problem = await self._compile(binary, sources | self._runtime(instrumented.package))
+        if problem:
+            raise ProofError(f"The instrumented tests do not compile. Please report this bug. {last_lines(problem, 3)}")
+        return binary
+
+    def _binary(self, kind: str) -> str:
+        """One for each package. `go` does not link it again while it is up to date."""
+        folder = os.path.join(self._scratch.folder, kind, os.path.dirname(self._scratch.relative(self._source.path)))
+        return os.path.join(folder, "package.test")
+
+    def _runtime(self, package: str) -> dict[str, str]:
+        sources = {
+            os.path.join(self._module.folder, _PROBE_FOLDER, file.relative_to(_HERE / "runtime")): (
+                file.read_text(encoding="utf-8").replace('"testcritic/probe"', f'"{self._probe}"')
+            )
+            for file in (_HERE / "runtime").rglob("*.go")
+            if self._module.has_generics or file.name != "side.go"
+        }
+        # In the external test package, where it cannot close an import cycle.
+        starter = os.path.join(os.path.dirname(self._file), "testcritic_reporter_test.go")
+        return sources | {starter: f'package {package}_test\n\nimport _ "{self._probe}/reporter"\n'}
+
+    async def _compile(self, binary: str, sources: Mapping[str, str]) -> str | None:
+        folder = Path(self._scratch.folder, "overlay")
+        remove(str(folder))
+        make_folder(str(folder))
+        overlay = {}
+        for number, (path, text) in enumerate(sources.items()):
+            file = folder / str(number) / os.path.basename(path)
+            file.parent.mkdir()
+            file.write_bytes(text.encode())
+            overlay[self._compiled_at(path)] = str(file)
+        (folder / "overlay.json").write_bytes(msgspec.json.encode({"Replace": overlay}))
+        flags = [
+            "-c",
+            "-vet=off",
+            "-cover=false",
+            "-ldflags=-s -w",
+            f"-overlay={folder / 'overlay.json'}",
+            "-o",
+            binary,
+        ]
+        return await self._run([self._toolchain.go, "test", *flags, "."])

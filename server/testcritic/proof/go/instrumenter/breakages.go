@@ -1,0 +1,170 @@
+package main
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+)
+
+type breakage struct {
+	Probe       int    `json:"probe"`
+	Path        string `json:"path"`
+	Key         string `json:"key"`
+	Line        int    `json:"line"`
+	Function    string `json:"function"`
+	Description string `json:"description"`
+	Subtlety    int    `json:"subtlety"`
+}
+
+// The reporter's ways to make a value wrong, from coarse to subtle.
+const variants = 3
+
+// breaker puts switches into one function. Every change compiles whatever the types are, or is made only where they
+// are known.
+type breaker struct {
+	*source
+	probes   *counter
+	function string
+	found    []breakage
+}
+
+func breakFile(file *source, probes *counter) []breakage {
+	if slices.ContainsFunc(file.syntax.Imports, func(spec *ast.ImportSpec) bool { return importPath(spec) == "C" }) {
+		return nil
+	}
+	b := &breaker{source: file, probes: probes}
+	for _, declaration := range file.syntax.Decls {
+		if function, ok := declaration.(*ast.FuncDecl); ok && canBreak(function) {
+			b.function = functionName(function)
+			b.breakResults(function)
+			eachStatement(function.Body, b.breakStatement)
+			each(function.Body, func(branch *ast.IfStmt) { b.breakCondition(branch.Cond, true) })
+			each(function.Body, func(loop *ast.ForStmt) { b.breakCondition(loop.Cond, false) })
+		}
+	}
+	return b.found
+}
+
+func canBreak(function *ast.FuncDecl) bool {
+	isDirective := func(comment *ast.Comment) bool { return strings.HasPrefix(comment.Text, "//go:nosplit") }
+	isRestricted := function.Doc != nil && slices.ContainsFunc(function.Doc.List, isDirective)
+	return function.Body != nil && function.Name.Name != "init" && !isRestricted
+}
+
+func functionName(function *ast.FuncDecl) string {
+	if function.Recv == nil || len(function.Recv.List) == 0 || firstIdent(function.Recv.List[0].Type) == nil {
+		return function.Name.Name
+	}
+	return firstIdent(function.Recv.List[0].Type).Name + "." + function.Name.Name
+}
+
+// add gives the expression that is true while the new breakage is switched on.
+func (b *breaker) add(node ast.Node, subtlety int, words string) string {
+	probe := b.probes.next()
+	key, description := fmt.Sprint(len(b.found)), fmt.Sprintf("`%s()` %s", b.function, words)
+	b.found = append(b.found, breakage{probe, b.path, key, b.line(node.Pos()), b.function, description, subtlety})
+	return fmt.Sprintf("_tc.On(%d)", probe)
+}
+
+// spoiling works on a copy, so that the variable itself does not move to the heap.
+func spoiling(variable string, variant int) string {
+	return fmt.Sprintf("_tcw := %[1]s; _tc.Report.Spoil(&_tcw, %d); %[1]s = _tcw", variable, variant)
+}
+
+func (b *breaker) breakResults(function *ast.FuncDecl) {
+	names := b.nameResults(function.Type.Results)
+	for index, name := range names {
+		words := "returns a wrong value"
+		if len(names) > 1 {
+			words += fmt.Sprintf(" as result %d", index+1)
+		}
+		for variant := range variants {
+			on := b.add(function.Name, variant, words)
+			b.insert(function.Body.Lbrace+1, fmt.Sprintf("if %s { defer func() { %s }() }; ", on, spoiling(name, variant)))
+		}
+	}
+}
+
+func (b *breaker) nameResults(results *ast.FieldList) (names []string) {
+	if results.NumFields() == 0 {
+		return nil
+	}
+	if !results.Opening.IsValid() {
+		b.wrap(results.List[0], "(", ")")
+	}
+	for _, field := range results.List {
+		if len(field.Names) == 0 {
+			names = append(names, fmt.Sprintf("_tcr%d", len(names)))
+			b.wrap(field, names[len(names)-1]+" ", "")
+		}
+		for _, name := range field.Names {
+			suffix := ""
+			if name.Name == "_" {
+				suffix = fmt.Sprintf("tcr%d", len(names))
+				b.wrap(name, "", suffix)
+			}
+			names = append(names, name.Name+suffix)
+		}
+	}
+	return names
+}
+
+func (b *breaker) breakCondition(condition ast.Expr, canFlip bool) {
+	if condition == nil {
+		return
+	}
+	if canFlip {
+		b.wrap(condition, "((", ") == (0 == 0)) != "+b.add(condition, 1, "inverts "+b.quoted(condition)))
+	} else {
+		b.wrap(condition, "!"+b.add(condition, 1, "skips its loop on "+b.quoted(condition))+" && (", ") == (0 == 0)")
+	}
+	for _, changed := range b.alterations(condition) {
+		on := b.add(condition, changed.subtlety, changed.words)
+		b.wrap(condition, fmt.Sprintf("%[1]s && (%s) == (0 == 0) || !%[1]s && (", on, changed.text), ") == (0 == 0)")
+	}
+}
+
+func (b *breaker) breakStatement(statement ast.Stmt) {
+	switch statement := statement.(type) {
+	case *ast.ReturnStmt:
+		for _, changed := range b.alterations(statement) {
+			on := b.add(statement, changed.subtlety, changed.words)
+			b.wrap(statement, fmt.Sprintf("if %s { %s }; ", on, changed.text), "")
+		}
+	case *ast.AssignStmt:
+		b.spoilAssigned(statement)
+		if statement.Tok != token.DEFINE {
+			b.breakEffect(statement)
+		}
+	case *ast.ExprStmt:
+		// Without it, the function might lack a final return.
+		if lastName(statement.X) != "panic" {
+			b.breakEffect(statement)
+		}
+	case *ast.IncDecStmt, *ast.SendStmt:
+		b.breakEffect(statement)
+	}
+}
+
+func (b *breaker) breakEffect(statement ast.Stmt) {
+	// Unbalanced locks only hang or crash.
+	if call, ok := statement.(*ast.ExprStmt); ok && isOneOf(lastName(call.X), "Lock Unlock RLock RUnlock Done") {
+		return
+	}
+	before := "if " + b.add(statement, 1, "skips "+b.quoted(statement)) + " {} else "
+	for _, changed := range b.alterations(statement) {
+		before += fmt.Sprintf("if %s { %s } else ", b.add(statement, changed.subtlety, changed.words), changed.text)
+	}
+	b.wrap(statement, before+"{ ", " }")
+}
+
+func (b *breaker) spoilAssigned(statement *ast.AssignStmt) {
+	target := statement.Lhs[0]
+	if lastName(target) == "_" || holds[*ast.CallExpr](target) || !b.canBeRepeated(target) {
+		return
+	}
+	on := b.add(statement, 2, fmt.Sprintf("sets %s to a wrong value", b.quoted(target)))
+	b.wrap(statement, "", fmt.Sprintf("; if %s { %s }", on, spoiling(b.excerpt(target), 0)))
+}

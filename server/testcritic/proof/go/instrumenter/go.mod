@@ -1,0 +1,3 @@
+module testcritic/instrumenter
+
+go 1.22

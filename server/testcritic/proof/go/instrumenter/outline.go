@@ -1,0 +1,223 @@
+package main
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+)
+
+// arm and step are described in outline.py.
+type arm struct {
+	Kind   string  `json:"kind"`
+	Probe  int     `json:"probe"`
+	Steps  []*step `json:"steps,omitempty"`
+	Sense  string  `json:"sense,omitempty"`
+	Excuse string  `json:"excuse,omitempty"`
+	Judges string  `json:"judges,omitempty"`
+}
+
+type step struct {
+	Line   int    `json:"line"`
+	Probe  int    `json:"probe"`
+	Kind   string `json:"kind,omitempty"`
+	Checks []int  `json:"checks,omitempty"`
+	Arms   []*arm `json:"arms,omitempty"`
+}
+
+type outline struct {
+	Body *arm `json:"body"`
+	// For each arm's probe, the names that its condition rests on.
+	Names map[int][]string `json:"names"`
+	// For each check, the probe that forces it to fail.
+	Forcings    map[int]int  `json:"forcings"`
+	Comparisons []comparison `json:"comparisons,omitempty"`
+	// The functions that the test calls itself.
+	Calls []string `json:"calls,omitempty"`
+	// For a suite's method, the tests that mention the suite.
+	Runners []string `json:"runners,omitempty"`
+}
+
+const neverFires = -1
+
+type outliner struct {
+	*origins
+	*outline
+	file     *source
+	probes   *counter
+	checks   []check
+	isPlaced map[int]bool
+	// The statement of each check, and the `if` of each failure that has one.
+	statements map[int]ast.Stmt
+	guards     map[int]*ast.IfStmt
+}
+
+func outlineTest(p *project, asked test, probes *counter) *outline {
+	result := &outline{Body: &arm{Kind: "block", Probe: neverFires}, Names: map[int][]string{}, Forcings: map[int]int{}}
+	for _, declaration := range p.target.syntax.Decls {
+		function, ok := declaration.(*ast.FuncDecl)
+		if !ok || function.Body == nil || p.target.line(function.Name.Pos()) != asked.Line {
+			continue
+		}
+		o := &outliner{
+			newOrigins(p, function.Body), result, p.target, probes, asked.Checks,
+			map[int]bool{}, map[int]ast.Stmt{}, map[int]*ast.IfStmt{},
+		}
+		result.Body, result.Runners = o.block("block", function.Body), p.runnersOf(function)
+		each(function.Body, func(call *ast.CallExpr) { result.Calls = append(result.Calls, lastName(call)) })
+		o.watchComparisons()
+	}
+	return result
+}
+
+func (p *project) runnersOf(method *ast.FuncDecl) (names []string) {
+	if method.Recv == nil {
+		return nil
+	}
+	suite := firstIdent(method.Recv.List[0].Type).Name
+	for _, file := range p.tests {
+		each(file.syntax, func(function *ast.FuncDecl) {
+			each(function, func(name *ast.Ident) {
+				if function.Recv == nil && name.Name == suite {
+					names = append(names, function.Name.Name)
+				}
+			})
+		})
+	}
+	return names
+}
+
+func (o *outliner) block(kind string, block *ast.BlockStmt) *arm {
+	return o.list(kind, block.Lbrace+1, block.List)
+}
+
+func (o *outliner) list(kind string, start token.Pos, statements []ast.Stmt) *arm {
+	result := &arm{Kind: kind, Probe: o.probes.next()}
+	o.file.insert(start, fmt.Sprintf("_tc.At(%d); ", result.Probe))
+	for _, statement := range statements {
+		result.Steps = append(result.Steps, o.step(statement))
+	}
+	return result
+}
+
+func (o *outliner) step(statement ast.Stmt) *step {
+	result := &step{Line: o.file.line(statement.Pos()), Probe: o.probes.next(), Kind: kindOf(statement)}
+	o.mark(statement, result.Probe)
+	result.Arms = append(o.callbacks(statement), o.arms(statement)...)
+	for index, each := range o.checks {
+		if !o.isPlaced[index] && each.Kind != "implicit" && o.file.spanOf(statement).contains(each.Span) {
+			o.isPlaced[index], o.statements[index] = true, statement
+			result.Checks = append(result.Checks, index)
+		}
+	}
+	return result
+}
+
+// mark makes the probe fire as the statement starts, or after the receive on which a check may wait for ever.
+func (o *outliner) mark(statement ast.Stmt, probe int) {
+	switch node := statement.(type) {
+	case *ast.IfStmt:
+		if waits(node.Cond) || node.Init != nil && waits(node.Init) {
+			o.file.wrap(node.Cond, fmt.Sprintf("_tc.After(%d, (", probe), ") == (0 == 0))")
+			return
+		}
+	case *ast.ExprStmt:
+		if waits(node) && !isOneOf(lastName(node.X), "panic Fatal Fatalf Skip Skipf") {
+			o.file.wrap(node, "", fmt.Sprintf("; _tc.At(%d)", probe))
+			return
+		}
+	}
+	o.file.insert(statement.Pos(), fmt.Sprintf("_tc.At(%d); ", probe))
+}
+
+func waits(node ast.Node) bool {
+	found := false
+	each(node, func(operation *ast.UnaryExpr) { found = found || operation.Op == token.ARROW })
+	return found && !holds[*ast.FuncLit](node)
+}
+
+func kindOf(statement ast.Stmt) string {
+	switch node := statement.(type) {
+	case *ast.ReturnStmt:
+		return "return"
+	case *ast.BranchStmt:
+		return choose(node.Label == nil && node.Tok != token.FALLTHROUGH, "jump", "leave")
+	case *ast.ExprStmt:
+		return choose(isOneOf(lastName(node.X), "Skip Skipf SkipNow Exit Goexit"), "leave", "")
+	}
+	return ""
+}
+
+// callbacks outlines the function literals of a statement, but not those of the statements inside it.
+func (o *outliner) callbacks(statement ast.Stmt) (arms []*arm) {
+	ast.Inspect(statement, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncLit:
+			callback := o.block("callback", node.Body)
+			callback.Excuse = fmt.Sprintf("the function on line %d was never called", o.file.line(node.Pos()))
+			callback.Sense = choose(o.isHandedOver(node), "expected", "unrelated")
+			arms = append(arms, callback)
+			return false
+		case *ast.BlockStmt:
+			return false
+		case *ast.IfStmt:
+			return node == statement
+		}
+		return true
+	})
+	return arms
+}
+
+// isHandedOver is false for a function in a variable that the test only calls, or passes on only in a branch.
+func (o *outliner) isHandedOver(literal *ast.FuncLit) bool {
+	isVariable, isPassed := false, false
+	each(o.body, func(name *ast.Ident) { isVariable = isVariable || o.definition(name) == literal })
+	callees := map[ast.Expr]bool{}
+	ast.Inspect(o.body, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.IfStmt, *ast.CaseClause:
+			return false
+		case *ast.CallExpr:
+			callees[node.Fun] = true
+		case *ast.Ident:
+			isPassed = isPassed || o.info.Uses[node] != nil && o.definition(node) == literal && !callees[node]
+		}
+		return true
+	})
+	return !isVariable || isPassed
+}
+
+// explain says why an arm may not be entered. `on` is what decides it.
+func (o *outliner) explain(target *arm, on ast.Node, sense, excuse string) *arm {
+	found := o.trailOf(on)
+	target.Excuse = excuse
+	if found.subject || found.files && target.Kind == "loop" {
+		target.Sense = sense
+		for name := range found.names {
+			o.Names[target.Probe] = append(o.Names[target.Probe], name)
+		}
+	}
+	return target
+}
+
+func (o *outliner) failuresIn(steps []*step) (found []int) {
+	for _, each := range steps {
+		found = append(found, each.Checks...)
+	}
+	return slices.DeleteFunc(found, func(index int) bool { return o.checks[index].Kind != "failure" })
+}
+
+// markFailures reports the failures of helpers, with the lines of the test that led to them.
+func markFailures(file *source) {
+	eachStatement(file.syntax, func(statement ast.Stmt) {
+		expression, ok := statement.(*ast.ExprStmt)
+		if !ok || !isOneOf(lastName(expression.X), "Error Errorf Fatal Fatalf Fail FailNow") {
+			return
+		}
+		if call, ok := expression.X.(*ast.CallExpr); ok {
+			if method, ok := call.Fun.(*ast.SelectorExpr); ok && isOneOf(lastName(method.X), "t tb T TB") {
+				file.insert(statement.Pos(), "_tc.Failing(); ")
+			}
+		}
+	})
+}

@@ -1,0 +1,46 @@
+"""What the instrumenter answers."""
+
+from msgspec import Struct
+
+from testcritic.proof.outline import Arm
+
+
+class Switch(Struct, frozen=True):
+    """A breakage as it is compiled into the binary. Its path is absolute."""
+
+    probe: int
+    path: str
+    key: str
+    line: int
+    function: str
+    description: str
+    subtlety: int
+
+
+class Comparison(Struct, frozen=True):
+    """A check of a snapshot against a later reading."""
+
+    check: int
+    probe: int
+    sides: tuple[str, str]
+    suppliers: tuple[str, ...] = ()
+
+
+class Outline(Struct, frozen=True):
+    body: Arm
+    # For each arm's probe, the names that its condition rests on.
+    names: dict[int, list[str]]
+    # For each check, the probe that forces it to fail.
+    forcings: dict[int, int]
+    comparisons: tuple[Comparison, ...] = ()
+    calls: frozenset[str] = frozenset()
+    # For a suite's method, the tests that mention the suite.
+    runners: frozenset[str] = frozenset()
+
+
+class Instrumented(Struct, frozen=True):
+    package: str
+    sources: dict[str, str]
+    breakages: list[Switch]
+    outlines: dict[str, Outline]
+    files: list[str]

@@ -1,0 +1,162 @@
+"""Runs the tests of one Go file: one binary, and one short process for each run."""
+
+import os
+import time
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from testcritic.proof.go.build import Builder, find_above
+from testcritic.proof.go.output import Output
+from testcritic.proof.go.protocol import Outline
+from testcritic.proof.outline import routes, routes_to_checks
+from testcritic.proof.processes import Events, read_log, run_logged, take_events
+from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Run, Sighting
+from testcritic.proof.runner import Runner
+from testcritic.proof.search import ranked
+from testcritic.proof.vocabulary import is_about_environment, is_about_identity
+from testcritic.verdicts import TestResult
+
+_NOTHING_ACTIVE = -1
+# Go's own deadline comes this much after ours, and ends the binary even if testcritic was killed.
+_BACKSTOP_SECONDS = 2
+_SHARED_KINDS = {"ptr": "pointer"}
+
+
+class _Execution(Struct, frozen=True):
+    run: Run
+    events: Events
+    output: Output
+
+
+class LanguageRunner(Runner):
+    _untouched: str | None = None
+
+    @staticmethod
+    def root_to_copy(path: str, root: str) -> str:
+        folder = os.path.dirname(path)
+        holders = (find_above(folder, "go.mod"), find_above(folder, "go.work"))
+        return min(filter(None, (root, *holders)), key=len)
+
+    async def start(self) -> None:
+        self._builder = Builder(self.source, self.scratch, self.options.timeout)
+        self._instrumented = instrumented = await self._builder.instrument(self.tests)
+        self._binary = await self._builder.build(instrumented)
+        self._environment = self.scratch.environment() | await self._builder.caches()
+        self._breakages = {
+            one.probe: Breakage(
+                self._relative(one.path), one.key, one.line, one.function, one.description, one.subtlety
+            )
+            for one in instrumented.breakages
+        }
+        self._switches = {(breakage.path, breakage.key): probe for probe, breakage in self._breakages.items()}
+        for outline in instrumented.outlines.values():
+            _excuse_environment(outline)
+
+    async def close(self) -> None:
+        """Each run has ended its own process."""
+
+    def _relative(self, path: str) -> str:
+        return os.path.relpath(path, self.scratch.copy)
+
+    async def run_untouched(self, test: TestResult) -> Run:
+        self._untouched = self._untouched or await self._builder.build_untouched()
+        return (await self._execute(self._untouched, test, self.options.timeout)).run
+
+    async def _observe(self, test: TestResult) -> Observation:
+        outline = self._instrumented.outlines[test.id]
+        if test.id.startswith("Benchmark"):
+            return Observation(Run("skipped", "`go test` does not run benchmarks."), outline.body)
+        done = await self._execute(self._binary, test, self.options.timeout, mode="observing")
+        reached = (self._breakages[probe] for (probe,) in done.events["ran"] if probe in self._breakages)
+        own_file = self.scratch.in_copy(self.source.path)
+        return Observation(
+            done.run,
+            outline.body,
+            partial=done.output.has_skips,
+            breakages=ranked(reached, outline.calls),
+            sightings={} if is_about_identity(test.id) else _sightings(outline, done.events),
+            files=tuple(self._relative(path) for path in self._instrumented.files if path != own_file),
+        )
+
+    async def _run(
+        self, test: TestResult, seconds: float, breakage: Breakage | None, force: int | None, lenient: bool
+    ) -> Run:
+        active: int | None = _NOTHING_ACTIVE
+        if breakage:
+            active = self._switches.get((breakage.path, breakage.key))
+        elif force is not None:
+            active = self._instrumented.outlines[test.id].forcings.get(force)
+        if active is None:
+            return Run("unchanged")
+        return (await self._execute(self._binary, test, seconds, active, "lenient" if lenient else "")).run
+
+    async def _execute(
+        self, binary: str, test: TestResult, seconds: float, active: int = _NOTHING_ACTIVE, mode: str = ""
+    ) -> _Execution:
+        file = self.scratch.in_copy(self.source.path)
+        events_file, log = os.path.join(self.scratch.folder, "events"), os.path.join(self.scratch.folder, "log")
+        asked = {"EVENTS": events_file, "FILE": os.path.basename(file), "ACTIVE": str(active), "MODE": mode}
+        environment = self._environment | {f"TESTCRITIC_{name}": value for name, value in asked.items()}
+        command = [binary, "-test.v", f"-test.timeout={seconds + _BACKSTOP_SECONDS:.3f}s", *self._selection(test)]
+        if not os.path.isdir(os.path.dirname(file)):
+            await self.scratch.restore()
+        take_events(events_file)
+        started = time.monotonic()
+        code = await run_logged(command, os.path.dirname(file), environment, log, seconds)
+        took = time.monotonic() - started
+        events, output = take_events(events_file), Output(read_log(log), os.path.basename(file))
+        outcome, detail = output.outcome(test.id.rpartition(".")[2], code)
+        ran = frozenset(probe for (probe,) in events["ran"])
+        gave = bytes.fromhex(events["gave"][0][0]).decode(errors="replace") if events["gave"] else ""
+        return _Execution(
+            Run(outcome, detail, took, ran, self._failed(test, ran, events, output), gave), events, output
+        )
+
+    def _selection(self, test: TestResult) -> list[str]:
+        suite, _, name = test.id.rpartition(".")
+        if not suite:
+            return [f"-test.run=^{name}$"]
+        runners = "|".join(sorted(self._instrumented.outlines[test.id].runners)) or ".*"
+        if "testify/suite" in self.source.text:
+            return [f"-test.run=^({runners})$", f"-testify.m=^{name}$"]
+        return [f"-test.run=^({runners})$/^{name}$"]
+
+    def _failed(self, test: TestResult, ran: frozenset[int], events: Events, output: Output) -> frozenset[int]:
+        placed = routes_to_checks(self._instrumented.outlines[test.id].body)
+        failed = {
+            index for index, way in placed.items() if test.checks[index].kind == "failure" and way[-1][1].probe in ran
+        }
+        failed |= _judging_on(test, [*(line for lines in events["failed"] for line in lines), *output.traced_lines()])
+        if failed or not output.has_reported_failure:
+            return frozenset(failed)
+        implicit = {index for index, check in enumerate(test.checks) if check.kind == "implicit"}
+        return frozenset(_judging_on(test, output.logging_lines()[-1:]) or implicit or {UNLISTED_CHECK})
+
+
+def _judging_on(test: TestResult, lines: Iterable[int]) -> set[int]:
+    """The assertions and helpers on those lines."""
+    return {
+        index
+        for line in lines
+        for index, check in enumerate(test.checks)
+        if check.kind not in ("failure", "implicit") and check.span.line <= line <= check.span.end_line
+    }
+
+
+def _excuse_environment(outline: Outline) -> None:
+    for route in routes(outline.body):
+        for arm in route[-1][1].arms:
+            if is_about_environment(outline.names.get(arm.probe, ())):
+                arm.sense = "unrelated"
+
+
+def _sightings(outline: Outline, events: Events) -> dict[int, Sighting]:
+    found = {}
+    for comparison in outline.comparisons:
+        kinds = {kind for probe, kind in events["same"] if probe == comparison.probe}
+        if kinds and "" not in kinds:
+            kind = min(kinds)
+            fact = f"{comparison.sides[0]} and {comparison.sides[1]} are one {_SHARED_KINDS.get(kind, kind)}"
+            found[comparison.check] = Sighting("same-object", fact, False, comparison.suppliers)
+    return found

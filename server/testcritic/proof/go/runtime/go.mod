@@ -1,0 +1,3 @@
+module testcritic/probe
+
+go 1.22

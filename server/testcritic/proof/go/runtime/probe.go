@@ -1,0 +1,66 @@
+// Package probe is what instrumented code calls. It is compiled into the project's own module, so it keeps to the
+// oldest Go syntax, and it imports nothing, so that any package can import it.
+package probe
+
+// Reporter does what needs imports.
+type Reporter interface {
+	Ran(probe int)
+	Failed()
+	Saw(probe, side int, value interface{})
+	Spoil(pointer interface{}, variant int)
+}
+
+// These are set once, before the tests start.
+var (
+	Report Reporter
+	// The breakage that is switched on, or the guard that is forced.
+	Active = -1
+	// Report which breakages are reached, and what comparisons see.
+	Observing bool
+	// Go on after a check that would end the test.
+	Lenient bool
+)
+
+var fired [1 << 20]bool
+
+// At records that a place in a test was reached, and is always true.
+//
+//go:norace
+func At(probe int) bool {
+	if !fired[probe] && Report != nil {
+		fired[probe] = true
+		Report.Ran(probe)
+	}
+	return true
+}
+
+// After is At for a condition that may wait for ever.
+func After(probe int, condition bool) bool {
+	At(probe)
+	return condition
+}
+
+// On tells whether a breakage is switched on.
+func On(probe int) bool {
+	if Observing {
+		At(probe)
+	}
+	return probe == Active
+}
+
+// Failing records that a helper is about to fail the test.
+func Failing() {
+	if Report != nil {
+		Report.Failed()
+	}
+}
+
+// Apart runs a check in a goroutine of its own, which is then all that t.FailNow ends.
+func Apart(check func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		check()
+	}()
+	<-done
+}

@@ -1,0 +1,114 @@
+"""Makes one folder a copy of another, writing only what differs."""
+
+import os
+import shutil
+import stat
+from collections.abc import Collection
+from threading import Event
+
+from testcritic.paths import is_inside
+from testcritic.proof.options import ProofError
+
+MAX_BYTES = 2 * 2**30
+MAX_FILES = 200_000
+
+_BYTECODE = "__pycache__"
+_SKIPPED_NAMES = frozenset({".git", ".hg", ".svn", ".jj", ".tox", ".nox", "node_modules", _BYTECODE})
+# A folder that holds one of these is an environment or a cache.
+_SKIPPED_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+
+
+class Mirror:
+    """No link in the copy leads out of it: a link to the outside is replaced by what it points to."""
+
+    def __init__(self, origin: str, copy: str, left_out: Collection[str], stop: Event) -> None:
+        self._origin = os.path.realpath(origin)
+        self._copy = copy
+        self._left_out = {os.path.realpath(path) for path in left_out}
+        self._stop = stop
+        self._bytes = self._files = 0
+
+    def update(self) -> None:
+        self._mirror_folder(self._origin, self._copy, ())
+
+    def _mirror_folder(self, origin: str, copy: str, followed: tuple[str, ...]) -> None:
+        """`followed` holds the folders from which a link was taken on the way here."""
+        if self._stop.is_set():
+            return
+        make_folder(copy)
+        stale = set(os.listdir(copy)) - {_BYTECODE}
+        for entry in list(os.scandir(origin)):
+            if self._mirror_entry(entry, os.path.join(copy, entry.name), followed):
+                stale.discard(entry.name)
+        for name in stale:
+            remove(os.path.join(copy, name))
+
+    def _mirror_entry(self, entry: os.DirEntry[str], copy: str, followed: tuple[str, ...]) -> bool:
+        """False for an entry that the copy does without."""
+        path = entry.path
+        if entry.name in _SKIPPED_NAMES:
+            return False
+        if entry.is_symlink():
+            path, followed = os.path.realpath(path), (*followed, os.path.dirname(path))
+            if is_inside(path, self._origin):
+                target = os.path.join(self._copy, os.path.relpath(path, self._origin))
+                remove(copy)
+                os.symlink(os.path.relpath(target, os.path.dirname(copy)), copy)
+                return True
+            if any(is_inside(folder, path) for folder in followed):
+                return False
+        # Sockets, pipes and what the user cannot read are of no use to a test of theirs.
+        if path in self._left_out or not (entry.is_file() or entry.is_dir()) or not os.access(path, os.R_OK):
+            return False
+        if entry.is_file():
+            self._mirror_file(path, entry.stat(), copy)
+        elif any(os.path.lexists(os.path.join(path, mark)) for mark in _SKIPPED_MARKS):
+            return False
+        else:
+            self._mirror_folder(path, copy, followed)
+        return True
+
+    def _mirror_file(self, origin: str, status: os.stat_result, copy: str) -> None:
+        self._bytes += status.st_size
+        self._files += 1
+        if self._bytes > MAX_BYTES or self._files > MAX_FILES:
+            raise ProofError(
+                f"{self._origin} holds more than {MAX_BYTES // 2**30} GB or {MAX_FILES:,} files, which is too much "
+                "to copy. Put a testcritic.toml in the smallest folder that holds the tests and their code."
+            )
+        mode = status.st_mode | stat.S_IWUSR
+        if os.path.lexists(copy):
+            found = os.lstat(copy)
+            if (found.st_size, found.st_mtime_ns, found.st_mode) == (status.st_size, status.st_mtime_ns, mode):
+                return
+        clear_for_writing(copy)
+        shutil.copyfile(origin, copy)
+        os.chmod(copy, mode)
+        os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def make_folder(path: str) -> None:
+    """Whatever broken code left there, `path` is then a real folder that we can write to."""
+    if os.path.isdir(path) and not os.path.islink(path):
+        os.chmod(path, 0o755)
+    else:
+        remove(path)
+        os.mkdir(path)
+
+
+def clear_for_writing(path: str) -> None:
+    remove(path)
+    if path.endswith(".py"):
+        # Python dates bytecode to the second, and would miss a quick edit that keeps the size.
+        remove(os.path.join(os.path.dirname(path), _BYTECODE))
+
+
+def remove(path: str) -> None:
+    """Unlike `shutil.rmtree`, it takes files and links too, and folders that a test has made read-only."""
+    if os.path.isdir(path) and not os.path.islink(path):
+        os.chmod(path, 0o700)
+        for name in os.listdir(path):
+            remove(os.path.join(path, name))
+        os.rmdir(path)
+    elif os.path.lexists(path):
+        os.unlink(path)

@@ -1,0 +1,33 @@
+"""Reports what happens, at once, so that a crash, a kill or a forked child loses nothing."""
+
+from __future__ import annotations
+
+import os
+
+# Bound now, because tests patch these modules.
+from json import dumps
+from os import write
+from types import TracebackType
+
+
+class Events:
+    def __init__(self) -> None:
+        self._descriptor = -1
+        self._sent: set[tuple[object, ...]] = set()
+
+    def open(self, path: str) -> None:
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+
+    def send(self, *event: object) -> None:
+        write(self._descriptor, dumps(event).encode() + b"\n")
+
+    def send_once(self, *event: object) -> None:
+        if event not in self._sent:
+            self._sent.add(event)
+            self.send(*event)
+
+
+def innermost(traceback: TracebackType) -> TracebackType:
+    while traceback.tb_next is not None:
+        traceback = traceback.tb_next
+    return traceback

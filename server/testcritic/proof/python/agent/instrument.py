@@ -1,0 +1,54 @@
+"""Puts the probes of a plan into a test module. Line numbers stay as they are."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from typing import Any
+
+from .probes import NAME
+
+
+def instrument(tree: ast.Module, plan: list[list[Any]]) -> ast.Module:
+    """Each entry of the plan is an operation, the span of its node, a probe and an argument."""
+    _Instrumenter(plan).visit(tree)
+    return ast.fix_missing_locations(tree)
+
+
+class _Instrumenter(ast.NodeTransformer):
+    def __init__(self, plan: list[list[Any]]) -> None:
+        self._entries = defaultdict(list)
+        for operation, span, probe, argument in plan:
+            key = (operation in ("step", "Watch"), *span)
+            self._entries[key].append((operation, probe, argument))
+
+    def visit(self, node: ast.AST) -> Any:
+        self.generic_visit(node)
+        if not isinstance(node, (ast.stmt, ast.expr)):
+            return node
+        key = (isinstance(node, ast.stmt), node.lineno, node.col_offset, node.end_lineno, node.end_col_offset)
+        entries = self._entries.pop(key, [])
+        return _statement(node, entries) if isinstance(node, ast.stmt) else _expression(node, entries)
+
+
+def _statement(node: ast.stmt, entries: list[Any]) -> list[ast.stmt]:
+    before: list[ast.stmt] = []
+    for operation, probe, argument in entries:
+        if operation == "step":
+            before.append(ast.copy_location(ast.Expr(_call("step", probe)), node))
+        else:
+            node = ast.copy_location(ast.With([ast.withitem(_call(operation, probe, argument))], [node]), node)
+    return [*before, node]
+
+
+def _expression(node: ast.expr, entries: list[Any]) -> ast.expr:
+    for operation, probe, argument in entries:
+        call = _call(operation, probe, argument)
+        call.args.append(node)
+        node = ast.copy_location(call, node)
+    return node
+
+
+def _call(function: str, *constants: Any) -> ast.Call:
+    callee = ast.Attribute(ast.Name(NAME, ast.Load()), function, ast.Load())
+    return ast.Call(callee, [ast.Constant(constant) for constant in constants], [])

@@ -1,0 +1,116 @@
+"""What instrumented tests and broken code call. They reach this module as the builtin `NAME`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from types import TracebackType
+from typing import Any, TypeVar
+
+from . import values
+from .events import Events, innermost
+
+NAME = "__testcritic__"
+UNLISTED = -1
+
+T = TypeVar("T")
+
+
+class Abort(BaseException):
+    """Ends a test in a way that Hypothesis does not try to shrink."""
+
+
+class State:
+    """Set for each run."""
+
+    def __init__(self) -> None:
+        self.observing = False
+        # The watch whose check is made to fail, or the guard that is made to take the given way.
+        self.forced: int | None = None
+        self.forced_way = True
+        # Watches whose failures are passed over, and those whose failures raise `Abort`.
+        self.lenient: Collection[int] = ()
+        self.aborting: Collection[int] = ()
+        self.failure_types: tuple[type[BaseException], ...] = (AssertionError,)
+        self.last_failure: BaseException | None = None
+        self.has_given = False
+
+
+events = Events()
+state = State()
+_ran: set[int] = set()
+_last_identity: dict[int, int] = {}
+
+
+def step(probe: int) -> None:
+    if probe not in _ran:
+        _ran.add(probe)
+        events.send("ran", probe)
+
+
+def report_failure(watch: int, error: BaseException) -> None:
+    state.last_failure = error
+    if error.__traceback__ is not None:
+        code = innermost(error.__traceback__).tb_frame.f_code
+        events.send_once("failed", watch, code.co_filename, code.co_name)
+
+
+class Watch:
+    """Surrounds a check. `mode` is "failure" where any exception is one, and "block" for a `with` statement."""
+
+    def __init__(self, probe: int, mode: str) -> None:
+        self._probe, self._mode = probe, mode
+
+    def __enter__(self) -> None:
+        step(self._probe)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> bool:
+        if error is None:
+            if state.forced == self._probe:
+                events.send_once("failed", self._probe, "", "")
+                raise AssertionError("forced by testcritic")
+            return False
+        is_failure = self._mode == "failure" or isinstance(error, state.failure_types)
+        if not is_failure or (self._mode == "block" and error is state.last_failure):
+            return False
+        report_failure(self._probe, error)
+        if self._probe in state.aborting:
+            raise Abort from error
+        return self._probe in state.lenient
+
+
+def around(probe: int, mode: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    """Watches a check that is part of an expression."""
+
+    def watched(*arguments: Any, **keywords: Any) -> Any:
+        with Watch(probe, mode):
+            return function(*arguments, **keywords)
+
+    return watched
+
+
+def guard(probe: int, _: str, value: object) -> object:
+    return state.forced_way if state.forced == probe else value
+
+
+def note(probe: int, partner: int, value: T) -> T:
+    """Records the kind of a value, and whether it is the very object that the note `partner` last saw."""
+    if state.observing:
+        _last_identity[probe] = id(value)
+        is_same = _last_identity.get(partner) == id(value)
+        events.send_once("value", probe, values.kind_of(value), type(value).__name__, is_same)
+    return value
+
+
+def receiver(probe: int, name: str, owner: T) -> T:
+    """Records what the attribute `name` of `owner` is, without reading it."""
+    if state.observing:
+        events.send_once("value", probe, *values.attribute_kind(owner, name), False)
+    return owner
+
+
+def wrong(value: Any, variant: int) -> Any:
+    changed = values.wrong(value, variant)
+    if changed is not value and not state.has_given:
+        state.has_given = True
+        events.send("gave", values.show(changed))
+    return changed

@@ -1,0 +1,142 @@
+"""The ways to break a Python function. Each is an edit that keeps the function's lines and variables."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from testcritic.proof.python.agent.probes import NAME
+from testcritic.proof.python.subject import Function
+from testcritic.proof.python.syntax import Def, last_name, quoted, span_of
+from testcritic.proof.records import WRONG_VALUE, Breakage
+from testcritic.source import Edit, Source, Span
+
+_OTHER_OPERATOR = {
+    "<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "and": "or", "or": "and",
+    "+": "-", "-": "+", "*": "+", "/": "*", "//": "*", "%": "//", "&": "|", "|": "&", "^": "|", "<<": ">>", ">>": "<<",
+    "+=": "-=", "-=": "+=", "*=": "+=",
+}  # fmt: skip
+_OPERATOR = re.compile(r"[-+*/%&|^<>=!]+|\b(and|or)\b")
+# The subtlety of each of the agent's variants of a wrong value: near, empty and far.
+_VARIANTS = (0, 1, 2)
+
+
+class Change(Struct, frozen=True):
+    breakage: Breakage
+    edit: Edit
+
+
+def changes_in(function: Function) -> list[Change]:
+    return [] if function.node.name.lstrip("_").startswith("assert") else list(_Breaker(function).changes())
+
+
+def replacement(function: Function, edit: Edit) -> tuple[str, int, str]:
+    """The header, first line and text with which the agent compiles the outermost function alone."""
+    outermost = function.outermost
+    node, source = outermost.node, function.module.source
+    line = min(part.lineno for part in (node, *node.decorator_list))
+    unit = Source(source.path, source.whole_lines(Span(line, 0, span_of(node).end_line, 0)))
+    header = f"class {outermost.class_name}:" if outermost.class_name else "if 1:" if node.col_offset else ""
+    return header, line, unit.edited([Edit(edit.span.shifted(1 - line), edit.text)]).text
+
+
+class _Breaker:
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._source = function.module.source
+
+    def changes(self) -> Iterator[Change]:
+        pending: list[ast.AST] = [*self._function.node.body[::-1]]
+        while pending:
+            node = pending.pop()
+            # The parts of an f-string have no reliable positions, and a pattern is no expression.
+            if isinstance(node, Def | ast.ClassDef | ast.Assert | ast.JoinedStr | ast.pattern):
+                continue
+            yield from self._of_statement(node) if isinstance(node, ast.stmt) else self._of_expression(node)
+            annotation = getattr(node, "annotation", None)
+            pending += [child for child in ast.iter_child_nodes(node) if child is not annotation][::-1]
+
+    def _of_statement(self, node: ast.stmt) -> Iterator[Change]:
+        match node:
+            case ast.Return(value=ast.expr() as value):
+                yield from self._wrong(value, f"returns {WRONG_VALUE}", 0)
+            case ast.If(test=test):
+                yield self._flip(test)
+            case ast.While(test=test):
+                yield self._wrap(test, "0 and ({})", f"skips its loop on {quoted(test)}", 1)
+            case ast.For(iter=items):
+                yield self._wrap(items, "0 and ({}) or ()", f"skips its loop over {quoted(items)}", 1)
+            case ast.Expr(value=ast.Call() | ast.Await() | ast.Yield() | ast.YieldFrom()):
+                yield self._wrap(node, "0 and ({})", f"skips {quoted(node)}", 1)
+            case ast.Raise(exc=ast.expr() as error):
+                yield self._skip(node, f"does not raise `{last_name(error) or 'its error'}`", 0)
+            case ast.Delete(targets=[ast.Subscript() | ast.Attribute()]):
+                yield self._skip(node, f"skips {quoted(node)}", 1)
+            case ast.AugAssign(target=target, value=value):
+                yield from self._wrong(value, f"updates {quoted(target)} with {WRONG_VALUE}", 1)
+                yield from self._swap_operator(node, target, value)
+            case (
+                ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value)
+            ):
+                is_effect = isinstance(target, ast.Attribute | ast.Subscript)
+                yield from self._wrong(value, f"sets {quoted(target)} to {WRONG_VALUE}", 1 if is_effect else 2)
+                if is_effect and self._function.node.name != "__init__":
+                    yield self._skip(node, f"skips {quoted(node)}", 1)
+
+    def _of_expression(self, node: ast.AST) -> Iterator[Change]:
+        match node:
+            case ast.Yield(value=ast.expr() as value):
+                yield from self._wrong(value, f"yields {WRONG_VALUE}", 0)
+            case ast.IfExp(test=test):
+                yield self._flip(test)
+            case ast.comprehension(ifs=tests):
+                yield from map(self._flip, tests)
+            case ast.BinOp(left=left, right=right) | ast.BoolOp(values=[left, right, *_]):
+                yield from self._swap_operator(node, left, right)
+            case ast.Compare(left=left, comparators=[right, *_]):
+                yield from self._swap_operator(node, left, right)
+            case ast.Constant(value=bool(value)):
+                yield self._change(span_of(node), str(not value), f"has {not value} for {value}", 3)
+            case ast.Constant(value=int(value) | float(value)):
+                yield self._change(span_of(node), f"({value + 1!r})", f"has {value + 1} for {value}", 3)
+            case ast.Call(args=arguments):
+                for argument in arguments:
+                    if isinstance(argument, ast.Name | ast.Constant | ast.JoinedStr | ast.Attribute):
+                        text = f"{NAME}.wrong(({self._source.excerpt(span_of(argument))}), 0)"
+                        words = f"passes {WRONG_VALUE} for {quoted(argument)}"
+                        yield self._change(span_of(argument), text, words, 2)
+
+    def _wrong(self, value: ast.expr, words: str, subtlety: int) -> Iterator[Change]:
+        for variant in _VARIANTS[: 3 - subtlety]:
+            text = f"{NAME}.wrong(({self._source.excerpt(span_of(value))}), {variant})"
+            yield self._change(span_of(value), text, words, subtlety + variant)
+
+    def _flip(self, test: ast.expr) -> Change:
+        return self._wrap(test, "(not ({}))", f"inverts {quoted(test)}", 1)
+
+    def _wrap(self, node: ast.stmt | ast.expr, template: str, words: str, subtlety: int) -> Change:
+        return self._change(span_of(node), template.format(self._source.excerpt(span_of(node))), words, subtlety)
+
+    def _skip(self, node: ast.stmt, words: str, subtlety: int) -> Change:
+        """The variables stay mentioned, since new code must close over the same ones as the old."""
+        span = span_of(node)
+        names = "".join(f"{part.id}, " for part in ast.walk(node) if isinstance(part, ast.Name))
+        padding = "\n" * (span.end_line - span.line)
+        return self._change(span, f"0 and ({names}{padding})", words, subtlety)
+
+    def _swap_operator(self, node: ast.AST, left: ast.expr, right: ast.expr) -> Iterator[Change]:
+        between = Span(span_of(left).end_line, span_of(left).end_column, right.lineno, right.col_offset)
+        text = self._source.excerpt(between)
+        found = _OPERATOR.search(text)
+        if found and "#" not in text and (other := _OTHER_OPERATOR.get(found[0])):
+            words = f"has `{other}` for `{found[0]}` in {quoted(node)}"
+            yield self._change(between, text.replace(found[0], other, 1), words, 2)
+
+    def _change(self, span: Span, text: str, words: str, subtlety: int) -> Change:
+        function = self._function
+        key = f"{span.line}:{span.column}:{text}"
+        breakage = Breakage(
+            function.module.path, key, span.line, function.name, f"`{function.name}()` {words}", subtlety
+        )
+        return Change(breakage, Edit(span, text))

@@ -1,0 +1,187 @@
+"""Runs the tests of one Python file through the agent."""
+
+import os
+import re
+from collections import defaultdict
+from typing import Any
+
+from msgspec import Struct
+
+from testcritic.project import ROOT_MARKERS
+from testcritic.proof.options import ProofError
+from testcritic.proof.outline import Arm, routes_to_checks
+from testcritic.proof.processes import Events
+from testcritic.proof.python.breakages import Change, changes_in, replacement
+from testcritic.proof.python.origins import Origins
+from testcritic.proof.python.outliner import Outliner
+from testcritic.proof.python.plan import Plan, Value
+from testcritic.proof.python.session import Session
+from testcritic.proof.python.sightings import Lookout
+from testcritic.proof.python.subject import Function, Modules, Subject
+from testcritic.proof.python.syntax import names_in
+from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Outcome, Run, Sighting
+from testcritic.proof.runner import Runner
+from testcritic.proof.search import ranked
+from testcritic.verdicts import TestResult
+
+_CODING = re.compile(r"\A((?:.*\n)?[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
+_NOT_FORCED = (None, True)
+
+
+class _Survey(Struct):
+    """What the source of a test shows, in the light of its last observed run."""
+
+    body: Arm
+    # For each check, as in `Outliner`.
+    watches: dict[int, int] = {}
+    forcings: dict[int, tuple[int, bool]] = {}
+    sightings: dict[int, Sighting] = {}
+    values: dict[int, str] = {}
+    names: set[str] = set()
+    # The watches of the checks whose failure nothing in the test can catch.
+    exposed: list[int] = []
+
+
+class LanguageRunner(Runner):
+    _session: Session | None = None
+
+    @staticmethod
+    def root_to_copy(path: str, root: str) -> str:
+        """A project with no marker file has its tests' own folder as its root, which may lack the code."""
+        while os.path.exists(os.path.join(root, "__init__.py")) or _is_bare_test_folder(root):
+            if os.path.dirname(root) in (root, os.path.expanduser("~")):
+                break
+            root = os.path.dirname(root)
+        return root
+
+    async def start(self) -> None:
+        self.scratch.replace(self.source.path, _CODING.sub(r"\1utf-8", self.source.text).encode())
+        self._plan, self._modules = Plan(), Modules(self.scratch.copy)
+        self._changes: dict[Function, dict[str, Change]] = {}
+        self._surveys = {test.id: self._survey(test, Subject(self._modules, {})) for test in self.tests}
+        test_file = self.scratch.in_copy(self.source.path)
+        plans = {test_file: [], **self._plan.by_file()}
+        self._session = Session(self.scratch, self.options, test_file, plans)
+        await self._session.start()
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+
+    def _survey(self, test: TestResult, subject: Subject) -> _Survey:
+        path, span = (test.home.path, test.home.span) if test.home else (self.source.path, test.span)
+        module = self._modules.get(self.scratch.relative(path))
+        lines = range(span.line, span.end_line + 1)
+        node = next((one.node for one in module.functions if one.node.lineno in lines), None) if module else None
+        if module is None or node is None:
+            return _Survey(Arm("block", -1))
+        file, origins = self.scratch.in_copy(path), Origins(node, module, subject)
+        outliner = Outliner(file, test.checks, self._plan, origins)
+        survey = _Survey(outliner.outline(node), outliner.watches, outliner.forcings, names=names_in(node))
+        lookout = Lookout(file, node, self._plan, origins, subject, self._is_subject)
+        for index, route in routes_to_checks(survey.body).items():
+            check = outliner.nodes[index]
+            if not any(arm.may_stop_failure for arm, _ in route):
+                survey.exposed.append(survey.watches[index])
+            if sighting := lookout.sighting(check):
+                survey.sightings[index] = sighting
+            if types := lookout.types(check):
+                survey.values[index] = types
+        return survey
+
+    def _relative(self, file: str) -> str:
+        return os.path.relpath(file, self.scratch.copy)
+
+    def _is_subject(self, file: str) -> bool:
+        is_test_file = file == self.scratch.in_copy(self.source.path)
+        return os.path.isabs(file) and not is_test_file and self._modules.is_subject(self._relative(file))
+
+    async def _observe(self, test: TestResult) -> Observation:
+        run, events = await self._ask(test, self.options.timeout, observing=True)
+        self._plan.values = defaultdict(set)
+        for probe, *value in events["value"]:
+            self._plan.values[probe].add(Value(*value))
+        lines, imported = events["executed"][0] if events["executed"] else ({}, [])
+        executed = {self._relative(file): numbers for file, numbers in lines.items() if self._is_subject(file)}
+        subject = Subject(self._modules, executed)
+        survey = self._survey(test, subject)
+        breakages = (
+            change.breakage
+            for function in subject.functions
+            for change in self._changes_of(function).values()
+            if change.breakage.line in subject.lines[function.module.path]
+        )
+        files = {*lines, *imported} - {self.scratch.in_copy(self.source.path)}
+        return Observation(
+            run,
+            survey.body,
+            partial=any(outcome == "skipped" for outcome, _ in events["outcome"]),
+            breakages=ranked(breakages, survey.names),
+            sightings=survey.sightings,
+            values=survey.values,
+            files=tuple(sorted(map(self._relative, files))),
+        )
+
+    def _changes_of(self, function: Function) -> dict[str, Change]:
+        if function not in self._changes:
+            self._changes[function] = {change.breakage.key: change for change in changes_in(function)}
+        return self._changes[function]
+
+    def _find(self, breakage: Breakage) -> tuple[Function, Change]:
+        module = self._modules.get(breakage.path)
+        for function in module.functions if module else ():
+            if function.name == breakage.function and (change := self._changes_of(function).get(breakage.key)):
+                return function, change
+        raise ProofError(f"{breakage.path} changed during the run. Try again.")
+
+    async def run_untouched(self, test: TestResult) -> Run:
+        return await self.run(test)
+
+    async def _run(
+        self, test: TestResult, seconds: float, breakage: Breakage | None, force: int | None, lenient: bool
+    ) -> Run:
+        survey = self._surveys[test.id]
+        if force is not None and force not in survey.forcings:
+            return Run("unchanged")
+        request: dict[str, Any] = {"lenient": survey.exposed if lenient else []}
+        if force is not None:
+            request["forced"] = survey.forcings[force]
+        if breakage is None:
+            return (await self._ask(test, seconds, **request))[0]
+        function, change = self._find(breakage)
+        request["replacement"] = (os.path.join(self.scratch.copy, breakage.path), *replacement(function, change.edit))
+        return (await self._ask(test, seconds, aborting=survey.exposed, **request))[0]
+
+    async def _ask(self, test: TestResult, seconds: float, **request: Any) -> tuple[Run, Events]:
+        assert self._session
+        defaults = {"observing": False, "lenient": [], "aborting": [], "forced": _NOT_FORCED, "replacement": None}
+        events, took = await self._session.run({"test": test.id, **defaults, **request}, seconds)
+        outcome, detail = _outcome(events) if took is not None else ("timed_out", "")
+        ran = frozenset(probe for (probe,) in events["ran"])
+        failed = frozenset(index for failure in events["failed"] for index in self._checks_behind(test, *failure))
+        return Run(
+            outcome, detail, took or seconds, ran, failed, events["gave"][0][0] if events["gave"] else ""
+        ), events
+
+    def _checks_behind(self, test: TestResult, watch: int, file: str, function: str) -> list[int]:
+        survey = self._surveys[test.id]
+        # An assertion inside the code under test is a crash, unless the test calls it as a helper.
+        if self._is_subject(file) and not (function.startswith("assert") and function in survey.names):
+            return []
+        if watch != UNLISTED_CHECK:
+            return [index for index, number in survey.watches.items() if number == watch]
+        return [index for index, check in enumerate(test.checks) if check.kind == "implicit"] or [UNLISTED_CHECK]
+
+
+def _outcome(events: Events) -> tuple[Outcome, str]:
+    outcomes: tuple[Outcome, ...] = ("failed", "passed", "skipped") if events["finished"] else ("failed",)
+    for wanted in outcomes:
+        for outcome, detail in events["outcome"]:
+            if outcome == wanted:
+                return wanted, detail
+    return ("missing", "pytest did not collect it.") if events["finished"] else ("failed", "The interpreter died.")
+
+
+def _is_bare_test_folder(folder: str) -> bool:
+    is_marked = any(os.path.exists(os.path.join(folder, marker)) for marker in ROOT_MARKERS)
+    return not is_marked and not {"test", "tests"}.isdisjoint(folder.split(os.sep)[-2:])

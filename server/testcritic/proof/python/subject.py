@@ -1,0 +1,101 @@
+"""The code under test, as far as one test executed it."""
+
+import ast
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+
+from testcritic.proof.python.syntax import Def, names_in
+from testcritic.proof.vocabulary import is_about_environment
+from testcritic.source import Source
+
+_TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$)")
+_SUPPORT_NAME = re.compile(r"(^|_)(helpers?|fakes?|mocks?|stubs?|fixtures|factories|testutils?|support|checks)(_|\.)")
+
+
+class Module:
+    def __init__(self, path: str, source: Source) -> None:
+        # Relative to the project's root.
+        self.path = path
+        self.source = source
+        self.tree = ast.parse(source.text)
+
+    @cached_property
+    def functions(self) -> list["Function"]:
+        return list(self._functions(self.tree, None, ""))
+
+    def _functions(self, node: ast.AST, outermost: "Function | None", class_name: str) -> Iterator["Function"]:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, Def):
+                function = Function(self, child, class_name, outermost)
+                yield function
+                yield from self._functions(child, outermost or function, "")
+            elif not isinstance(child, ast.expr):
+                yield from self._functions(child, outermost, getattr(child, "name", None) or class_name)
+
+    @cached_property
+    def constants(self) -> dict[str, ast.expr]:
+        assignments = (node for node in self.tree.body if isinstance(node, ast.Assign))
+        return {node.targets[0].id: node.value for node in assignments if isinstance(node.targets[0], ast.Name)}
+
+
+class Function:
+    def __init__(self, module: Module, node: Def, class_name: str, outermost: "Function | None") -> None:
+        self.module = module
+        self.node = node
+        self.class_name = class_name
+        # The function that it is nested in, or itself.
+        self.outermost: Function = outermost or self
+        self.name = f"{class_name}.{node.name}" if class_name else node.name
+        self.body_lines = range(node.body[0].lineno, (node.end_lineno or node.lineno) + 1)
+
+    @cached_property
+    def asks_environment(self) -> bool:
+        names, constants = names_in(self.node), self.module.constants
+        return is_about_environment(names.union(*(names_in(constants[name]) for name in names & constants.keys())))
+
+
+class Modules:
+    """Parses each file of the copy once."""
+
+    def __init__(self, copy: str) -> None:
+        self._copy = copy
+        self._parsed: dict[str, Module | None] = {}
+
+    def get(self, path: str) -> Module | None:
+        """None for a file in a newer Python than ours, and for one that a test made and removed."""
+        if path not in self._parsed:
+            try:
+                self._parsed[path] = Module(path, Source.read(os.path.join(self._copy, path)))
+            except (OSError, SyntaxError, ValueError, RecursionError):
+                self._parsed[path] = None
+        return self._parsed[path]
+
+    def is_subject(self, path: str) -> bool:
+        """Breaking a test's own helpers would prove nothing about it."""
+        folder, name = os.path.split(path)
+        is_in_package = os.path.exists(os.path.join(self._copy, folder, "__init__.py"))
+        is_support = not is_in_package and _SUPPORT_NAME.search(name)
+        return not (path.startswith(os.pardir) or _TEST_FILE.search(path) or is_support)
+
+
+class Subject:
+    """Knows functions by their bare names, which is all that a test's source shows."""
+
+    def __init__(self, modules: Modules, lines: Mapping[str, Collection[int]]) -> None:
+        self.lines = {path: set(numbers) for path, numbers in lines.items()}
+        self.functions = [
+            function
+            for path, numbers in self.lines.items()
+            if (module := modules.get(path))
+            for function in module.functions
+            if not numbers.isdisjoint(function.body_lines)
+        ]
+        self.by_name: dict[str, list[Function]] = defaultdict(list)
+        for function in self.functions:
+            self.by_name[function.node.name].append(function)
+            if function.node.name in ("__init__", "__new__", "__post_init__"):
+                self.by_name[function.class_name].append(function)
+        self.by_name = dict(self.by_name)

@@ -1,0 +1,106 @@
+"""Decides whether a check that did not run is dead, or is meant not to run while the code is right."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec import Struct
+
+from testcritic.proof.outline import Arm, Route, Sense, Step, checks_in, routes
+from testcritic.verdicts import CheckSite
+
+
+class Obstacle(Struct, frozen=True):
+    """What kept a check from running."""
+
+    line: int
+    # As in "`errors()` gave an empty list".
+    reason: str
+    sense: Sense
+    # The steps that it keeps from running, and the part of the check's route that lies among them.
+    steps: Sequence[Step]
+    route: Route
+    # It is a condition, which could be the first half of a failure's guard.
+    is_condition: bool = False
+
+
+def find_obstacle(route: Route, ran: Collection[int]) -> Obstacle | None:
+    """None for a check that ran."""
+    for depth, (arm, step) in enumerate(route):
+        if step.probe in ran:
+            continue
+        if arm.probe in ran:
+            return _interruption(route, depth, ran)
+        if depth == 0:
+            return Obstacle(step.line, "the test's body was not entered", "unrelated", arm.steps, route)
+        parent = route[depth - 1][1]
+        # Where the other way holds checks too, the author accepts both outcomes.
+        has_alternative = arm.kind == "branch" and any(
+            other.kind == "branch" and other.probe in ran and checks_in(other.steps) for other in parent.arms
+        )
+        sense = "unrelated" if has_alternative else arm.sense
+        return Obstacle(parent.line, arm.excuse, sense, arm.steps, route[depth:], arm.kind == "branch")
+    return None
+
+
+def _interruption(route: Route, depth: int, ran: Collection[int]) -> Obstacle:
+    """The arm was entered, but was always left before the check."""
+    arm, step = route[depth]
+    before = arm.steps[: next(index for index, other in enumerate(arm.steps) if other is step)]
+    count = max((index + 1 for index, other in enumerate(before) if other.probe in ran), default=0)
+    rest = arm.steps[count:]
+    last = Arm("block", arm.probe, before[count - 1 : count])
+    taken = [way for way in routes(last) if way[-1][1].probe in ran and not _passes(way[1:], "callback")]
+    exits = [way for way in taken if way[-1][1].kind != "plain" and not _stays_in_loop(way)]
+    if not exits:
+        line = taken[-1][-1][1].line if taken else step.line
+        catcher = next((outer for outer, _ in reversed(route[: depth + 1]) if outer.may_stop_failure), None)
+        sense = catcher.sense if catcher else "unrelated"
+        return Obstacle(line, f"line {line} never finished", sense, rest, route[depth:])
+    line = exits[0][-1][1].line
+    gate = _gate(exits[0]) if len(exits) == 1 else None
+    reason = f"line {line} always leaves first" + (f", as {gate.excuse}" if gate and gate.kind == "branch" else "")
+    return Obstacle(line, reason, gate.sense if gate else "unrelated", rest, route[depth:], is_condition=True)
+
+
+def _passes(route: Route, kind: str) -> bool:
+    return any(arm.kind == kind for arm, _ in route)
+
+
+def _stays_in_loop(way: Route) -> bool:
+    return way[-1][1].kind == "jump" and _passes(way, "loop")
+
+
+def _gate(way_out: Route) -> Arm | None:
+    """The arm that would have led on to the check."""
+    arm, exit_step = way_out[-1]
+    if len(way_out) != 2 or exit_step.kind == "leave" or checks_in(arm.steps):
+        return None
+    if arm.kind == "handler":
+        return arm
+    others = [other for other in way_out[0][1].arms if other is not arm and other.kind == "branch"]
+    return others[0] if arm.kind == "branch" and len(others) == 1 else None
+
+
+def is_dead(obstacle: Obstacle, check: CheckSite, checks: Sequence[CheckSite]) -> bool | None:
+    """None where it may be a failure in disguise, which only a breakage can tell."""
+    if obstacle.sense in ("anomaly", "unrelated") or _reports_failure(obstacle.steps, checks):
+        return False
+    is_certain = obstacle.sense == "expected"
+    if check.kind != "failure":
+        return is_certain or None
+    guard = next((arm for arm, _ in reversed(obstacle.route[1:]) if arm.kind == "branch"), None)
+    if guard is None or not guard.judges:
+        return False
+    if guard.judges == "mismatch" or not obstacle.is_condition:
+        return is_certain or None
+    return None if is_certain else False
+
+
+def _reports_failure(steps: Sequence[Step], checks: Sequence[CheckSite]) -> bool:
+    """Steps that fail or skip the test outright are not meant to run, and neither are the checks among them."""
+    return any(step.kind == "leave" or any(checks[index].kind == "failure" for index in step.checks) for step in steps)
+
+
+def was_evaluated(route: Route, check: CheckSite, ran: Collection[int]) -> bool:
+    """A failure counts as evaluated when the step that guards it ran."""
+    obstacle = find_obstacle(route, ran)
+    return obstacle is None or (check.kind == "failure" and len(obstacle.route) == 1)

@@ -1,0 +1,71 @@
+"""What a runner reports, in the same terms for every language."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from testcritic.proof.outline import Arm
+
+# Stands for a check that the analysis did not list, such as one in a helper that it cannot read.
+UNLISTED_CHECK = -1
+# In a breakage's description, until a run shows the value.
+WRONG_VALUE = "a wrong value"
+
+# missing: the runner has no such test. unchanged: the breakage had no effect, as when a value has no wrong twin.
+Outcome = Literal["passed", "failed", "skipped", "timed_out", "missing", "unchanged"]
+
+
+class Breakage(Struct, frozen=True):
+    """One change to the code under test. It holds for any runner of the same project."""
+
+    # Relative to the project's root.
+    path: str
+    # Tells it from the file's other breakages.
+    key: str
+    line: int
+    function: str
+    # As in "`total()` returns a wrong value".
+    description: str
+    # From 0, for a change that most checks notice, to 3, for one that few do.
+    subtlety: int = 0
+
+
+class Run(Struct, frozen=True):
+    outcome: Outcome
+    # Why it did not pass.
+    detail: str = ""
+    seconds: float = 0.0
+    # The probes that fired.
+    ran: frozenset[int] = frozenset()
+    # The checks that failed, whether or not the test then did. A crash is no failed check.
+    failed: frozenset[int] = frozenset()
+    # The first wrong value that the breakage gave, as in "0".
+    gave: str = ""
+
+
+class Sighting(Struct, frozen=True):
+    """Something about a check's values that held each time it was evaluated."""
+
+    rule: Literal["truthy-value", "same-object", "own-mock"]
+    # As in "`report.is_valid` is a method that is never called, and so is always true".
+    fact: str
+    # If not, it stands only when no breakage makes the check fail.
+    certain: bool = True
+    # Functions that supply both sides of the check, so that breaking them says nothing about it.
+    suppliers: tuple[str, ...] = ()
+
+
+class Observation(Struct, frozen=True):
+    """An unbroken run, watched closely."""
+
+    run: Run
+    body: Arm
+    # A parameter or a subtest was skipped, so more may run on another machine.
+    partial: bool = False
+    # Of the code that it executed, the most telling first.
+    breakages: tuple[Breakage, ...] = ()
+    sightings: dict[int, Sighting] = {}
+    # The types of each check's values, where the language shows them only at run time.
+    values: dict[int, str] = {}
+    # The project's files that the run rests on, relative to the root.
+    files: tuple[str, ...] = ()

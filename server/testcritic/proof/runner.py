@@ -1,0 +1,106 @@
+"""What a language gives the prover: a way to run one test of a file, unbroken or broken."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from importlib import import_module
+
+from testcritic.languages import LANGUAGE_BY_SUFFIX
+from testcritic.proof.options import PROVABLE_LANGUAGES, ProofError, ProofOptions
+from testcritic.proof.records import WRONG_VALUE, Breakage, Observation, Run
+from testcritic.proof.scratch import Scratch, open_scratch
+from testcritic.source import Source
+from testcritic.verdicts import TestResult
+
+# Broken code often loops for ever, so it gets a small multiple of the unbroken run's time.
+_SLOWDOWN = 5
+_GRACE_SECONDS = 0.25
+
+
+class Runner(ABC):
+    """Runs the tests of one file in a scratch copy, one run at a time."""
+
+    def __init__(self, source: Source, tests: Sequence[TestResult], options: ProofOptions, scratch: Scratch) -> None:
+        self.source = source
+        self.tests = tests
+        self.options = options
+        self.scratch = scratch
+        # Breakages that made an earlier test hang. They are tried last.
+        self.hanging: set[Breakage] = set()
+        self._unbroken_seconds: dict[str, float] = {}
+
+    @staticmethod
+    @abstractmethod
+    def root_to_copy(path: str, root: str) -> str:
+        """The folder that holds all that the tests in `path` need: `root`, or one above it."""
+
+    @abstractmethod
+    async def start(self) -> None:
+        """Collects or builds the tests. Raises `ProofError`."""
+
+    @abstractmethod
+    async def close(self) -> None:
+        """Ends every process."""
+
+    @abstractmethod
+    async def run_untouched(self, test: TestResult) -> Run:
+        """Runs the test with as little instrumentation as the language allows."""
+
+    @abstractmethod
+    async def _observe(self, test: TestResult) -> Observation: ...
+
+    @abstractmethod
+    async def _run(
+        self, test: TestResult, seconds: float, breakage: Breakage | None, force: int | None, lenient: bool
+    ) -> Run: ...
+
+    async def observe(self, test: TestResult) -> Observation:
+        observation = await self._observe(test)
+        self._unbroken_seconds[test.id] = observation.run.seconds
+        return observation
+
+    async def run(
+        self, test: TestResult, breakage: Breakage | None = None, *, force: int | None = None, lenient: bool = False
+    ) -> Run:
+        """`force` makes that check fail. With `lenient`, the test goes on after a failed check."""
+        if breakage is None and force is None:
+            run = await self._run(test, self.options.timeout, None, None, lenient)
+            self._unbroken_seconds[test.id] = run.seconds
+            return run
+        if test.id not in self._unbroken_seconds:
+            await self.run(test)
+        seconds = min(self.options.timeout, _GRACE_SECONDS + _SLOWDOWN * self._unbroken_seconds[test.id])
+        run = await self._run(test, seconds, breakage, force, lenient)
+        if breakage and run.outcome == "timed_out":
+            self.hanging.add(breakage)
+        self.scratch.may_be_damaged = True
+        is_idle = breakage and WRONG_VALUE in breakage.description and not run.gave and run.outcome == "passed"
+        return Run("unchanged") if is_idle else run
+
+
+@asynccontextmanager
+async def open_runner(source: Source, tests: Sequence[TestResult], options: ProofOptions) -> AsyncIterator[Runner]:
+    """`source` may hold any text, and `tests` come from the analysis of that text. Raises `ProofError`."""
+    runner_class = _runner_class(source.path)
+    root = runner_class.root_to_copy(source.path, options.root)
+    async with open_scratch(root, options.cache_dir) as scratch:
+        runner = runner_class(source, tests, options, scratch)
+        try:
+            await runner.start()
+            yield runner
+        finally:
+            await runner.close()
+
+
+def _runner_class(path: str) -> type[Runner]:
+    language = LANGUAGE_BY_SUFFIX.get(os.path.splitext(path)[1])
+    if language not in PROVABLE_LANGUAGES:
+        raise ProofError(
+            "`prove` runs pytest and `go test` only, and does not cover JavaScript or TypeScript. "
+            "Use `testcritic check` for this file."
+        )
+    if os.name != "posix":
+        raise ProofError("`prove` needs Linux or macOS. On Windows, run it under WSL.")
+    runner_class: type[Runner] = import_module(f"testcritic.proof.{language}.runner").LanguageRunner
+    return runner_class

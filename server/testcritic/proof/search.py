@@ -1,0 +1,91 @@
+"""Breaks the code that a test executed, until its checks notice."""
+
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from testcritic.proof.records import UNLISTED_CHECK, WRONG_VALUE, Breakage, Observation, Run
+from testcritic.proof.runner import Runner
+from testcritic.verdicts import TestResult
+
+MAX_BREAKAGES = 300
+# Once a check is live the verdict is settled, and the others get this many more tries after each success.
+PATIENCE = 30
+# The time for one search. A slow test gets that of several runs instead, up to the deadline.
+_SECONDS = 15.0
+_SLOW_RUNS = 10
+
+
+class Search(Struct):
+    # The first breakage that made each check fail.
+    caught: dict[int, Breakage] = {}
+    unnoticed: list[Breakage] = []
+    tried: int = 0
+
+
+def ranked(breakages: Iterable[Breakage], direct: Collection[str]) -> tuple[Breakage, ...]:
+    """Takes the functions in turn, those that the test calls itself twice as often, and coarse changes first."""
+    turns: Counter[tuple[str, str]] = Counter()
+    order = {}
+    for breakage in sorted(breakages, key=lambda breakage: breakage.subtlety):
+        turns[breakage.path, breakage.function] += 1
+        turn = turns[breakage.path, breakage.function] + breakage.subtlety
+        order[breakage] = turn if breakage.function.rpartition(".")[2] in direct else 2 * turn + 2
+    return tuple(sorted(order, key=order.__getitem__))
+
+
+async def broken_runs(
+    runner: Runner, test: TestResult, baseline: Run, breakages: Sequence[Breakage], lenient: bool = False
+) -> AsyncIterator[tuple[Breakage, Run]]:
+    """Runs the test under each breakage, for as long as the budget lasts."""
+    deadline = time.monotonic() + min(runner.options.timeout, max(_SECONDS, _SLOW_RUNS * baseline.seconds))
+    for breakage in sorted(breakages, key=runner.hanging.__contains__)[:MAX_BREAKAGES]:
+        if time.monotonic() > deadline:
+            return
+        run = await runner.run(test, breakage, lenient=lenient)
+        yield replace(breakage, description=breakage.description.replace(WRONG_VALUE, run.gave or WRONG_VALUE)), run
+
+
+async def search(runner: Runner, test: TestResult, observation: Observation, wanted: Collection[int]) -> Search:
+    """Stops when every check in `wanted` has failed, or any check at all if it is empty."""
+    found, last_success = Search(), 0
+    async for breakage, run in broken_runs(runner, test, observation.run, observation.breakages):
+        found.tried += run.outcome != "unchanged"
+        news = _failed_checks(run, observation) - found.caught.keys()
+        if run.outcome == "passed":
+            found.unnoticed.append(breakage)
+        elif news and await _is_to_blame(runner, test):
+            found.caught |= dict.fromkeys(news, breakage)
+            last_success = found.tried
+        if found.caught and (found.caught.keys() >= set(wanted) or found.tried - last_success >= PATIENCE):
+            break
+    return found
+
+
+async def find_breakage(runner: Runner, test: TestResult, checks: Collection[int] | None = None) -> Breakage | None:
+    """One that makes a check of the test fail; with `checks`, one of those and no other."""
+    await runner.scratch.restore()
+    observation = await runner.observe(test)
+    if observation.run.outcome != "passed":
+        return None
+    async for breakage, run in broken_runs(runner, test, observation.run, observation.breakages):
+        failed = _failed_checks(run, observation) - {UNLISTED_CHECK}
+        if failed and (checks is None or failed <= set(checks)) and await _is_to_blame(runner, test):
+            return breakage
+    return None
+
+
+def _failed_checks(run: Run, observation: Observation) -> frozenset[int]:
+    """A check that fails in the unbroken run too is meant to, as in a test of error handling."""
+    return run.failed - observation.run.failed if run.outcome == "failed" else frozenset()
+
+
+async def _is_to_blame(runner: Runner, test: TestResult) -> bool:
+    """A flaky test, or a file that an earlier breakage deleted, would fail the unbroken code as well."""
+    if (await runner.run(test)).outcome == "passed":
+        return True
+    await runner.scratch.restore()
+    return False

@@ -1,0 +1,71 @@
+"""Keeps proofs that checks are live, for as long as the files that they rest on stay the same."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from testcritic.proof.records import UNLISTED_CHECK
+from testcritic.source import Source, Span
+from testcritic.verdicts import Finding, TestResult
+
+if TYPE_CHECKING:
+    from testcritic.cache import Store
+
+# Changes with the shape of `Proof`.
+_NAMESPACE = "proof-1"
+
+
+class Proof(Struct, frozen=True):
+    # The spans of the checks that were made to fail. One that the analysis did not list has none.
+    live: tuple[Span | None, ...]
+    evidence: tuple[str, ...]
+    # The digest of each file that the test executed, by absolute path.
+    files: dict[str, str]
+
+
+def digest_of(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def save(store: "Store", source: Source, test: TestResult, live: Iterable[int], files: dict[str, str]) -> None:
+    """Saved even with no live check, so that it replaces an earlier proof."""
+    spans = tuple(None if index == UNLISTED_CHECK else test.checks[index].span for index in live)
+    store.put(_NAMESPACE, _key(source, test), msgspec.json.encode(Proof(spans, test.evidence, files)))
+
+
+def load(store: "Store", source: Source, test: TestResult, digest: Callable[[str], str]) -> Proof | None:
+    try:
+        proof = msgspec.json.decode(store.get(_NAMESPACE, _key(source, test)) or b"", type=Proof)
+    except msgspec.DecodeError:
+        return None
+    return proof if all(digest(path) == known for path, known in proof.files.items()) else None
+
+
+def without_refuted(test: TestResult, proof: Proof) -> TestResult:
+    kept = tuple(finding for finding in test.findings if not _refutes(proof, test, finding))
+    if len(kept) == len(test.findings):
+        return test
+    test = replace(test, findings=kept, evidence=proof.evidence)
+    if not kept:
+        return replace(test, verdict="sound", basis="execution")
+    is_proven = any(finding.basis != "model" for finding in kept)
+    return replace(test, verdict="dead_check", basis="analysis" if is_proven else "model")
+
+
+def _refutes(proof: Proof, test: TestResult, finding: Finding) -> bool:
+    if finding.basis != "model":
+        return False
+    return bool(proof.live) if finding.check is None else test.checks[finding.check].span in proof.live
+
+
+def _key(source: Source, test: TestResult) -> str:
+    return hashlib.sha256(msgspec.json.encode([os.path.realpath(source.path), test.id, source.text])).hexdigest()
