@@ -1,0 +1,62 @@
+"""Says in one sentence what a trial means. The thresholds are our own judgement, not measurements."""
+
+from collections.abc import Sequence
+
+from testcritic.bench.figures import rate
+from testcritic.bench.trials import Ruling, Trial
+from testcritic.critic.opinions import Failure
+from testcritic.verdicts import Cause
+
+# The model was never heard, so these say nothing about it.
+UNHEARD: frozenset[Cause] = frozenset({"model_unavailable", "budget"})
+
+LEAST_ANSWERED = 0.9
+LEAST_CAUGHT = 1 / 3
+MOST_FALSE = 0.1
+GOOD_CAUGHT = 0.75
+GOOD_FALSE = 0.02
+
+
+def advise(trial: Trial) -> str:
+    rulings = [ruling for run in trial.runs for ruling in run]
+    if not any(one.kind for one in rulings):
+        return "No plant could be proven, so nothing was measured: name test files that execute the project's own code."
+    if trial.model is None:
+        return _on_analysis(rulings)
+    return _on_model(trial.model.model, [one for one in rulings if one.outcome is not None], len(trial.runs))
+
+
+def _on_analysis(rulings: Sequence[Ruling]) -> str:
+    missed = sorted({one.kind for one in rulings if one.kind and not one.flagged})
+    if missed:
+        return f"Analysis alone misses some of these faults ({', '.join(missed)}): try a model on them, or `prove`."
+    return "Analysis alone catches all of these faults, so you need no model for them."
+
+
+def _on_model(name: str, asked: Sequence[Ruling], runs: int) -> str:
+    """Counts only what reached the model, and holds against it no flag that analysis confirms."""
+    causes = [one.outcome.cause for one in asked if isinstance(one.outcome, Failure)]
+    if unheard := sum(cause in UNHEARD for cause in causes):
+        return f"{name} was not measured: {unheard} of {len(asked)} tests never reached it, so cure that and run again."
+    fitting = len(asked) - causes.count("too_large")
+    answered = [one for one in asked if not isinstance(one.outcome, Failure)]
+    if len(answered) < LEAST_ANSWERED * fitting:
+        return f"{name} is not a critic: it judged only {len(answered)} of {fitting} tests."
+    sound = [one for one in answered if not one.kind and not one.analysis_flags]
+    false_flags = sum(one.flagged for one in sound)
+    if false_flags > MOST_FALSE * len(sound):
+        return f"{name} is not a critic: it flagged {false_flags} of {len(sound)} tests that hold no plant."
+    plants = [one for one in asked if one.kind and one.test.verdict != "unjudged"]
+    plants = [one for one in plants if not any(finding.basis == "analysis" for finding in one.test.findings)]
+    caught = sum(one.flagged for one in plants)
+    caught_rate = rate(caught, len(plants), runs)
+    if caught_rate is None:
+        return f"No plant was left for {name} to catch, so its worth is unknown: try `--judge model` or `--kinds all`."
+    record = f"it caught {caught} of {len(plants)} plants and flagged {false_flags} of {len(sound)} other tests"
+    if caught_rate.share < LEAST_CAUGHT:
+        return f"{name} is not a critic: {record}."
+    if caught_rate.share < GOOD_CAUGHT or false_flags > GOOD_FALSE * len(sound):
+        return f"{name} gives hints at best, so confirm its flags with `prove`: {record}."
+    if caught_rate.low < LEAST_CAUGHT * 2:
+        return f"{name} looks promising, but plant more before you rely on it: {record}."
+    return f"{name} is a useful critic here: {record}."

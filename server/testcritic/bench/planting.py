@@ -1,0 +1,155 @@
+"""Chooses the tests to spoil, and keeps a plant only once execution has proven it.
+
+The planted text exists only in memory and in the prover's scratch copy. The user's files are never written.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from random import Random
+
+from msgspec import Struct
+
+from testcritic.bench.faults import Fault, Kind, Saboteur
+from testcritic.bench.go_faults import GoSaboteur
+from testcritic.bench.python_faults import PythonSaboteur
+from testcritic.paths import relative_path
+from testcritic.proof.options import ProofError, ProofOptions
+from testcritic.proof.records import Breakage
+from testcritic.proof.runner import open_runner
+from testcritic.proof.search import find_breakage
+from testcritic.review import Analysed, analyse
+from testcritic.settings import Settings
+from testcritic.source import Edit, Source
+from testcritic.verdicts import TestResult
+
+SABOTEURS: dict[str, Callable[[Source], Saboteur]] = {"python": PythonSaboteur, "go": GoSaboteur}
+# A file whose tests execute none of the project's code would otherwise be tried to its last test.
+TRIES_FOR_A_PLANT = 6
+
+
+class Recipe(Struct, frozen=True):
+    count: int
+    kinds: tuple[Kind, ...]
+    seed: int
+
+
+class Plant(Struct, frozen=True):
+    test: str
+    kind: Kind
+    # What the original test caught, and the planted one lets through.
+    breakage: str
+
+
+class PlantedFile(Struct, frozen=True):
+    source: Source
+    settings: Settings
+    plants: tuple[Plant, ...] = ()
+    # Plants that could not be proven.
+    replaced: int = 0
+    # Why the file takes no part, and the cure.
+    problem: str | None = None
+
+
+class _Candidate(Struct, frozen=True):
+    test: TestResult
+    kind: Kind
+    faults: tuple[Fault, ...]
+
+
+async def plant(original: Analysed, settings: Settings, recipe: Recipe, options: ProofOptions) -> PlantedFile:
+    problem = original.result.problem
+    if original.result.language not in SABOTEURS:
+        problem = "`bench` plants faults only in Python and Go."
+    if problem is None:
+        try:
+            return await _Planter(original, settings, recipe, options).plant()
+        except ProofError as error:
+            problem = str(error)
+    return PlantedFile(original.source, settings, problem=problem)
+
+
+class _Planter:
+    def __init__(self, original: Analysed, settings: Settings, recipe: Recipe, options: ProofOptions) -> None:
+        self._original = original
+        self._settings = settings
+        self._count = recipe.count
+        self._options = options
+        self._plants: list[Plant] = []
+        self._edits: list[Edit] = []
+        self._replaced = 0
+        # Each file draws for itself, so that its plants do not depend on which other files are named.
+        random = Random(f"{recipe.seed}:{relative_path(original.source.path, settings.project.root)}")
+        self._saboteur = SABOTEURS[original.result.language](original.source)
+        tests = _plantable(original)
+        self._untried = {
+            kind: random.sample(tests, len(tests)) for kind in random.sample(recipe.kinds, len(recipe.kinds))
+        }
+
+    async def plant(self) -> PlantedFile:
+        source, tests = self._original.source, self._original.result.tests
+        while self._replaced < TRIES_FOR_A_PLANT * self._count and (candidates := self._draw()):
+            async with open_runner(source, tests, self._options) as runner:
+                breakages = [await find_breakage(runner, one.test, one.faults[0].checks) for one in candidates]
+            for candidate, breakage in zip(candidates, breakages, strict=True):
+                await self._try(candidate, breakage)
+        return PlantedFile(source.edited(self._edits), self._settings, tuple(self._plants), self._replaced)
+
+    def _draw(self) -> list[_Candidate]:
+        """Enough to fill the file, each of the kind that it has least of."""
+        drawn: list[_Candidate] = []
+        taken = {plant.test: plant.kind for plant in self._plants}
+        while len(taken) < self._count:
+            kinds = sorted(self._untried, key=Counter(taken.values()).__getitem__)
+            candidate = next(
+                (one for kind in kinds for one in self._candidates(kind) if one.test.id not in taken), None
+            )
+            if candidate is None:
+                break
+            drawn.append(candidate)
+            taken[candidate.test.id] = candidate.kind
+        return drawn
+
+    def _candidates(self, kind: Kind) -> Iterator[_Candidate]:
+        while self._untried[kind]:
+            test = self._untried[kind].pop()
+            if faults := tuple(self._saboteur.faults(test, kind)):
+                yield _Candidate(test, kind, faults)
+
+    async def _try(self, candidate: _Candidate, breakage: Breakage | None) -> None:
+        for fault in candidate.faults:
+            if breakage and await self._lets_through(candidate.test.id, fault, breakage):
+                self._edits += fault.edits
+                self._plants.append(Plant(candidate.test.id, candidate.kind, breakage.description))
+                return
+        self._replaced += 1
+
+    async def _lets_through(self, test_id: str, fault: Fault, breakage: Breakage) -> bool:
+        """The earlier plants are in place, since together they can leave a Go import unused."""
+        variant = analyse(self._original.source.edited([*self._edits, *fault.edits]), self._settings, {test_id})
+        if not variant.result.tests:
+            return False
+        [test] = variant.result.tests
+        try:
+            async with open_runner(variant.source, [test], self._options) as runner:
+                outcomes = [(await runner.run(test, change)).outcome for change in (None, breakage)]
+        except ProofError:
+            return False
+        return outcomes == ["passed", "passed"]
+
+
+def _plantable(original: Analysed) -> list[TestResult]:
+    """Sound tests whose text is theirs alone: a plant in an inherited or a reused test would spoil others too."""
+    tests = original.result.tests
+    owners = Counter(test.span for test in tests)
+    called = set(re.findall(r"(?<!def )(?<!func )(?<!\) )\b(\w+)\(", original.source.text))
+    return [
+        test
+        for test in tests
+        if test.verdict == "sound"
+        and test.checks
+        and all(check.live for check in test.checks)
+        and test.home is None
+        and owners[test.span] == 1
+        and original.source.excerpt(test.name_span) not in called
+    ]

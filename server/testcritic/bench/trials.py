@@ -1,0 +1,132 @@
+"""Runs the product's own pipeline over the planted files, with the cache off."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from testcritic.bench.faults import Kind
+from testcritic.bench.planting import PlantedFile
+from testcritic.cache import Store
+from testcritic.critic.critic import Critic
+from testcritic.critic.opinions import Counters, Failure, Outcome
+from testcritic.critic.plan import Plan, make_plan
+from testcritic.review import Analysed, analyse, apply_policy
+from testcritic.settings import ModelSettings
+from testcritic.verdicts import TestResult, Usage
+
+Judge = Literal["analysis", "model", "all"]
+
+
+class Ruling(Struct, frozen=True):
+    """What became of one test in one run."""
+
+    path: str
+    test: TestResult
+    # None for a test that holds no plant.
+    kind: Kind | None
+    # Whether or not analysis was among the judges.
+    analysis_flags: bool
+    # None where the model was not asked.
+    outcome: Outcome | None
+
+    @property
+    def flagged(self) -> bool:
+        return is_flagged(self.test)
+
+    @property
+    def judged(self) -> bool:
+        return self.test.verdict != "unjudged" and self.test.complete
+
+    @property
+    def first_flagged(self) -> bool:
+        """Before the second question."""
+        if isinstance(self.outcome, Failure):
+            return self.flagged or self.outcome.flagged
+        return self.flagged or bool(self.outcome and self.outcome.withdrawn)
+
+    @property
+    def first_judged(self) -> bool:
+        return self.judged or (isinstance(self.outcome, Failure) and self.outcome.flagged)
+
+
+class Trial(Struct, frozen=True):
+    judge: Judge
+    # None for analysis alone.
+    model: ModelSettings | None
+    runs: list[list[Ruling]]
+    counters: Counters
+    usage: Usage
+    seconds: float
+
+
+class _Forgetful(Store):
+    def get_many(self, namespace: str, keys: Iterable[str]) -> dict[str, bytes]:
+        return {}
+
+
+def is_flagged(test: TestResult) -> bool:
+    return test.verdict in ("vacuous", "dead_check")
+
+
+class Bench:
+    """One judge over the planted files. Its runs share one token budget."""
+
+    def __init__(self, files: Sequence[PlantedFile], judge: Judge, model: ModelSettings | None) -> None:
+        self._files = files
+        self._judge = judge
+        self._model = model
+        self._critic = model and Critic(model, _Forgetful(None))
+
+    async def budget_warning(self, runs: int) -> str | None:
+        if not self._critic:
+            return None
+        plans = [self._plan(analyse(file.source, file.settings)) for file in self._files]
+        estimate = await self._critic.estimate(plans * runs)
+        return estimate.excess if estimate.over_budget else None
+
+    async def run(self, runs: int, on_file: Callable[[], object]) -> Trial:
+        async def review(file: PlantedFile) -> list[Ruling]:
+            rulings = await self._review(file)
+            on_file()
+            return rulings
+
+        started = time.monotonic()
+        done = []
+        for _ in range(runs):
+            by_file = await asyncio.gather(*map(review, self._files))
+            done.append([ruling for rulings in by_file for ruling in rulings])
+        counters, usage = (self._critic.counters, self._critic.usage) if self._critic else (Counters(), Usage())
+        return Trial(self._judge, self._model, done, counters, usage, time.monotonic() - started)
+
+    async def aclose(self) -> None:
+        if self._critic:
+            await self._critic.aclose()
+
+    async def _review(self, file: PlantedFile) -> list[Ruling]:
+        analysed = analyse(file.source, file.settings)
+        result, outcomes = analysed.result, {}
+        if self._critic:
+            review = await self._critic.examine(self._plan(analysed))
+            result = apply_policy(file.source, review.result, file.settings)
+            outcomes = {question.test.id: outcome for question, outcome in review.outcomes}
+        kinds = {plant.test: plant.kind for plant in file.plants}
+        return [
+            Ruling(result.path, test, kinds.get(test.id), is_flagged(by_analysis), outcomes.get(test.id))
+            for test, by_analysis in zip(result.tests, analysed.result.tests, strict=True)
+        ]
+
+    def _plan(self, analysed: Analysed) -> Plan:
+        if self._judge == "model":
+            tests = tuple(map(_unanalysed, analysed.result.tests))
+            analysed = replace(analysed, result=replace(analysed.result, tests=tests, findings=()))
+        return make_plan(analysed)
+
+
+def _unanalysed(test: TestResult) -> TestResult:
+    """Keeps only where the checks are, which the model needs in order to cite one."""
+    checks = tuple(replace(check, live=True) for check in test.checks)
+    return TestResult(test.id, test.span, test.name_span, "unjudged", cause="opaque", checks=checks, home=test.home)

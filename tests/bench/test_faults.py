@@ -1,0 +1,79 @@
+"""The text of each plant. Whether it holds is for execution to say."""
+
+from textwrap import dedent
+
+import pytest
+
+from support.files import write_files
+from support.tools import require_tool
+from testcritic.bench.planting import SABOTEURS
+from testcritic.review import analyse_path
+from testcritic.settings import load_settings
+
+PYTHON_HEAD = "import pytest\nfrom shop import order\n\ndef test_it():\n"
+GO_HEAD = 'package shop\n\nimport "testing"\n\nfunc TestIt(t *testing.T) {\n'
+GO_LOOP = """
+    for _, c := range cases {
+        if got := Total(c.in); got != c.want {
+            t.Errorf("got %d", got) // é
+        }
+    }
+"""
+
+
+def planted(root, name, head, body, tail, kind):
+    """The test's body under each way to plant the kind."""
+    lines = "".join(f"    {line}\n" for line in dedent(body).strip().split("\n"))
+    write_files(root, {name: head + lines + tail})
+    analysed = analyse_path(str(root / name), load_settings(str(root), {"use_model": False}))
+    [test] = analysed.result.tests
+    faults = SABOTEURS[analysed.result.language](analysed.source).faults(test, kind)
+    texts = [analysed.source.edited(fault.edits).text for fault in faults]
+    return [dedent(text.removeprefix(head).removesuffix(tail)).strip() for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "expected"),
+    [
+        ("deleted", "a = order('é'); assert a\nassert len(a.lines()) == 1", "a = order('é'); \na.lines()"),
+        ("deleted", "a = order()\nfor b in a:\n    assert b  # why\na.pay()", "a = order()\na.pay()"),
+        ("deleted", "a = order()\nwith pytest.raises(KeyError):\n    a.pay()", "a = order()"),
+        ("deleted", "if order():\n    assert order.x\nelse:\n    order()", "if order():\n    pass\nelse:\n    order()"),
+        ("deleted", "assert order.count == 0", None),
+        (
+            "swallowed",
+            "a = order()\nassert a",
+            "a = order()\ntry:\n    assert a\nexcept Exception as problem:\n    print(problem)",
+        ),
+        ("self-comparison", "a = order()\nassert 3 == a", "a = order()\nassert a == a"),
+        ("self-comparison", "assert order() == 3", "result = order()\nassert result == result"),
+        ("self-comparison", "assert order() > 3", None),
+        ("false-guard", "a = order()\nassert a", "a = order()\nif isinstance(a, bytes):\n    assert a"),
+        (
+            "empty-loop",
+            "for a in order(), order():\n    assert a",
+            "for a in [each for each in (order(), order()) if callable(each)]:\n    assert a",
+        ),
+    ],
+)
+def test_python(tmp_path, kind, body, expected):
+    write_files(tmp_path, {"pyproject.toml": "", "shop.py": "def order(*_): ...\n"})
+    assert next(iter(planted(tmp_path, "test_shop.py", PYTHON_HEAD, body, "", kind)), None) == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new"),
+    [
+        ("deleted", '\n        t.Errorf("got %d", got) // é', ""),
+        ("swallowed", "t.Errorf", "t.Logf"),
+        ("self-comparison", "got != c.want", "got != got"),
+        ("false-guard", "got != c.want", "interface{}(got) == nil && got != c.want"),
+        ("empty-loop", "range cases", "range cases[len(cases):]"),
+    ],
+)
+def test_go(tmp_path, kind, old, new):
+    require_tool("go")
+    code = "package shop\n\nvar cases = []struct{ in, want int }{{1, 1}}\n\nfunc Total(n int) int { return n }\n"
+    write_files(tmp_path, {"go.mod": "module shop\n\ngo 1.21\n", "shop.go": code})
+    first = planted(tmp_path, "shop_test.go", GO_HEAD, GO_LOOP, "}\n", kind)[0]
+    assert first == dedent(GO_LOOP).strip().replace(old, new)
