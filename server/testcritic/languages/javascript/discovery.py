@@ -14,12 +14,13 @@ Part = Literal["helper", "maybe", "subject"]
 _TEST_NAME = re.compile(r"(?:^|[._-])(?:test|spec)\.\w+$|^test-")
 _TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "spec"})
 _SKIPPED_FOLDERS = frozenset({"node_modules", "__fixtures__", "__mocks__", "__snapshots__", "fixtures"})
+_TYPES_ONLY = (".d.ts", ".d.mts", ".d.cts", ".test-d.ts", ".tst.ts")
 _IMPORTS_ASSERT = re.compile(rb"['\"](?:node:)?assert(?:/strict)?['\"]")
 
 
 def is_test_file(path: str, root: str) -> bool:
     *folders, name = os.path.relpath(path, root).split(os.sep)
-    if "node_modules" in folders or name.endswith((".d.ts", ".d.mts", ".d.cts")):
+    if "node_modules" in folders or name.endswith(_TYPES_ONLY):
         return False
     if _TEST_NAME.search(name):
         return True

@@ -16,7 +16,7 @@ from testcritic.project import Project
 from testcritic.source import Span
 from testcritic.verdicts import Fix
 
-_TYPE_TEST = re.compile(rb"@ts-expect-error|\$ExpectType|\$FlowExpectedError|\bsatisfies \w")
+_TYPE_TEST = re.compile(rb"@ts-expect-error|\$ExpectType|\$FlowExpectedError|\bsatisfies \w|: (?:Expect|Assert)<")
 
 
 class JavaScriptListing(Listing):

@@ -20,7 +20,7 @@ CONTEXT = "<context>"
 EXECUTOR = "<executor>"
 # In place of a module: nothing but its name says what it is.
 UNTRACED = "<untraced>"
-_LOADERS = frozenset({"require", "import", "jest.requireActual", "vi.importActual"})
+_LOADERS = frozenset({"require", "import", "requireActual", "importActual"})
 _MAX_STEPS = 40
 
 
@@ -62,6 +62,9 @@ class Resolver:
             return self.bound(binding) if binding else External("", (name,))
         if kind == "member_expression":
             return self.member(self.resolve(field(node, "object"), scope), text(field(node, "property")))
+        if kind == "subscript_expression":
+            key = syntax.string_value(field(node, "index"))
+            return self.member(self.resolve(field(node, "object"), scope), key or "?")
         if kind in ("call_expression", "new_expression"):
             return self._result(node, scope)
         if kind in syntax.WRAPPERS:
@@ -86,10 +89,10 @@ class Resolver:
         return self._bindings[binding]
 
     def member(self, target: Target, name: str) -> Target:
-        if target is None or name == "?":
-            return None
         if isinstance(target, External):
             return _external_member(target, name)
+        if target is None:
+            return None
         if self._steps > _MAX_STEPS:
             return None
         self._steps += 1
@@ -149,7 +152,7 @@ class Resolver:
 
     def _result(self, call: Node, scope: Scope) -> Target:
         function = syntax.callee(call)
-        if function.end_byte - function.start_byte < 20 and text(function) in _LOADERS:
+        if text(function.child_by_field_name("property") or function) in _LOADERS:
             return next((self._import(name, scope.module) for name in syntax.arguments(call)), None)
         target = self.callable(function, scope)
         if isinstance(target, External):

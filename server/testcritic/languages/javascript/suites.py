@@ -108,7 +108,7 @@ class Collector:
 
     def _declares(self, call: Node, scope: Scope, suite: Suite) -> bool:
         function = field(call, "function")
-        role = self.role(function, scope)
+        role = self._role_of(function, scope)
         if role is None:
             if function.type == "identifier" and isinstance(target := self.resolver.resolve(function, scope), Defined):
                 self._callers.setdefault(target.node.id, []).append(suite)
@@ -118,8 +118,7 @@ class Collector:
             return False
         if role.kind in HOOKS:
             suite.hooks.append(Hook(role.kind, given[0], scope))
-            self.callbacks.add(given[0].id)
-            self.resolver.callbacks.add(given[0].id)
+            self._register(given[0], scope)
             return True
         callback = _callback(given)
         is_written = callback is not None and callback.type in syntax.FUNCTIONS
@@ -146,15 +145,20 @@ class Collector:
         callback = test.callback
         if callback is None:
             return
-        self.callbacks.add(callback.id)
-        if "each" not in test.role.words:
-            self.resolver.callbacks.add(callback.id)
+        self._register(callback, test.scope, takes_row="each" in test.role.words)
         if test.role.library not in ("", "vitest") and self.module.mentions(_SUBTEST, callback):
             count = len(self.tests)
             self._walk(callback, test.scope, Suite(f"{test.suite.prefix}{test.title} > ", test.skipped, test.suite))
             test.has_subtests = len(self.tests) > count
 
-    def role(self, function: Node, scope: Scope) -> Role | None:
+    def _register(self, callback: Node, scope: Scope, takes_row: bool = False) -> None:
+        target = self.resolver.resolve(callback, scope) if callback.type == "identifier" else None
+        function = target.node if isinstance(target, Defined) else callback
+        self.callbacks.add(function.id)
+        if not takes_row:
+            self.resolver.callbacks.add(function.id)
+
+    def _role_of(self, function: Node, scope: Scope) -> Role | None:
         key = scope, function.text
         if key not in self._roles:
             self._roles[key] = self._find_role(function, scope)
@@ -165,8 +169,8 @@ class Collector:
         if isinstance(target, External):
             return _role(target.path, target.module)
         # The project's own wrapper of `it` or `describe`.
-        path = tuple(self.module.written(function).split(".")) if function.type != "call_expression" else ()
-        return _role(path, UNTRACED) if path and (path[0] in TESTS or path[0] in SUITES) else None
+        path = tuple(syntax.dotted(function).replace(CALLED, f".{CALLED}").split("."))
+        return _role(path, UNTRACED) if path[0] in TESTS or path[0] in SUITES else None
 
     def _title(self, node: Node) -> str:
         kind = node.type

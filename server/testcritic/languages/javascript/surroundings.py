@@ -46,8 +46,9 @@ class Surroundings:
             self._parts[module, name] = part_played(module, name, self.module, self.project.root)
         return self._parts[module, name]
 
-    def is_declared_check(self, name: str) -> bool:
+    def is_declared_check(self, function: Node) -> bool:
         """Whether the settings name this function, in full or by its last part."""
+        name = syntax.dotted(function) if self.project.assertion_helpers else ""
         names = name, name.rpartition(".")[2]
         return any(fnmatchcase(one, pattern) for pattern in self.project.assertion_helpers for one in names)
 

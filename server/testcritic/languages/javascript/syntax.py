@@ -106,6 +106,14 @@ def method_call(node: Node) -> tuple[Node, str]:
     return node, ""
 
 
+def dotted(node: Node) -> str:
+    """`a.b.c()` without its spaces, comments and type assertions."""
+    node = unwrap(node)
+    if node.type == "member_expression":
+        return f"{dotted(field(node, 'object'))}.{text(field(node, 'property'))}"
+    return f"{dotted(callee(node))}()" if node.type == "call_expression" else text(node)
+
+
 def parameters(function: Node) -> list[Node]:
     """Each one's pattern."""
     if single := function.child_by_field_name("parameter"):

@@ -15,7 +15,7 @@ FRAMEWORK_NAMES = frozenset(
 
 _MAIN_EXPORTS = {
     **dict.fromkeys(("assert", "assert/strict", "power-assert", "uvu/assert"), "assert"),
-    **dict.fromkeys(("expect", "expect.js", "must", "unexpected"), "expect"),
+    **dict.fromkeys(("expect", "expect.js", "must", "unexpected", "assume"), "expect"),
     **dict.fromkeys(("test", "ava", "tape", "tap"), "test"),
     "should": "should",
 }
@@ -62,13 +62,13 @@ THROWING_QUERY = re.compile(rf"(?:get|find){_BY}|waitForElementToBeRemoved$")
 WAITING_QUERY = re.compile(rf"find{_BY}|waitFor(?:ElementToBeRemoved)?$")
 
 # A matcher, on a receiver that cannot be traced to `expect`.
-MATCHER_NAME = re.compile(r"to(?:Be|Have|Equal|StrictEqual|Match|Contain|Throw)(?![a-z])")
+MATCHER_NAME = re.compile(r"to(?:Be|Have|Equal|StrictEqual|Match|Contain|Throw)(?![a-z])|(?:deepS|s)trictEqual$")
 # Their checks are known by name, and the rest of them hold none.
 PLAIN_PACKAGES = frozenset({"vitest", "@jest/globals", "test", "bun:test", "chai", "sinon", "supertest", "mocha"})
 # The checks of tape, tap and AVA, which are methods of the test's context.
 CONTEXT_CHECKS = frozenset(
     """
-    ok notOk true false truthy falsy pass error ifError ifErr is not isNot equal equals notEqual notEquals strictEqual
+    ok notOk true false truthy falsy error ifError ifErr is not isNot equal equals notEqual notEquals strictEqual
     notStrictEqual deepEqual deepEquals notDeepEqual deepStrictEqual deepLooseEqual looseEqual same notSame strictSame
     strictNotSame like has hasStrict notHas hasProp match notMatch doesNotMatch regex notRegex type throws throwsAsync
     notThrows notThrowsAsync doesNotThrow rejects resolves resolveMatch emits snapshot matchSnapshot

@@ -41,7 +41,7 @@ class Lifetime:
             return False
         if is_timer and self._module.mentions(_FAKE_TIMERS) and self._calls_a_function_after(work):
             return False
-        return self._is_done_at_once and self._nothing_waits_after(work)
+        return self.is_done_at_once and self._nothing_waits_after(work)
 
     def _calls_a_function_after(self, work: Node) -> bool:
         """It may be a helper that moves the clock."""
@@ -49,7 +49,7 @@ class Lifetime:
         return any(node.type == "call_expression" for node in later)
 
     @cached_property
-    def _is_done_at_once(self) -> bool:
+    def is_done_at_once(self) -> bool:
         """It takes no `done`, or only calls it as one of its own top-level statements."""
         library, words = self._test.role.library, self._test.role.words
         parameters = syntax.parameters(self._function)[library in _CONTEXT_FIRST :]

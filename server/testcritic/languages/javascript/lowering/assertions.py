@@ -138,6 +138,7 @@ class _Chain:
         wanted, *others = unit.values([*expected, *self.given[1:]]) or [form.Other()]
         holds = condition(form.Length(actual) if measures else actual, wanted)
         check = unit.check(self.node, form.Not(holds) if negated else holds, self.throws)
+        _loosened(check, name in ("exist", "exists"))
         rest = [other for other in ([*others] if expected else [wanted, *others]) if type(other) is form.Call]
         return form.Other([*rest, check]) if rest else check
 
@@ -152,6 +153,8 @@ def assertion(unit: Unit, call: Node, path: tuple[str, ...], library: str) -> fo
     throws = form.ASSERTION_ERROR if library in _THROWING_ASSERTS or library == "sinon" else form.RECORDED
     if name == "fail":
         return form.Fail(syntax.span(call), unit.values(given), throws, throws != form.RECORDED)
+    if name == "ok" and _marks_a_place(unit, given, library):
+        return passed(unit, call)
     if not given or len(path) > 1 or any(argument.type == "spread_element" for argument in given):
         return unit.opaque_check(call, unit.values(given), throws)
     if name in matchers.THROWING:
@@ -172,7 +175,31 @@ def assertion(unit: Unit, call: Node, path: tuple[str, ...], library: str) -> fo
         return unit.opaque_check(call, [subject, *others], throws)
     if others and matchers.UNARY.get(name) is matchers.truthy:
         return unit.check(call, holds, throws, _as_message(others[0]))
-    return unit.check(call, holds, throws)
+    return _loosened(unit.check(call, holds, throws), name in ("equal", "notEqual", "ifError", "notExists"))
+
+
+def _loosened(check: form.Check, is_loose: bool) -> form.Check:
+    """A check that takes null for undefined settles nothing for a later one that tells them apart."""
+    check.stops &= not is_loose
+    return check
+
+
+def _marks_a_place(unit: Unit, given: list[Node], library: str) -> bool:
+    """`t.assert.ok("booted")` is how `t.pass("booted")` is written where there is no `pass`."""
+    kinds = ["string" if argument.type == "template_string" else argument.type for argument in given]
+    is_worded = kinds in (["true", "string"], ["string"])
+    lifetime = unit.lifetime
+    if lifetime is None or not (is_worded or kinds == ["true"]):
+        return False
+    is_awaited = unit.optional_depth > 0 and not lifetime.is_done_at_once
+    return is_awaited or (library == CONTEXT and (is_worded or lifetime.counts_checks))
+
+
+def passed(unit: Unit, call: Node) -> form.Node:
+    """It claims nothing about a value, and at most that this place is reached."""
+    if unit.optional_depth or (unit.lifetime and unit.lifetime.counts_checks):
+        unit.signals.append(call)
+    return form.Other()
 
 
 def _as_message(value: form.Node) -> form.Node:

@@ -14,6 +14,7 @@ from testcritic.languages.javascript.syntax import field, text
 
 SHOULD = re.compile(rb"\.\s*should\b")
 _MOCKS_MODULES = re.compile(rb"\b(?:jest|vi)\.\w*(?i:mock|spyOn)|sinon|proxyquire|mock\.m")
+_TYPE_CHECK = re.compile(r"expectTypeOf|assertType$|expectType$")
 _VERIFIES_MOCKS = re.compile(rb"sinon|nock|[mM]ock")
 
 
@@ -23,18 +24,32 @@ def call(unit: Unit, node: Node) -> form.Node:
     name = text(field(function, "property")) if is_method else text(function) if function.type == "identifier" else ""
     if is_method and name in promises.CHAINING:
         return promises.chain(unit, node)
+    if _checks_a_type(node, function, name):
+        # The type checker runs it, wherever it stands.
+        unit.last_resorts.append(form.Check(syntax.span(node), form.Other(), form.RECORDED))
+        return form.Other(_arguments(unit, node))
     target = unit.resolve(function)
     if isinstance(target, External) and (known := _of_library(unit, node, target)):
         return known
     if is_method and (known := _of_method(unit, node, syntax.unwrap(field(function, "object")), name)):
         return known
-    if name and unit.surroundings.is_declared_check(text(function)):
+    if name and unit.surroundings.is_declared_check(function):
         return unit.opaque_check(node, _operands(unit, node, function))
     if unit.stubbed and (stub := mocks.stubbed_callee(unit, function, syntax.arguments(node))):
         return form.Call(syntax.span(node), stub, _arguments(unit, node))
     if isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS:
         return _of_project(unit, node, function, target, name)
     return _unread(unit, node, function, target, name)
+
+
+def _checks_a_type(node: Node, function: Node, name: str) -> bool:
+    if name.startswith("to"):
+        return _TYPE_CHECK.match(text(function)) is not None
+    return (
+        name.startswith(("assert", "expect"))
+        and bool(_TYPE_CHECK.match(name) or node.child_by_field_name("type_arguments"))
+        and name != "expect"
+    )
 
 
 def _of_library(unit: Unit, node: Node, target: External) -> form.Node | None:
@@ -64,8 +79,6 @@ def _of_method(unit: Unit, node: Node, receiver: Node, name: str) -> form.Node |
 
 def _of_project(unit: Unit, node: Node, function: Node, target: Defined, name: str) -> form.Node:
     span, module = syntax.span(node), target.scope.module
-    if vocabulary.ASSERTING_NAME.match(name) and node.child_by_field_name("type_arguments"):
-        return unit.opaque_check(node, _arguments(unit, node))
     if module is unit.module and syntax.within(target.node, unit.function):
         unit.helper_calls += 1
         return form.Call(span, unit.value(function), _arguments(unit, node))
@@ -102,7 +115,7 @@ def _unread(unit: Unit, node: Node, function: Node, target: Target, name: str) -
 
 
 def _is_known_check(unit: Unit, node: Node, function: Node, name: str) -> bool:
-    if vocabulary.THROWING_QUERY.match(name) or name in ("expectTypeOf", "assertType", "expectType", "expectAsync"):
+    if vocabulary.THROWING_QUERY.match(name) or name == "expectAsync":
         return True
     if function.type != "member_expression":
         return False
@@ -126,7 +139,7 @@ def _may_check(unit: Unit, function: Node, target: Target, name: str) -> bool:
         if target.module:
             return is_checking or vocabulary.TEST_WORD.search(target.module) is not None
         is_plain = target.path[0] in vocabulary.PLAIN_GLOBALS or target.path[0][0].isupper()
-        return not is_plain and (function.type == "identifier" or is_checking or target.path[0] == "cy")
+        return not is_plain and (len(target.path) == 1 or is_checking or target.path[0] == "cy")
     return False
 
 

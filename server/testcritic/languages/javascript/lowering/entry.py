@@ -51,6 +51,7 @@ class _Lowerer(Unit):
         function = self.closure(self.function)
         if self.signals and not self.checks and not self.surroundings.is_hook(self.function, self.test):
             self.last_resorts.append(form.Check(syntax.span(self.signals[0]), form.Other(), form.RECORDED))
+        function.body.insert(0, form.Unpack(list(self.outer_names), form.Other()))
         if self.last_resorts:
             function.body.insert(0, form.Fallback(self.last_resorts))
         return function
@@ -60,8 +61,6 @@ class _Lowerer(Unit):
         node, target = self.function, self.resolve(self.function)
         span = syntax.span(node)
         if isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS:
-            if "each" not in test.role.words:
-                self.surroundings.resolver.callbacks.add(target.node.id)
             return [form.Await(form.Call(span, self.surroundings.helper(target, node, text(node), test)))]
         body = form.Other([self.value(node)])
         signals = [form.Check(span, form.Other(), form.RECORDED)] if self.signals else []
@@ -80,7 +79,7 @@ class _Lowerer(Unit):
         lowered = self.value(node)
         if type(lowered) is form.Await and type(lowered.value) in (form.Check, form.Scope, form.Exit):
             return lowered.value
-        if type(lowered) not in _ANSWERS:
+        if type(lowered) not in _ANSWERS or (type(lowered) is form.Compare and type(lowered.left) is form.Misuse):
             return lowered
         if type(lowered) is form.Call and self.helper_calls > helper_calls and self._may_be_waited_for(node):
             return form.Other([lowered])

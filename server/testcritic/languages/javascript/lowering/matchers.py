@@ -11,16 +11,27 @@ _Operator = Literal["==", "is", "<", "<=", ">", ">="]
 
 
 def _compares(operator: _Operator) -> Condition:
-    return lambda subject, expected: form.Compare(operator, subject, expected, operator in ("==", "is"))
+    def condition(subject: form.Node, expected: form.Node) -> form.Node:
+        if operator not in ("==", "is"):
+            return form.Compare(operator, subject, expected)
+        if type(expected) is form.Const and isinstance(expected.value, bool) and _is_boolean(subject):
+            return subject if expected.value else form.Not(subject)
+        if type(subject) is form.Length and expected == form.Const(None):
+            # A `length` can be missing.
+            subject = form.Other([subject])
+        return form.Compare(operator, subject, expected, reflexive=True)
+
+    return condition
+
+
+def _is_boolean(node: form.Node) -> bool:
+    if type(node) is form.Logic:
+        return all(map(_is_boolean, node.operands))
+    return type(node) in (form.Compare, form.Not)
 
 
 def _is(constant: bool | None) -> Condition:
-    # A `length` can be missing, so it is not known to be a number here.
-    return lambda subject, _: form.Compare(
-        "is",
-        form.Other([subject]) if constant is None and type(subject) is form.Length else subject,
-        form.Const(constant),
-    )
+    return lambda subject, _: same(subject, form.Const(constant))
 
 
 def _opposite(condition: Condition) -> Condition:

@@ -9,7 +9,7 @@ from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.lowering.chains import root_name
 from testcritic.languages.javascript.lowering.unit import Unit
 from testcritic.languages.javascript.resolver import External
-from testcritic.languages.javascript.syntax import field, text
+from testcritic.languages.javascript.syntax import dotted, field, text
 
 _MAKERS = frozenset(
     {("jest", "fn"), ("vi", "fn"), ("mock", "fn"), ("sinon", "stub"), ("sinon", "spy"), ("sinon", "fake")}
@@ -67,22 +67,22 @@ def _shared_place(unit: Unit, mock: Node) -> str | None:
     if mock.type == "call_expression":
         method, given = syntax.method_call(mock)[1], syntax.arguments(mock)
         if method in _PATCHERS and len(given) == 2 and (name := syntax.string_value(given[1])):
-            return f"{text(given[0])}.{name}"
-        return text(given[0]) if method == "mocked" and given else None
+            return f"{dotted(given[0])}.{name}"
+        return dotted(given[0]) if method == "mocked" and given else None
     binding = unit.scope.find(text(root_name(mock)))
-    return text(mock) if binding and not unit.is_local(binding) else None
+    return dotted(mock) if binding and not unit.is_local(binding) else None
 
 
 def stubbed_callee(unit: Unit, function: Node, given: list[Node]) -> form.Node | None:
     # Code that is handed the owner may replace the stub, as a decorator does.
     for name in (text(argument) for argument in given if argument.type == "identifier"):
         unit.stubbed -= {place for place in unit.stubbed if place.startswith(f"{name}.")}
-    return form.Name(f"{text(function)}#stub") if text(function) in unit.stubbed else None
+    return form.Name(f"{dotted(function)}#stub") if dotted(function) in unit.stubbed else None
 
 
 def record(unit: Unit, node: Node) -> form.Node | None:
     """`spy.calledOnce`, `fn.mock.calls.length` and the like, read from a variable."""
-    written = text(node)
+    written = dotted(node)
     root = root_name(node)
     match = _RECORD.search(written)
     return form.Calls(unit.value(root)) if match and written[: match.start()] == text(root) else None

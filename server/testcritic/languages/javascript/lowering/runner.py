@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from testcritic.analysis import form
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.lowering.assertions import passed
 from testcritic.languages.javascript.lowering.promises import TIMERS
 from testcritic.languages.javascript.lowering.unit import Unit
 from testcritic.languages.javascript.resolver import CONTEXT, External
@@ -28,6 +29,8 @@ def callback(unit: Unit, call: Node, target: External) -> form.Node | None:
         return form.Exit(span, "skip")
     elif name in ("diagnostic", "comment", "log"):
         return form.Log(span, unit.values(given), syntax.text(call))
+    elif name == "pass":
+        return passed(unit, call)
     elif name in CONTEXT_CHECKS:
         return unit.opaque_check(call, unit.values(given), form.RECORDED)
     return None

@@ -35,6 +35,8 @@ class Unit(ABC):
         self.finishes: list[Node] = []
         # Weak reasons to think that the function checks something.
         self.last_resorts: list[form.Node] = []
+        # The outer variables that it reads and that cannot change while it runs, in order.
+        self.outer_names: dict[str, None] = {}
         # Methods and imports that the test has stubbed, as they are written.
         self.stubbed: set[str] = set()
 

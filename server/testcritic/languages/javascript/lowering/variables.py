@@ -33,6 +33,7 @@ def read(unit: Unit, node: Node) -> form.Node:
         unit.suspect(node, f"`{name}`, which may hold checks")
     is_steady = unit.surroundings.is_steady(binding)
     if is_steady and not any(syntax.within(write, unit.function) for _, write in binding.writes):
+        unit.outer_names[binding.id] = None
         return form.Name(binding.id)
     return form.Other()
 
@@ -56,7 +57,7 @@ def _note_library(unit: Unit, node: Node, target: External) -> None:
     is_context = target.module == CONTEXT and not target.path
     if is_context and (text(node) in ("t", "ctx", "context") or unit.test is None):
         unit.suspect(node, f"a function that is handed `{text(node)}`")
-    elif is_context or target.module == EXECUTOR or target.path[:1] in (("assert",), ("expect",)):
+    elif target.module in (CONTEXT, EXECUTOR) or target.path[:1] in (("assert",), ("expect",)):
         unit.signals.append(node)
 
 
@@ -97,7 +98,7 @@ def _is_built_with_checks(unit: Unit, binding: Binding) -> bool:
 def assign(unit: Unit, target: Node, value: form.Node) -> form.Node:
     target = syntax.unwrap(target)
     kind = target.type
-    if kind == "identifier":
+    if kind in ("identifier", "type_identifier"):
         binding = unit.scope.find(text(target))
         return (
             form.Assign(binding.id, value)
@@ -109,12 +110,12 @@ def assign(unit: Unit, target: Node, value: form.Node) -> form.Node:
     if kind == "subscript_expression":
         index = unit.value(field(target, "index"))
         return form.Store(unit.value(field(target, "object")), "", form.Other([index, value]))
-    return form.Other([value, *unknown(unit, target)])
+    return form.Other([value, *unknown(unit, target)] if kind.endswith("_pattern") else [value])
 
 
 def unknown(unit: Unit, pattern: Node) -> list[form.Node]:
     """Gives each name in a pattern a value that nothing is known about."""
-    if pattern.type not in ("object_pattern", "array_pattern", "assignment_pattern", "rest_pattern"):
+    if not pattern.type.endswith("_pattern"):
         return [assign(unit, pattern, form.Other())]
     inner = list(syntax.own_nodes(pattern))
     defaults = [field(node, "right") for node in (pattern, *inner) if node.type.endswith("assignment_pattern")]
