@@ -166,14 +166,15 @@ class _Reanalysis:
         shift, before = self._change.shift, self._before
         needed = [shift.span(test.span) for test in before.result.tests if test.id in self._stale_ids]
         needed += [shift.span(finding.span) for finding in before.result.findings]
-        # A test that is named elsewhere may serve as a helper.
+        # A test that is named elsewhere may serve as a helper, and a call to it says that it is not forgotten.
         reused = _reused_names(self._source, [test for test, _ in self._carried.values()])
+        mention = re.compile(rf"\b(?:{'|'.join(sorted(reused))})\b")
         return {
             test.name_span: body
             for test, body in self._carried.values()
             if body
             and body.line < body.end_line
-            and not (reused and self._source.excerpt(test.name_span) in reused)
+            and not (reused and mention.search(self._source.whole_lines(test.span)))
             and not any(span.line <= body.end_line and body.line <= span.end_line for span in needed)
         }
 
@@ -210,8 +211,6 @@ def _tests_around(tests: Sequence[TestResult], change: Change) -> set[Span]:
     """The spans of the edited tests, and of the neighbours that text typed between two tests may become part of."""
     spans = {test.span for test in tests}
     touched = {span for span in spans if change.touches(span)}
-    if any(span.line < change.start and change.end <= span.end_line for span in touched):
-        return touched
     above = [span for span in spans if span.end_line < change.start]
     below = [span for span in spans if span.line >= change.end]
     return touched | set(sorted(above)[-1:]) | set(sorted(below)[:1])

@@ -11,8 +11,9 @@ from testcritic.lsp.options import Loaded
 from testcritic.lsp.positions import Positions
 from testcritic.lsp.rulings import Rulings, TestKey, combined, key_of
 from testcritic.lsp.view import View
-from testcritic.policy import apply_policy, show_once
+from testcritic.policy import apply_policy
 from testcritic.proof.prover import PROVABLE_LANGUAGES
+from testcritic.repeats import show_once
 from testcritic.settings import ModelSettings
 from testcritic.source import Source, Span
 from testcritic.verdicts import FileResult, Finding

@@ -1,0 +1,172 @@
+"""A small editor that drives a real `testcritic lsp` process, and keeps all that the server sends it."""
+
+import json
+import subprocess
+import sys
+import threading
+from itertools import count
+from pathlib import Path
+
+# Seconds. The first use of Go compiles its front end.
+PATIENCE = 60
+LANGUAGE_IDS = {".py": "python", ".go": "go", ".js": "javascript", ".ts": "typescript", ".rb": "ruby"}
+
+
+class Editor:
+    """A file is named by its path below `root`, or by a URI."""
+
+    def __init__(self, root, *flags, options=None, encoding="utf-16", folders=None, log=None):
+        self.root = Path(root)
+        # What the editor answers to `workspace/configuration`.
+        self.settings = {}
+        self.received = []
+        self._texts, self._versions, self._ids = {}, {}, count(1)
+        self._arrived, self._writing = threading.Condition(), threading.Lock()
+        command = [sys.executable, "-m", "testcritic", "lsp", *flags]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, cwd=root)
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+        capabilities = {
+            "general": {"positionEncodings": [encoding]},
+            "window": {"workDoneProgress": True},
+            "workspace": {"configuration": True, "didChangeWatchedFiles": {"dynamicRegistration": True}},
+        }
+        workspace = [{"uri": folder.as_uri(), "name": folder.name} for folder in folders or ()]
+        self.request("initialize", capabilities=capabilities, initializationOptions=options, workspaceFolders=workspace)
+        self.notify("initialized")
+
+    def uri(self, name):
+        return name if ":" in name else (self.root / name).as_uri()
+
+    def text(self, name):
+        return self._texts[name]
+
+    def open(self, name, text=None, language=None):
+        text = self._texts[name] = (self.root / name).read_bytes().decode() if text is None else text
+        version = self._versions[name] = self._versions.get(name, 0) + 1
+        language = language or LANGUAGE_IDS.get(Path(name).suffix, "plaintext")
+        item = {"uri": self.uri(name), "languageId": language, "version": version, "text": text}
+        self.notify("textDocument/didOpen", textDocument=item)
+
+    def change(self, name, text):
+        self._texts[name] = text
+        self._versions[name] += 1
+        document = {"uri": self.uri(name), "version": self._versions[name]}
+        self.notify("textDocument/didChange", textDocument=document, contentChanges=[{"text": text}])
+
+    def replace(self, name, old, new):
+        assert old in self._texts[name]
+        self.change(name, self._texts[name].replace(old, new, 1))
+
+    def save(self, name, automatic=False):
+        document = {"uri": self.uri(name)}
+        self.notify("textDocument/willSave", textDocument=document, reason=2 if automatic else 1)
+        (self.root / name).write_bytes(self._texts[name].encode())
+        self.notify("textDocument/didSave", textDocument=document)
+
+    def close(self, name):
+        self.notify("textDocument/didClose", textDocument={"uri": self.uri(name)})
+
+    def configure(self, **settings):
+        self.settings = settings
+        self.notify("workspace/didChangeConfiguration", settings=None)
+
+    def diagnostics(self, name, until=lambda diagnostics: True):
+        """Waits until the latest diagnostics are for the current text and satisfy `until`."""
+
+        def latest():
+            published = self.latest("textDocument/publishDiagnostics", name)
+            is_current = published and published.get("version") in (None, self._versions[name])
+            return published if is_current and until(published["diagnostics"]) else None
+
+        return self.wait(latest)["diagnostics"]
+
+    def status(self, name, **wanted):
+        def latest():
+            status = self.latest("testcritic/status", name)
+            return status if status and status.items() >= {"version": self._versions[name], **wanted}.items() else None
+
+        return self.wait(latest)
+
+    def hover(self, name, line, character=0):
+        position = {"line": line, "character": character}
+        hover = self.request("textDocument/hover", textDocument={"uri": self.uri(name)}, position=position)
+        return hover and hover["contents"]["value"]
+
+    def actions(self, name, line, only=None):
+        """The commands of the code actions, by title."""
+        position = {"line": line, "character": 0}
+        where = {"textDocument": {"uri": self.uri(name)}, "range": {"start": position, "end": position}}
+        actions = self.request("textDocument/codeAction", **where, context={"diagnostics": [], "only": only})
+        return {action["title"]: action["command"] for action in actions}
+
+    def lenses(self, name):
+        return self.request("textDocument/codeLens", textDocument={"uri": self.uri(name)})
+
+    def run(self, command):
+        self.request("workspace/executeCommand", command=command["command"], arguments=command["arguments"])
+
+    def ask(self, name, *arguments):
+        """Runs a command of the server's, and returns the message that it ends with."""
+        before = len(self.messages)
+        self.run({"command": f"testcritic.server.{name}", "arguments": arguments})
+        return self.wait(lambda: self.messages[before:])[0]
+
+    @property
+    def messages(self):
+        return [params["message"] for params in self.sent("window/showMessage")]
+
+    def sent(self, method):
+        return [message["params"] for message in self.received if message.get("method") == method]
+
+    def latest(self, method, name):
+        uri = self.uri(name)
+        matching = (one["params"] for one in reversed(self.received) if one.get("method") == method)
+        return next((params for params in matching if params["uri"] == uri), None)
+
+    def wait(self, condition, timeout=PATIENCE):
+        with self._arrived:
+            found = self._arrived.wait_for(condition, timeout)
+        assert found, f"The server did not get there. Its last messages: {self.received[-6:]}"
+        return found
+
+    def notify(self, method, **params):
+        self._send({"method": method, "params": params})
+
+    def request(self, method, **params):
+        number, start = next(self._ids), len(self.received)
+        self._send({"id": number, "method": method, "params": params or None})
+        [reply] = self.wait(lambda: [one for one in self.received[start:] if one.get("id") == number])
+        assert "error" not in reply, reply["error"]
+        return reply["result"]
+
+    def quit(self):
+        """Returns the server's exit code."""
+        if self.process.poll() is None:
+            self.request("shutdown")
+            self._send({"method": "exit"})
+        code = self.process.wait(30)
+        self._reader.join()
+        self.process.stdin.close()
+        self.process.stdout.close()
+        return code
+
+    def _send(self, message):
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        with self._writing:
+            self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+            self.process.stdin.flush()
+
+    def _read(self):
+        stream = self.process.stdout
+        while header := stream.readline():
+            length = int(header.removeprefix(b"Content-Length:"))
+            while stream.readline().strip():
+                pass
+            message = json.loads(stream.read(length))
+            if "method" in message and "id" in message:
+                answers = {"workspace/configuration": [self.settings], "workspace/applyEdit": {"applied": True}}
+                self._send({"id": message["id"], "result": answers.get(message["method"])})
+            with self._arrived:
+                self.received.append(message)
+                self._arrived.notify_all()
