@@ -8,9 +8,11 @@ from msgspec.structs import replace
 
 from testcritic.discovery import Target
 from testcritic.errors import UsageError
+from testcritic.files import Sources
 from testcritic.git_diff import Hunk, read_diff
-from testcritic.languages.base import ListedTest, Listing, Snippet
-from testcritic.paths import repository_root
+from testcritic.languages.base import ListedTest, Snippet
+from testcritic.paths import folders_upward, repository_root
+from testcritic.reach import Reach, indent_of
 from testcritic.review import list_path
 from testcritic.source import Place
 from testcritic.verdicts import FileResult, Finding
@@ -23,6 +25,7 @@ class Changes:
 
     def __init__(self, paths: Iterable[str], ref: str) -> None:
         self._real = cache(os.path.realpath)
+        self._sources = Sources()
         self._hunks: dict[str, list[Hunk]] = {}
         self._untracked: set[str] = set()
         for repository in dict.fromkeys(map(_repository_of, paths)):
@@ -35,7 +38,7 @@ class Changes:
         return {
             target.path: self._touched_in(target, result)
             for target, result in zip(targets, results, strict=True)
-            if any(map(self._has_changed, (result.path, *result.dependencies)))
+            if any(map(self._has_changed, (result.path, *result.dependencies, *_conftests(result.path))))
         }
 
     def narrow(self, results: Iterable[FileResult], touched: Mapping[str, set[str]]) -> list[FileResult]:
@@ -52,22 +55,20 @@ class Changes:
         listing = list_path(target.path, target.settings).listing
         if listing is None:
             return {test.id for test in result.tests}
-        touched = {test.id for test in listing.tests if self._touches_test(listing, test)}
+        reach = Reach(listing, self._sources)
+        touched = {test.id for test in listing.tests if self._touches_test(result.path, test, reach)}
         flagged = (test for test in result.tests for one in test.findings if self._touches_finding(result.path, one))
         return touched | {test.id for test in flagged}
 
     def _has_changed(self, path: str) -> bool:
         return self._real(path) in self._hunks or self._real(path) in self._untracked
 
-    def _touches_test(self, listing: Listing, test: ListedTest) -> bool:
-        if self._touches(Place(listing.source.path, test.span)):
-            return True
+    def _touches_test(self, path: str, test: ListedTest, reach: Reach) -> bool:
         try:
-            context = listing.context(test)
+            return self._touches(Place(path, test.span)) or any(map(self._touches_snippet, reach.of(test)))
         except Exception:
             # A test that may be touched is better checked than left out.
             return True
-        return any(self._touches_snippet(snippet) for snippet in context if snippet.role in ("test", "helper"))
 
     def _touches_finding(self, path: str, finding: Finding) -> bool:
         return any(map(self._touches, (Place(path, finding.span), *(related.place for related in finding.related))))
@@ -98,12 +99,14 @@ def _trims_an_edge(hunk: Hunk, snippet: Snippet, last: int) -> bool:
         return False
     before, after = (hunk.line - 1, hunk.line + hunk.added) if hunk.added else (hunk.line, hunk.line + 1)
     # Git may count a blank line below the definition as unchanged, though it stood in the body.
-    was_in_body = last <= before <= last + 1 and _indent(removed[0]) > _indent(snippet.text)
+    was_in_body = last <= before <= last + 1 and indent_of(removed[0]) > indent_of(snippet.text)
     return was_in_body or (after == snippet.line and hunk.removed[-1].lstrip().startswith(_LEAD_INS))
 
 
-def _indent(text: str) -> int:
-    return len(text) - len(text.lstrip())
+def _conftests(path: str) -> list[str]:
+    """The analysis reads fixtures only for a test that has no check of its own, so they may not be dependencies."""
+    folders = folders_upward(os.path.dirname(path)) if path.endswith(".py") else ()
+    return [os.path.join(folder, "conftest.py") for folder in folders]
 
 
 def _repository_of(path: str) -> str:

@@ -4,10 +4,13 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
 from testcritic.paths import relative_path
+
+_ESCAPE = re.compile(r"\\(.)")
 
 
 class Patterns:
@@ -17,54 +20,52 @@ class Patterns:
         self.folder = folder
         # The last line that matches decides.
         self._lines = [_Line(line) for line in lines if line.strip() and not line.startswith("#")][::-1]
-        self._hints = re.compile("|".join(re.escape(line.hint) for line in self._lines))
+        self._by_name: dict[str, list[_Line]] = {}
 
     @classmethod
     def read(cls, folder: str, name: str) -> "Patterns":
-        with (
-            suppress(OSError),
-            open(os.path.join(folder, name), encoding="utf-8-sig", errors="surrogateescape") as file,
-        ):
-            return cls(folder, file.read().split("\n"))
+        path = os.path.join(folder, name)
+        if os.path.isfile(path):
+            with suppress(OSError), open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+                return cls(folder, file.read().split("\n"))
         return cls(folder, ())
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
-        """True to leave it out, False where a `!` line takes it back, and None where no line speaks of it."""
-        relative = relative_path(path, self.folder) + ("/" if is_folder else "")
-        if self._hints.search(relative):
-            for line in self._lines:
-                if line.hint in relative and line.matches(relative):
-                    return not line.text.startswith("!")
+        """True to leave it out, False where a `!` line takes it back, and None where no line speaks of it.
+
+        As in git, this is about the path itself. The search has already decided on the folders above it.
+        """
+        name = path.rpartition(os.sep)[2]
+        if name not in self._by_name:
+            self._by_name[name] = [line for line in self._lines if line.hint in name]
+        for line in self._by_name[name]:
+            if (is_folder or not line.wants_folder) and line.matches(relative_path(path, self.folder).split("/")):
+                return not line.takes_back
         return None
 
 
 class _Line:
-    """Compiling a few hundred patterns takes longer than a warm run, so each waits for a path that holds its hint."""
-
     def __init__(self, text: str) -> None:
-        self.text = text
-        # Text that every matching path contains.
-        literal = re.sub(r"\[.*\]|\\.", "*", text.removeprefix("!").strip())
-        self.hint: str = max(re.split(r"[*?/\\\[]", literal), key=len)
-        self._regex: re.Pattern[str] | None = None
+        self.takes_back = text.startswith("!")
+        text = re.sub(r"(?<!\\) +$", "", text.removeprefix("!"))
+        text = _ESCAPE.sub(lambda match: f"[{match[1]}]" if match[1] in "*?[" else match[1], text)
+        self.wants_folder = text.endswith("/")
+        text = text.removesuffix("/").replace("[^", "[!")
+        self._globs = text.removeprefix("/").split("/") if "/" in text else ["**", text.replace("**", "*")]
+        if self._globs[-1] == "**":
+            self._globs.append("*")
+        # Text that every matching name contains. Compiling hundreds of globs would take longer than a warm run.
+        self.hint: str = max(re.split(r"\[.*\]|[*?]", self._globs[-1]), key=len)
 
-    def matches(self, relative: str) -> bool:
-        if self._regex is None:
-            self._regex = _compile(self.text)
-        match = self._regex.search(relative)
-        # A match that stops short is about a folder above, on which the search has already decided.
-        return match is not None and match.end() >= len(relative.removesuffix("/"))
-
-
-def _compile(line: str) -> re.Pattern[str]:
-    from pathspec import GitIgnoreSpec
-
-    # Git takes a malformed pattern to match nothing.
-    with suppress(ValueError, re.error):
-        for pattern in GitIgnoreSpec.from_lines([line]).patterns:
-            if pattern.regex is not None:
-                return re.compile(pattern.regex.pattern.replace("(?P<ps_d>/)", "/"))
-    return re.compile("(?!)")
+    def matches(self, names: list[str]) -> bool:
+        # How many of the names the globs so far can have used up.
+        used = {0}
+        for glob in self._globs:
+            if glob == "**":
+                used = set(range(min(used), len(names) + 1))
+            elif not (used := {count + 1 for count in used if count < len(names) and fnmatchcase(names[count], glob)}):
+                return False
+        return len(names) in used
 
 
 class Ignores(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """The one pipeline for a file: list its tests, judge them by analysis, and apply the project's policy."""
 
 import os
+import stat
 import sys
 from collections.abc import Callable, Collection
 
@@ -107,9 +108,16 @@ def describe_crash(error: Exception) -> str:
 
 def _read(path: str) -> Source | Analysed:
     try:
-        if os.path.getsize(path) <= MAX_FILE_BYTES:
+        status = os.stat(path)
+        if stat.S_ISDIR(status.st_mode):
+            problem = "The folder cannot be searched. Check its permissions."
+        elif not stat.S_ISREG(status.st_mode):
+            # Reading a named pipe or a device might never end.
+            problem = "It is not a regular file."
+        elif status.st_size > MAX_FILE_BYTES:
+            problem = _TOO_LARGE
+        else:
             return Source.read(path)
-        problem = _TOO_LARGE
     except OSError as error:
         problem = f"The file cannot be read: {error.strerror}."
     except (UnicodeError, SyntaxError, LookupError) as error:

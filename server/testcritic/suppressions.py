@@ -37,7 +37,7 @@ class Suppressions:
         if not self._rules_by_line:
             return set()
         lines = self._source.lines
-        while 1 < first <= len(lines) and lines[first - 2].lstrip().startswith(_COMMENT_STARTS):
+        while 1 < first <= len(lines) and _leads_in(lines[first - 2]):
             first -= 1
         return {rule for line in range(first, last + 1) for rule in self._rules_by_line.get(line, ())}
 
@@ -75,6 +75,10 @@ def ignore_edit(source: Source, line: int, rule: str) -> Edit:
 
 def _line_comment(path: str) -> str:
     return "#" if path.endswith((".py", ".rb", ".exs")) else "//"
+
+
+def _leads_in(line: str) -> bool:
+    return line.lstrip().startswith(_COMMENT_STARTS) or line.endswith("\\")
 
 
 def _ignore_comment(line: str) -> re.Match[str] | None:

@@ -19,13 +19,12 @@ EXIT_CLOSED_PIPE = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        arguments = _parse(argv)
-        if arguments.command in ("check", "list"):
-            # They build millions of objects that all stay in use, and the collector would walk them again and again.
-            gc.disable()
-        code = _run(arguments)
-        sys.stdout.flush()
-        return code
+        try:
+            return _run(_parse(argv))
+        finally:
+            # Here a failure can still be handled, also after `--help`.
+            if not sys.stdout.closed:
+                sys.stdout.flush()
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED
     except BrokenPipeError:
@@ -62,6 +61,9 @@ def _run(arguments: Namespace) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A test's name must not end the run on a terminal that cannot show it.
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments.command in ("check", "list"):
+        # They build millions of objects that all stay in use, and the collector would walk them again and again.
+        gc.disable()
     try:
         code: int = import_module(f"testcritic.cli.{arguments.command}_command").run(arguments)
         return code
@@ -70,6 +72,7 @@ def _run(arguments: Namespace) -> int:
         return EXIT_USAGE
     finally:
         close_languages()
+        gc.enable()
 
 
 def _drop_unwritten_output() -> None:

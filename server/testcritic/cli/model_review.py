@@ -1,6 +1,7 @@
 """The part of `check` that asks the model."""
 
 import gc
+import logging
 from collections.abc import Collection, Mapping, Sequence
 
 from testcritic.cli.progress import ProgressBar
@@ -19,5 +20,17 @@ def ask_model(
     gc.freeze()
     gc.enable()
     total = sum(question_count(plan) for _, plan in plans)
-    with ProgressBar("Asking the model", total) as bar:
-        return critique(plans, bar.advance, say)
+    logger, handler = logging.getLogger("testcritic"), _PlainHandler()
+    logger.addHandler(handler)
+    try:
+        with ProgressBar("Asking the model", total) as bar:
+            return critique(plans, bar.advance, say)
+    finally:
+        logger.removeHandler(handler)
+
+
+class _PlainHandler(logging.Handler):
+    """The log quotes replies that could not be read."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())

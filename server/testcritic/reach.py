@@ -1,0 +1,71 @@
+"""The test code that a test rests on: its own definition, and each helper and fixture that it reaches."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from testcritic.analysis.form import Fallback, Function, Helper
+from testcritic.files import Sources
+from testcritic.languages.base import ListedTest, Listing, Snippet
+from testcritic.source import Span
+
+_CLOSERS = (")", "]", "}")
+
+
+class Reach:
+    def __init__(self, listing: Listing, sources: Sources) -> None:
+        self._listing = listing
+        self._sources = sources
+        self._helpers: dict[str, tuple[Snippet, list[str]]] = {}
+
+    def of(self, test: ListedTest) -> Iterator[Snippet]:
+        # The context has the tables and constants, but stops a few helpers deep, to keep prompts short.
+        yield from (snippet for snippet in self._listing.context(test) if snippet.role in ("test", "helper"))
+        waiting = [node.key for node in _parts(self._listing.lower(test)) if isinstance(node, Helper)]
+        seen = set()
+        while waiting:
+            if (key := waiting.pop()) not in seen:
+                seen.add(key)
+                snippet, called = self._helper(key)
+                yield snippet
+                waiting += called
+
+    def _helper(self, key: str) -> tuple[Snippet, list[str]]:
+        if key not in self._helpers:
+            function = self._listing.helper(key)
+            called = [node.key for node in _parts(function) if isinstance(node, Helper)]
+            self._helpers[key] = self._definition(function), called
+        return self._helpers[key]
+
+    def _definition(self, function: Function) -> Snippet:
+        """The form does not say where a function ends, but its indentation does."""
+        path, first = function.path or self._listing.source.path, function.span.line
+        lines = self._sources[path].lines
+        margin, last = indent_of(self._sources.line(path, first)), first
+        for number in range(first + 1, len(lines) + 1):
+            line = lines[number - 1]
+            if line.strip():
+                if indent_of(line) <= margin and not line[margin:].startswith(_CLOSERS):
+                    break
+                last = number
+        return Snippet(path, first, "\n".join(lines[first - 1 : last]), "helper")
+
+
+def indent_of(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+def _parts(function: Function) -> Iterator[Struct]:
+    waiting: list[object] = [function.body]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, list):
+            waiting += part
+        elif isinstance(part, Function):
+            waiting += part.body
+        elif isinstance(part, Fallback):
+            waiting += [*part.body, *(part.lower() if part.lower else ())]
+        elif isinstance(part, Struct) and not isinstance(part, Span):
+            yield part
+            waiting += astuple(part)

@@ -1,0 +1,129 @@
+import json
+
+import pytest
+
+from support.cli import ALWAYS_TRUE, SOUND, check, check_json, edit, project
+
+MIXIN = "class Checks:\n    def test_total(self):\n        assert (self.total(), 'wrong')\n"
+HEIR = "from base import Checks\n\nclass Test{}(Checks):\n    pass\n"
+
+
+@pytest.fixture
+def adopted(tmp_path):
+    project(tmp_path, {"tests/test_a.py": ALWAYS_TRUE, "tests/test_b.py": SOUND})
+    assert check(tmp_path, "--write-baseline", "known.json").code == 0
+    return tmp_path
+
+
+def since_baseline(root, *arguments):
+    return check_json(root, "--baseline", "known.json", *arguments)
+
+
+def entries(root):
+    return json.loads((root / "known.json").read_text())["findings"]
+
+
+def test_only_a_new_finding_fails(adopted):
+    old = since_baseline(adopted, "--strict")
+    assert (old.code, old.findings, old.tests["test_tuple"]["suppressed"]) == (0, [], 1)
+    assert old.verdicts["test_tuple"] == "sound"
+    edit(adopted / "tests/test_a.py", "def test_tuple", ALWAYS_TRUE.replace("tuple", "new") + "def test_tuple")
+    new = since_baseline(adopted)
+    assert (new.code, new.findings) == (1, [("test_new", "always-true")])
+
+
+def test_second_copy_of_an_old_flaw_is_new(adopted):
+    (adopted / "tests/test_a.py").write_text(ALWAYS_TRUE + ALWAYS_TRUE.splitlines()[1])
+    assert since_baseline(adopted).findings == [("test_tuple", "always-true")]
+
+
+def test_copy_of_a_file_is_new_even_when_checked_alone(adopted):
+    (adopted / "tests/test_0.py").write_text(ALWAYS_TRUE)
+    failing = [file["path"] for file in since_baseline(adopted).report["files"] if file["tests"][0]["findings"]]
+    assert failing == ["tests/test_0.py"]
+    assert since_baseline(adopted, "tests/test_0.py").code == 1
+
+
+def test_repairing_one_test_does_not_excuse_its_namesake_elsewhere(adopted):
+    project(adopted, {"tests/test_a.py": SOUND.replace("sound", "tuple"), "tests/test_b.py": ALWAYS_TRUE})
+    assert since_baseline(adopted).code == 1
+
+
+def test_survives_moved_lines_a_formatter_and_a_rename(adopted):
+    (adopted / "tests/test_a.py").unlink()
+    text = 'import os\n\n\ndef test_tuple():\n\tassert (\n\t\ttotal()==3,  # why\n\t\tu"wrong total",\n\t)\n'
+    project(adopted, {"unit/test_renamed.py": text})
+    result = since_baseline(adopted)
+    assert (result.code, result.tests["test_tuple"]["suppressed"]) == (0, 1)
+    assert "no longer" not in result.err
+    assert since_baseline(adopted, "unit/test_renamed.py").code == 0
+
+
+def test_works_from_any_folder(adopted):
+    assert check(adopted / "tests", "--baseline", "../known.json").code == 0
+
+
+def test_reports_entries_that_no_longer_apply(adopted):
+    (adopted / "tests/test_a.py").write_text(SOUND)
+    result = check(adopted, "--baseline", "known.json")
+    assert result.code == 0
+    assert "1 baseline entry no longer applies" in result.out
+    assert "tests/test_a.py::test_tuple (always-true)" in result.out
+    check(adopted, "--write-baseline", "known.json")
+    assert entries(adopted) == []
+
+
+def test_entry_that_a_run_could_not_see_is_neither_stale_nor_dropped(adopted):
+    before = entries(adopted)
+    partial_runs = [["tests/test_b.py"], ["--shard", "1/2"], ["--shard", "2/2"]]
+    for arguments in partial_runs:
+        assert "no longer" not in since_baseline(adopted, *arguments).err
+        check(adopted, "--write-baseline", "known.json", *arguments)
+    (adopted / "tests/test_a.py").write_text("def (")
+    assert check(adopted, "--write-baseline", "known.json").code == 3
+    assert entries(adopted) == before
+
+
+def test_inherited_finding_is_one_entry_and_covers_new_heirs(tmp_path):
+    project(tmp_path, {"base.py": MIXIN, "test_b.py": HEIR.format("B"), "test_c.py": HEIR.format("C")})
+    check(tmp_path, "--write-baseline", "known.json")
+    assert len(entries(tmp_path)) == 1
+    project(tmp_path, {"test_a.py": HEIR.format("A")})
+    result = since_baseline(tmp_path)
+    assert (result.code, list(result.verdicts.values())) == (0, ["sound"] * 3)
+    assert since_baseline(tmp_path, "test_c.py").code == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"version": 2, "findings": {}}', "version 2"),
+        ("<<<<<<< HEAD", "not a testcritic baseline"),
+        ('{"version": 1, "findings": [{"path": 3}]}', "not a testcritic baseline"),
+        ("[]", "not a testcritic baseline"),
+    ],
+)
+@pytest.mark.parametrize("flag", ["--baseline", "--write-baseline"])
+def test_other_file_is_refused_and_left_alone(adopted, flag, content, message):
+    (adopted / "known.json").write_text(content)
+    result = check(adopted, flag, "known.json")
+    assert (result.code, (adopted / "known.json").read_text()) == (2, content)
+    assert message in result.err
+
+
+def test_reads_a_baseline_that_windows_has_saved(adopted):
+    path = adopted / "known.json"
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert since_baseline(adopted).code == 0
+
+
+def test_failed_write_leaves_the_old_baseline_and_no_litter(adopted, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    before, names = entries(adopted), sorted(adopted.iterdir())
+    (adopted / "tests/test_b.py").write_text(ALWAYS_TRUE)
+    monkeypatch.setattr("os.fsync", full_disk)
+    result = check(adopted, "--write-baseline", "known.json")
+    assert (result.code, entries(adopted), sorted(adopted.iterdir())) == (2, before, names)
+    assert "No space left" in result.err

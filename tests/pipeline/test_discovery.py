@@ -1,0 +1,97 @@
+import os
+import random
+import subprocess
+
+import pytest
+
+from support.cli import ALWAYS_TRUE, SOUND, check, check_json, git, project
+from support.files import write_files
+from testcritic.discovery import find_targets
+from testcritic.paths import relative_path
+
+
+def found(root, *paths, filter_named=False):
+    targets = find_targets([str(root / path) for path in paths or ["."]], {"use_model": False}, filter_named)
+    return [relative_path(target.path, str(root)) for target in targets]
+
+
+def with_tests(root, *names, **files):
+    return project(root, dict.fromkeys(names, SOUND) | files)
+
+
+def test_leaves_out_what_is_not_the_project_s_own(tmp_path):
+    folders = ("vendor", "a/testdata", "node_modules/x", ".tox", "venv", "my-env/lib", "lib/site-packages", "tests")
+    with_tests(tmp_path, *(f"{folder}/test_a.py" for folder in folders), **{"my-env/pyvenv.cfg": ""})
+    assert found(tmp_path) == ["tests/test_a.py"]
+
+
+def test_named_file_or_folder_overrules_every_pattern(tmp_path):
+    patterns = {".gitignore": "ignored/\n", "testcritic.toml": 'exclude = ["old", "*_slow.py"]'}
+    names = ["ignored/test_a.py", "odd_name.py", "old/deep/test_a.py", "tests/test_slow.py", "vendor/test_a.py"]
+    with_tests(tmp_path, *names, "tests/test_a.py", **patterns)
+    assert found(tmp_path) == found(tmp_path, "tests") == ["tests/test_a.py"]
+    assert found(tmp_path, "ignored", "old/deep", "odd_name.py", "tests/test_slow.py", "vendor") == names
+    assert found(tmp_path, *names, "tests/test_a.py", filter_named=True) == ["tests/test_a.py"]
+
+
+PATTERNS = (
+    *("a", "a/", "/a", "b/*", "b/**", "**/c", "a/**/c", "*", "*/", "c/*.py", "?", "[ab]", "a/b", "/*", "b c", "**/"),
+    *("test_x.py", "/test_x.py", "*.py", "test_[xy].py", "a/test_*", "*y.py ", "# a", "\\a", "[", "**/b/**"),
+)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_gitignore_is_read_as_git_reads_it(tmp_path, seed):
+    chance = random.Random(seed)
+    folders = ("", "a/", "b/", "c/", "a/b/", "a/c/", "a/b/c/", "b/a/", "b/c/", "b c/")
+    with_tests(tmp_path, *(f"{folder}test_{name}.py" for folder in folders for name in "xy"))
+    git(tmp_path, "init")
+    command = ["git", "-c", "core.excludesFile=", "ls-files", "-z", "--others", "--exclude-standard", "*test_?.py"]
+    for _ in range(25):
+        written = {}
+        for file in (".gitignore", "a/.gitignore", ".git/info/exclude"):
+            lines = [chance.choice(("", "", "!")) + chance.choice(PATTERNS) for _ in range(chance.randrange(4))]
+            written[file] = chance.choice(("\n", "\r\n")).join(lines)
+            (tmp_path / file).write_bytes(written[file].encode())
+        kept = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+        assert found(tmp_path) == sorted(filter(None, kept.split("\0"))), written
+
+
+def test_links_and_loops_give_each_file_once_by_its_own_name(tmp_path):
+    root = with_tests(tmp_path / "project", "tests/test_a.py")
+    write_files(tmp_path, {"shared/test_b.py": SOUND, "test_beside.py": SOUND})
+    links = {"alias": "tests", "tests/loop": "..", "up": "..", "self": "self", "shared": "../shared"}
+    for name, destination in (links | {"a_test.py": "tests/test_a.py"}).items():
+        (root / name).symlink_to(destination)
+    (tmp_path / "shared/back").symlink_to(root)
+    assert found(root) == ["shared/test_b.py", "tests/test_a.py"]
+    assert found(root, "tests", "tests/test_a.py", "alias") == ["tests/test_a.py"]
+
+
+def test_each_file_of_a_monorepo_has_its_own_project_s_settings(tmp_path):
+    files = {
+        "testcritic.toml": 'exclude = ["*/generated"]',
+        "strict/pyproject.toml": "",
+        "lax/pyproject.toml": '[tool.testcritic]\nseverity = { always-true = "information" }',
+    }
+    tests = {f"{folder}/test_a.py": ALWAYS_TRUE for folder in ("strict", "lax", "strict/generated", "lax/generated")}
+    report = check_json(project(tmp_path, files | tests)).report
+    severities = {file["path"]: file["tests"][0]["findings"][0]["severity"] for file in report["files"]}
+    assert severities == {"lax/test_a.py": "information", "strict/test_a.py": "warning"}
+
+
+def test_folder_that_cannot_be_searched_makes_the_review_incomplete(tmp_path, monkeypatch):
+    with_tests(tmp_path, "open/test_a.py", "shut/test_a.py")
+    scandir = os.scandir
+
+    # Permissions do not bind root, which CI may run as.
+    def refusing(path):
+        if str(path).endswith("shut"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    result = check(tmp_path)
+    assert result.code == 3
+    assert "not listed: shut: " in result.out
+    assert "Judged 1 of 1 test" in result.out
