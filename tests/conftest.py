@@ -1,12 +1,14 @@
 import os
 import socket
-from pathlib import Path
 
 import pytest
 
-pytest_plugins = [f"support.{n}" for n in ("model_server", "ollama") if (Path(__file__).parent / "support" / f"{n}.py").exists()]
+from testcritic.settings.layers import USER_SETTINGS
+from testcritic.settings.sources import variable_for
 
-MODEL_VARIABLES = ("TESTCRITIC_PROVIDER", "TESTCRITIC_MODEL", "TESTCRITIC_BASE_URL", "AWS_", "OLLAMA_")
+pytest_plugins = ["support.model_server", "support.ollama"]
+
+MODEL_VARIABLES = (*map(variable_for, USER_SETTINGS), "AWS_", "OLLAMA_")
 
 
 @pytest.fixture(scope="session")

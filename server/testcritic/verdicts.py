@@ -54,6 +54,8 @@ class Finding(Struct, frozen=True):
     check: int | None = None
     fix: Fix | None = None
     related: tuple[Related, ...] = ()
+    # Where the flaw is written, if that is a helper whose other checks work. It is shown for one of its tests only.
+    origin: Place | None = None
 
 
 class CheckSite(Struct, frozen=True, array_like=True):

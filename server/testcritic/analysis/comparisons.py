@@ -20,6 +20,7 @@ from testcritic.analysis.values import (
     constants_in,
     settled,
 )
+from testcritic.analysis.walk import walk
 
 OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
@@ -43,7 +44,7 @@ def compare(node: form.Compare, left: Value, right: Value) -> Value:
         return _membership(op, left, right)
     if left is UNKNOWN is right and not node.reflexive and type(node.left) is not form.Length:
         return ANSWER
-    if left.constant is not VARIES and right.constant is not VARIES:
+    if left.constant is not VARIES and right.constant is not VARIES and left is not right:
         return _between_constants(op, left.constant, right.constant)
     if (node.reflexive or left.kind in REFLEXIVE_KINDS) and _are_one(node, left, right):
         return settled(OPERATORS[op](0, 0), "self")
@@ -64,6 +65,8 @@ def _between_constants(op: str, left: object, right: object) -> Value:
 def _membership(op: str, item: Value, container: Value) -> Value:
     if container.size == 0:
         return settled(op == "not in", "constant", "empty")
+    if item.constant == "" and container.kind == "str":
+        return settled(op == "in", "kind", "substring")
     elements = _elements(container)
     if item.constant is not VARIES and elements is not None:
         return settled((item.constant in elements) == (op == "in"), "constant")
@@ -102,7 +105,11 @@ def _one_sided(op: str, value: Value, other: Value) -> Value | None:
 def _repeats(given: Value, expected: Value) -> bool:
     """Code under test may have changed what the mock returns, but then the test would not expect the old content."""
     if given is expected:
-        return True
+        return given is not UNKNOWN
+    if given.parts and expected.parts and len(given.parts) == len(expected.parts):
+        pairs = zip(given.parts, expected.parts, strict=True)
+        if all(_repeats(part, other) for part, other in pairs):
+            return True
     wanted = constants_in(expected)
     if given.kind == "mock":
         return wanted is not None
@@ -159,6 +166,8 @@ def fixed_outcome(node: form.Logic) -> bool | None:
                 return deciding
     for alike in bounds.values():
         points = _points(alike) if len(alike) > 1 else []
+        if points and any(getattr(inner, "kind", "") == "float" for inner in walk([node])):
+            points.append(math.nan)
         outcomes = ([OPERATORS[op](point, limit) != negated for op, limit, negated in alike] for point in points)
         if points and all(deciding in outcome for outcome in outcomes):
             return deciding
@@ -174,14 +183,14 @@ def _flattened(node: form.Logic) -> list[Node]:
 
 
 def _bound(node: Node) -> tuple[Hashable, str, Constant] | None:
-    """A comparison of a place with a constant. A float place is left out, since NaN escapes every bound."""
+    """A comparison of a place with a constant."""
     if type(node) is not form.Compare or node.op not in OPERATORS:
         return None
     place, op, limit = node.left, str(node.op), node.right
     if type(place) is form.Const:
         place, op, limit = limit, _MIRRORED.get(op, op), place
     term = _term(place, only_plain=False)
-    if term is None or type(limit) is not form.Const or getattr(place, "kind", "") == "float":
+    if term is None or type(limit) is not form.Const:
         return None
     return term, op, limit.value
 

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from testcritic.analysis.form import RECORDED, Misuse, Node
-from testcritic.analysis.values import Value
+from testcritic.analysis.values import Constant, Value
 from testcritic.source import Span
 
 
@@ -26,6 +26,8 @@ class Doubt(Struct, frozen=True):
     # Where it sits in a helper: the helper's name, and the file that the spans are in.
     helper: str = ""
     path: str = ""
+    # The helper has live checks too, so this is one flaw of the helper more than one of each test that uses it.
+    shared: bool = False
     # The source at `cause`, filled in for the rule.
     cause_text: str = ""
 
@@ -68,6 +70,8 @@ class Summary(Struct):
     ends: Literal["", "fail", "skip"] = ""
     # It only judges its arguments, so a call can be judged by what is known about them.
     transparent: bool = False
+    # The parameters that equal a constant whenever it returns.
+    proves: dict[str, Constant] = {}
     # The handler that discards every error of all its work.
     muffled: Span | None = None
     # While it is part of a cycle of helpers that is still being summarised: how deep in the stack that cycle starts.

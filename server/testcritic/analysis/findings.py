@@ -37,7 +37,10 @@ def word_finding(listing: Listing, test: ListedTest | None, doubt: Doubt, check:
     if doubt.cause is not None and explanation.related:
         related.append(Related(Place(path, doubt.cause), explanation.related))
     fix = listing.repair(rule.name, doubt.span, doubt.cause) if path == here and doubt.rule != "no-check" else None
-    return Finding(rule.name, span, message, explanation.hint, rule.severity, fix=fix, related=tuple(related))
+    origin = Place(path, doubt.span) if doubt.shared else None
+    return Finding(
+        rule.name, span, message, explanation.hint, rule.severity, fix=fix, related=tuple(related), origin=origin
+    )
 
 
 def _quote(source: Source, span: Span) -> str:

@@ -4,7 +4,9 @@ import re
 from functools import cache
 
 _FAULT = r"(?:rais|throw|thrown|crash|panic|error|exception|segfault|hang|deadlock|race|racy|leak|blow|explod|fail)"
-_FAULT_NOUN = r"(?:exceptions?|errors?|crash(?:es|ing)?|panics?|panicking|segfaults?|races?|deadlocks?|hangs?|leaks?)"
+_FAULT_NOUN = (
+    r"(?:exception|error|crash|panic|segfault|race|deadlock|hang|leak|problem|complain|blow)(?:e?s|k?ing|ts?)?"
+)
 _PATTERN = rf"""
       \b(?:not|never|(?:does|do|did|should|must|wo|will|can|would|is|are)\ ?n\ ?t)\ (?:\w+\ ){{0,3}}?{_FAULT}
     | \b(?:no|without|nothing)\ (?:\w+\ ){{0,2}}?(?:{_FAULT_NOUN}|rais(?:e[sd]?|ing)|throw\w*|failing)\b

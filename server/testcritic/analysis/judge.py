@@ -80,7 +80,7 @@ def _standing(listing: Listing, test: ListedTest, checks: list[Seen]) -> tuple[l
             has_live_way = seen.span in reached and not doubt.helper and seen.kind != "remark"
             if has_live_way or (doubt.only_alone and may_fail):
                 continue
-            if seen.provokes and _says_no_exception(listing, test):
+            if seen.provokes and (test.exempt or _says_no_exception(listing, test)):
                 continue
             finding = word_finding(listing, test, doubt, seen.span)
             if finding is None:

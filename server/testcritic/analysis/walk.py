@@ -64,12 +64,16 @@ def contains(nodes: Sequence[Node], *kinds: type) -> bool:
     return any(type(node) in kinds for node in walk(nodes))
 
 
-def reads_after(body: Sequence[Node], statement: Node) -> set[str]:
-    """The variables that `body` reads after `statement`, in the order of the source."""
+def nodes_after(body: Sequence[Node], statement: Node) -> list[Node | form.Handler]:
+    """The nodes of `body` that follow `statement` in the source."""
     inside = sum(1 for _ in walk([statement]))
     nodes = list(walk(body))
     start = next((index for index, node in enumerate(nodes) if node is statement), -inside) + inside
-    return {node.id for node in nodes[start:] if type(node) is form.Name}
+    return nodes[start:]
+
+
+def reads_after(body: Sequence[Node], statement: Node) -> set[str]:
+    return {node.id for node in nodes_after(body, statement) if type(node) is form.Name}
 
 
 def unwrapped(statement: Node) -> Node:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from testcritic.analysis import form
 from testcritic.analysis.evidence import Doubt, Seen, Summary
+from testcritic.analysis.flow.checks import prove
 from testcritic.analysis.flow.mocks import call_mock, new_mock
 from testcritic.analysis.flow.state import STEPS, Cut, Flow, step
 from testcritic.analysis.flow.summaries import HelperSummaries, summarise
@@ -29,7 +30,10 @@ def call(flow: Flow, node: form.Call) -> Value:
     flow.has_calls = True
     callee = UNKNOWN if node.callee is None else STEPS[type(node.callee)](flow, node.callee)
     if callee.run is not None:
-        return callee.run(node.span, [flow.evaluate(argument) for argument in node.arguments], True)
+        result = callee.run(node.span, [flow.evaluate(argument) for argument in node.arguments], True)
+        if type(callee.run) is _Helper:
+            callee.run.prove_arguments(node)
+        return result
     if node.arguments:
         flow.hand_over(node.arguments)
     if callee.root is not None:
@@ -105,7 +109,7 @@ class _Callee:
         returned = summary.returns
         if returned is None:
             return UNKNOWN
-        return new_mock(handed_over=True) if returned.kind == "mock" else copy(returned)
+        return new_mock({}, handed_over=True) if returned.kind == "mock" else copy(returned)
 
     def _pending(self, span: Span, kind: str, summary: Summary, checks: list[Seen]) -> Value:
         """A coroutine, generator or promise: its checks count once something takes it."""
@@ -133,6 +137,12 @@ class _Helper(_Callee):
     def load(self) -> tuple[form.Function, Summary]:
         return self.home.helpers.summary(self.key)
 
+    def prove_arguments(self, call: form.Call) -> None:
+        function, summary = self.load()
+        for name, argument in zip(function.parameters, call.arguments, strict=False):
+            if name in summary.proves and type(argument) is form.Name:
+                prove(self.flow, argument, summary.proves[name], call.span)
+
     def checks(self, span: Span, arguments: list[Value]) -> list[Seen]:
         """To the test, the call is the check."""
         function, summary = self.load()
@@ -141,11 +151,13 @@ class _Helper(_Callee):
         for seen in inner or summary.seen:
             doubt = seen.doubt
             if doubt is not None and not doubt.helper:
-                doubt = replace(doubt, helper=self.name, path=function.path)
+                doubt = replace(
+                    doubt, helper=self.name, path=function.path, shared=any(s.live for s in inner or summary.seen)
+                )
             kind = "failure" if summary.ends == "fail" else "helper"
             kind = seen.kind if seen.kind in ("unknown", "remark") else kind
-            unforced = seen.unforced and span
-            checks.append(replace(seen, span=span, kind=kind, depth=0, guard=None, doubt=doubt, unforced=unforced))
+            guard, unforced = span if seen.incidental else None, seen.unforced and span
+            checks.append(replace(seen, span=span, kind=kind, depth=0, guard=guard, doubt=doubt, unforced=unforced))
         return checks
 
     def _judge_arguments(self, function: form.Function, arguments: list[Value]) -> list[Seen] | None:
@@ -168,6 +180,7 @@ class _Closure(_Callee):
         super().__init__(flow, function.span, function.name)
         self.function = function
         self.summary: Summary | None = None
+        self._at_definition = flow.variables.copy()
 
     def load(self) -> tuple[form.Function, Summary]:
         if self.summary is None:
@@ -177,13 +190,17 @@ class _Closure(_Callee):
         return self.function, self.summary
 
     def _summarise(self) -> Summary:
-        """Once for all calls, so it takes no fact from outside but which closure a name stands for."""
+        """Once for all calls, so it takes facts from outside only about variables that are never assigned again."""
         home, usage = self.home, Usage([self.function])
         all_writes = home.top.usage.writes
         inner = Flow(self.function, home.helpers, home)
         own = set(self.function.parameters)
         shared = [name for name, count in usage.writes.items() if all_writes[name] > count and name not in own]
         inner.volatile.update(shared)
+        for name in (usage.reads - own) & self._at_definition.keys():
+            value = self._at_definition[name]
+            if all_writes[name] == 1 and not value.tracked and value.root is None and value.size is None:
+                inner.variables[name] = value
         scope: Flow | None = home
         while scope is not None:
             scope.captured |= usage.reads - own

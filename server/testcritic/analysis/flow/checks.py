@@ -6,8 +6,8 @@ from testcritic.analysis import form
 from testcritic.analysis.evidence import Doubt, Seen
 from testcritic.analysis.flow.state import STEPS, Cut, Flow, step
 from testcritic.analysis.form import Node
-from testcritic.analysis.values import REFLEXIVE_KINDS, SCALAR_KINDS, UNKNOWN, Value, constants_in
-from testcritic.analysis.walk import contains, unwrapped
+from testcritic.analysis.values import REFLEXIVE_KINDS, SCALAR_KINDS, UNKNOWN, Constant, Value, constants_in
+from testcritic.analysis.walk import Usage, contains, nodes_after, walk
 from testcritic.source import Span
 
 _RULE_OF_PROOF = {"self": "self-comparison", "stale": "stale-check"}
@@ -37,6 +37,8 @@ def check(flow: Flow, node: form.Check) -> Value:
         seen.doubt = doubt_about(value, node.span)
         if value.echo is not None and value.echo.root is not None:
             flow.at_end.append(partial(_excuse_precondition, seen, value.echo.root))
+        if value.proof == "constant" or value.subject == "empty":
+            flow.at_end.append(partial(_excuse_premise, flow, seen, node))
         if type(holds) is form.Const and holds.value is True and flow.depth:
             # `assert True` marks the good path where the other path holds the failure.
             seen.doubt = Doubt("always-true", node.span, "constant", "bool", only_alone=True)
@@ -47,6 +49,19 @@ def check(flow: Flow, node: form.Check) -> Value:
     if node.stops and value.truth is None:
         assume(flow, holds, True, node.span)
     return UNKNOWN
+
+
+def _excuse_premise(flow: Flow, seen: Seen, node: form.Check) -> None:
+    """A test may show something about its own data before it puts that data to use."""
+    subjects = Usage([node.holds]).reads
+    if not subjects or seen.doubt is None or seen.doubt.rule != "always-true":
+        return
+    later = nodes_after(flow.function.body, node)
+    uses = [inner.id for inner in later if type(inner) is form.Name]
+    in_checks = [inner.holds for inner in later if type(inner) is form.Check and not contains([inner], form.Call)]
+    checked = [inner.id for inner in walk(in_checks) if type(inner) is form.Name]
+    if subjects & (flow.captured | flow.volatile) or any(uses.count(name) > checked.count(name) for name in subjects):
+        seen.doubt, seen.excused = None, True
 
 
 def _excuse_precondition(seen: Seen, mock: Value) -> None:
@@ -91,17 +106,17 @@ def assume(flow: Flow, condition: Node, outcome: bool, span: Span) -> None:
             if type(variable) is form.Const:
                 variable, other = other, variable
             if type(variable) is form.Name and type(other) is form.Const:
-                _prove(flow, variable, other.value, span)
+                prove(flow, variable, other.value, span)
     elif type(condition) is form.Not:
         assume(flow, condition.operand, not outcome, span)
     elif type(condition) is form.Logic and (condition.op == "and") == outcome:
         for operand in condition.operands:
             assume(flow, operand, outcome, span)
     elif type(condition) is form.Name and flow.evaluate(condition).kind == "bool":
-        _prove(flow, condition, outcome, span)
+        prove(flow, condition, outcome, span)
 
 
-def _prove(flow: Flow, variable: form.Name, constant: bool | int | float | str | None, span: Span) -> None:
+def prove(flow: Flow, variable: form.Name, constant: Constant, span: Span) -> None:
     value = flow.variables.get(variable.id)
     if value is None or value.tracked or value.truth is not None or value.origin is not None:
         return
@@ -161,43 +176,3 @@ def watch_unread_answer(flow: Flow, node: form.Assign) -> None:
         span = flow.function.span
         doubt = Doubt("dropped-result", span, "unread", node.name.partition("#")[0], only_alone=True)
         flow.record(span, "assertion", doubt=doubt).provokes = True
-
-
-def watch_silent_branch(flow: Flow, node: form.Branch) -> None:
-    """Notes an `if` that tells right from wrong and then only prints, or does nothing."""
-    statements = [unwrapped(statement) for statement in (*node.then, *node.otherwise)]
-    logs = [statement for statement in statements if type(statement) is form.Log]
-    exits = [s for s in statements if type(s) is form.Exit and s.how in ("return", "continue") and s.value is None]
-    if len(logs) + len(exits) < len(statements) or (exits and not logs):
-        return
-    complaint = next((log for log in logs if _complains(log.text)), None)
-    if not logs or complaint or _tests_for_mismatch(node.condition):
-        cause = (complaint or logs[0]).span if logs else None
-        # Beside a live check, only a line that words a failed comparison, and ends nothing, is not deliberate.
-        is_report = complaint is not None and not exits and _reports_mismatch(complaint.text)
-        doubt = Doubt("silent-branch", node.span, "log" if logs else "empty", cause=cause, only_alone=not is_report)
-        flow.record(node.span, "assertion", doubt=doubt)
-
-
-def _complains(text: str) -> bool:
-    lowered = text.lower()
-    return any(word in lowered for word in ("fail", "want", "expect", "wrong", "should", "mismatch", "error"))
-
-
-def _reports_mismatch(text: str) -> bool:
-    lowered = text.lower()
-    return (
-        text.startswith("FAIL")
-        or ", want " in lowered
-        or "; want " in lowered
-        or ("got" in lowered and ("want" in lowered or "expected" in lowered) and "as expected" not in lowered)
-    )
-
-
-def _tests_for_mismatch(condition: Node) -> bool:
-    """`i % 100 == 0` picks the rounds that print progress."""
-    if type(condition) is form.Logic:
-        return any(_tests_for_mismatch(operand) for operand in condition.operands)
-    if type(condition) is form.Compare:
-        return condition.op not in ("==", "is", "in") or condition.right == form.Const(None)
-    return type(condition) is form.Not

@@ -2,15 +2,17 @@
 
 from testcritic.analysis import form
 from testcritic.analysis.evidence import Seen
-from testcritic.analysis.flow.checks import assume, doubt_about, record_dropped, watch_silent_branch
+from testcritic.analysis.flow.checks import assume, doubt_about, record_dropped
 from testcritic.analysis.flow.expressions import use_up
+from testcritic.analysis.flow.silence import watch_silent_branch
 from testcritic.analysis.flow.state import Cut, Flow, step
 from testcritic.analysis.values import UNKNOWN, Value, is_empty, of_constant
-from testcritic.analysis.walk import Usage, contains
+from testcritic.analysis.walk import Usage, contains, unwrapped
 
 
 @step(form.Branch)
 def branch(flow: Flow, node: form.Branch) -> Value:
+    before_condition = len(flow.seen)
     condition = flow.evaluate(node.condition)
     start, outer_guard = len(flow.seen), flow.guard
     flow.guard = node.span
@@ -24,14 +26,23 @@ def branch(flow: Flow, node: form.Branch) -> Value:
     if node.platform:
         for seen in flow.seen[start:]:
             seen.excused = True
-    elif len(flow.seen) == start:
+    elif len(flow.seen) == before_condition:
         if condition.verdict or type(node.condition) is form.Logic:
             watch_silent_branch(flow, node)
+    elif _only_logs(node.then):
+        # In a chain of branches that all only log, the first has shown that to be the intent.
+        for seen in flow.seen[start:]:
+            if seen.doubt is not None and seen.doubt.rule == "silent-branch":
+                seen.excused = True
     elif condition.echo is not None:
         for seen in flow.seen[start:]:
             if seen.kind == "failure" and seen.guard is node.span:
                 seen.doubt = doubt_about(condition, node.span)
     return UNKNOWN
+
+
+def _only_logs(body: list[form.Node]) -> bool:
+    return bool(body) and all(type(unwrapped(statement)) is form.Log for statement in body)
 
 
 def _run_both_arms(flow: Flow, node: form.Branch) -> None:

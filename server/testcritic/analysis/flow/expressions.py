@@ -68,7 +68,7 @@ def built(flow: Flow, node: form.Built) -> Value:
         if node.drains:
             use_up(flow, part_node, part)
     if node.kind == "mock":
-        return new_mock()
+        return new_mock(dict(zip(node.keys, parts, strict=False)))
     value = Value(node.kind, size=node.size, parts=parts, literal=node.literal, truth=node.truth)
     if node.size is None and not node.keys:
         # It is made from its parts in some other way than by holding them.

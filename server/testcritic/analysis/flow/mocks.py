@@ -5,9 +5,9 @@ from testcritic.analysis.flow.state import Flow, step
 from testcritic.analysis.values import UNKNOWN, VARIES, Value
 
 
-def new_mock(handed_over: bool = False) -> Value:
+def new_mock(fields: dict[str, Value], handed_over: bool = False) -> Value:
     """`tracked` on the root means that no other code has had the mock."""
-    mock = Value("mock", tracked=not handed_over, fields={})
+    mock = Value("mock", tracked=not handed_over, fields=fields)
     mock.root = mock
     return mock
 

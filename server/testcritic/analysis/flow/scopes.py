@@ -93,14 +93,13 @@ def _run_at_another_time(flow: Flow, body: list[Node]) -> list[Seen]:
     usage = Usage(body)
     flow.captured |= usage.reads
     present = flow.variables
-    flow.variables = {}
-    for name, value in present.items():
-        if value.run is not None:
-            flow.variables[name] = value
-        elif name in usage.reads:
-            flow.lose(value)
+    flow.variables = {name: value for name, value in present.items() if value.run is not None}
     seen = flow.run_apart(body)
     flow.variables = present
+    # The closures that it ran have added the names that they use.
+    for name in flow.captured & present.keys():
+        if present[name].run is None:
+            flow.lose(present[name])
     flow.make_volatile(name for name, count in usage.writes.items() if flow.top.usage.writes[name] > count)
     return seen
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from testcritic.analysis import form
 from testcritic.analysis.evidence import Seen, Summary
 from testcritic.analysis.flow.state import Flow
-from testcritic.analysis.values import ALWAYS_TRUE_KINDS, ANSWER, Value
+from testcritic.analysis.values import ALWAYS_TRUE_KINDS, ANSWER, UNKNOWN, Constant, Value, Varies
 from testcritic.languages.base import Listing
 from testcritic.source import Span
 
@@ -30,8 +30,17 @@ def summarise(flow: Flow) -> Summary:
         summary.muffled = _muffler(flow)
     else:
         summary.returns = _returned(flow) if cut is not None else None
+        if not flow.left_early and not flow.function.deferred:
+            summary.proves = _proven_parameters(flow)
         summary.transparent = len(flow.seen) == 1 and not flow.has_calls and flow.seen[0].live
     return summary
+
+
+def _proven_parameters(flow: Flow) -> dict[str, Constant]:
+    proven = {name: flow.variables.get(name, UNKNOWN).proven for name in flow.function.parameters}
+    return {
+        name: value for name, value in proven.items() if not isinstance(value, Varies) and flow.usage.writes[name] == 1
+    }
 
 
 def _returned(flow: Flow) -> Value | None:

@@ -15,8 +15,9 @@ joins conditions so that every value passes.
     assert len(results) == 2
 
 ## Not reported
-`assert x is not None`, which narrows a type. `assert True` on the good path, where the other path fails. A container
-that other code has had. Anything that rests on the type of a value from the code under test.
+`assert x is not None`, which narrows a type. `assert True` on the good path, where the other path fails. A check of the
+test's own data before it is used. A container that other code has had. Anything that rests on the type of a value from
+the code under test.
 """
 
 from testcritic.analysis.evidence import Doubt
@@ -35,6 +36,7 @@ _OF_KIND = {
     "error": ("an error that was just caught or built is always there", "Check its type or its message."),
     "address": ("the address of a variable is never nil", "Check the variable, without the `&`."),
     "str": ("a string that is not empty is always true", "Compare it with the expected text."),
+    "substring": ("every string contains the empty string", "Compare the whole string, or look for real text."),
     "empty": ("nothing ever fills this collection", "Hand it to the code that should fill it."),
 }
 _OF_PROOF = {

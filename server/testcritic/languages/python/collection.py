@@ -92,7 +92,8 @@ class Collector:
             is_here = symbol.importer is self.module and symbol.alias is not None
             mention = span_of(symbol.alias) if is_here and symbol.alias else None
             return (follow(symbol) if is_support_import(symbol) else None), mention
-        found = symbol.value and follow(named(symbol.module, symbol.value, classes[-1] if classes else None))
+        scope = classes[-1] if classes else None
+        found = None if symbol.value is None else follow(named(symbol.module, symbol.value, scope))
         return found, span_of(symbol.statement) if symbol.module is self.module else None
 
     def _class(

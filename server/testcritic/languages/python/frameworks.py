@@ -66,11 +66,12 @@ SKIPS = frozenset(("pytest.skip", "pytest.exit"))
 # They only answer yes or no.
 PREDICATES = frozenset(
     """isinstance issubclass callable all any hasattr math.isclose math.isnan math.isfinite math.isinf cmath.isclose
-    operator.eq operator.ne re.match re.search re.fullmatch filecmp.cmp fnmatch.fnmatch os.path.exists os.path.isfile
+    operator.eq operator.ne filecmp.cmp fnmatch.fnmatch os.path.exists os.path.isfile
     os.path.isdir os.path.islink os.path.samefile numpy.allclose numpy.isclose numpy.array_equal numpy.array_equiv
     numpy.all numpy.any numpy.equal numpy.isnan numpy.isfinite torch.allclose torch.equal torch.isclose
     jax.numpy.allclose pytest.approx""".split()  # noqa: SIM905
 )
+MATCHERS = ("re.match", "re.search", "re.fullmatch")
 PREDICATE_METHODS = frozenset(
     "startswith endswith issubset issuperset isdisjoint isupper islower isdigit isalpha isalnum equals".split()  # noqa: SIM905
 )

@@ -90,6 +90,8 @@ def exemption(function: Func, classes: tuple[Class, ...]) -> str:
     for decorator in node.decorator_list:
         if last_name(decorator) in _EXEMPT_BY_DECORATOR:
             return _EXEMPT_BY_DECORATOR[last_name(decorator)]
+    if "benchmark" in function.module.path.removeprefix(function.module.workspace.root):
+        return _EXEMPT_BY_DECORATOR["benchmark"]
     for parameter in node.args.args:
         if parameter.arg in ("benchmark", "aio_benchmark"):
             return _EXEMPT_BY_DECORATOR["benchmark"]

@@ -18,7 +18,7 @@ DEFS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _ALIASES = {"mock": "unittest.mock", "unittest2": "unittest"}
 
 
-def span_of(node: ast.stmt | ast.expr | ast.alias | ast.excepthandler) -> Span:
+def span_of(node: ast.stmt | ast.expr | ast.alias | ast.pattern) -> Span:
     return Span(node.lineno, node.col_offset, node.end_lineno, node.end_col_offset)  # type: ignore[arg-type]
 
 

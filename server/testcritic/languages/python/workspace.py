@@ -30,7 +30,7 @@ _FRAMEWORKS = (
 _SUPPORT_PATH = re.compile(
     r"(?:^|[/_.])(?:t|specs?)/|(?:^|[/_])(?:unit|conf)?test(?:s|ing|utils?|lib|kit|cases?|helpers?|support|suite)?[/_.]"
 )
-_SUPPORT_NEIGHBOUR = re.compile(r"helper|fixture|fake|mock|stub|assert|check(?:s|ers)\b|support|harness|matcher|verif")
+_SUPPORT_NAME = re.compile(r"helper|fixture|fake|mock|stub|assert|check(?:s|ers)\b|support|harness|matcher|verif")
 # A tree takes about forty times the memory of its source.
 _MOST_SOURCE_KEPT = 2_000_000
 
@@ -125,14 +125,15 @@ class Workspace:
                 return True
         return False
 
-    def is_support(self, path: str, neighbour: str = "") -> bool:
-        """Whether a file is test code, by its place and name. `neighbour` is the folder of a test that imports it."""
+    def is_support(self, path: str) -> bool:
+        """Whether a file is test code, by its place and name."""
         relative = path.removeprefix(self.root).replace(os.sep, "/")
         if _SUPPORT_PATH.search(relative):
             return True
-        near = path.removeprefix(neighbour + os.sep) if neighbour else ""
-        is_package = bool(near) and self.exists(os.path.join(neighbour, "__init__.py"))
-        return near != path and not is_package and bool(_SUPPORT_NEIGHBOUR.search(near.partition(os.sep)[0]))
+        # Inside a package, `checks.py` or `helpers.py` is as likely to be the product.
+        telling = _SUPPORT_NAME.search(relative)
+        folder = self.root + relative[: telling.start()].rpartition("/")[0] if telling else ""
+        return bool(folder) and not self.exists(os.path.join(folder, "__init__.py"))
 
     def locate(self, importer: Module, dotted: str, level: int) -> str | None:
         """The file of a module in this project."""

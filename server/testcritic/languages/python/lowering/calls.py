@@ -41,7 +41,7 @@ def call(scope: Scope, node: ast.Call, is_statement: bool = False) -> Node:
     symbol = scope.meaning(callee)
     if is_statement or name.startswith("assert"):
         symbol = _read_further(scope, callee, symbol, name)
-    if type(symbol) is Func and (symbol.module.is_support or symbol.module is scope.module or is_statement):
+    if type(symbol) is Func and (symbol.module.is_support or symbol.module is scope.module):
         return _helper_call(scope, node, symbol)
     if (
         type(symbol) is Assigned
@@ -57,7 +57,9 @@ def call(scope: Scope, node: ast.Call, is_statement: bool = False) -> Node:
     if scope.patched and type(callee) is ast.Attribute and scope.path(callee) in scope.patched:
         pass
     elif type(symbol) is Imported:
-        known = _library_call(scope, node, symbol.dotted)
+        # A match object answers a question only where it is dropped: elsewhere it may be None.
+        is_match = symbol.dotted in frameworks.MATCHERS
+        known = _predicate(scope, node) if is_match and is_statement else _library_call(scope, node, symbol.dotted)
     elif type(callee) is ast.Attribute:
         known = _method_call(scope, node, callee) if name in _SPECIAL_METHODS or is_statement else None
     elif symbol is None and name not in scope.locals:
@@ -106,13 +108,17 @@ def _helper_call(scope: Scope, node: ast.Call, function: Func) -> Node:
     return form.Call(span, helper_for(function, span), arguments)
 
 
+def _predicate(scope: Scope, node: ast.Call) -> Node:
+    return form.Call(span_of(node), None, parts(scope, (node.func,), arguments_of(scope, node)), "bool", pure=True)
+
+
 def _library_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
     if dotted == "len" and len(node.args) == 1:
         return form.Length(scope.value(node.args[0]))
     if dotted in frameworks.BUILTIN_RESULTS or dotted in frameworks.DRAINING:
         return _builtin(scope, node, dotted)
     if dotted in frameworks.PREDICATES:
-        return form.Call(span_of(node), None, arguments_of(scope, node), "bool", pure=True)
+        return _predicate(scope, node)
     library, _, name = dotted.rpartition(".")
     if dotted in _PRINTERS or (library == "logging" and name in _LOG_LEVELS):
         return _log(scope, node)
@@ -145,7 +151,7 @@ def _builtin(scope: Scope, node: ast.Call, name: str) -> Node:
     if not node.args and not node.keywords and kind in ("list", "tuple"):
         return form.Built(kind, size=0)
     source = node.args[0] if node.args else None
-    if name == "bool" and source is not None:
+    if name == "bool" and isinstance(source, ast.Compare | ast.GeneratorExp | ast.Lambda | ast.Tuple):
         return form.Not(form.Not(scope.value(source)))
     if type(source) is ast.GeneratorExp:
         source = source.generators[0].iter
@@ -171,7 +177,7 @@ def _method_call(scope: Scope, node: ast.Call, callee: ast.Attribute) -> Node | 
     if name in _SPECIAL_METHODS:
         return mocks.mock_call(scope, node)
     if _is_question(scope, callee):
-        return form.Call(span_of(node), None, parts(scope, (receiver,), arguments_of(scope, node)), "bool", pure=True)
+        return _predicate(scope, node)
     return None
 
 

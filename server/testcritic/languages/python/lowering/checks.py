@@ -12,9 +12,10 @@ from testcritic.languages.python.lowering.loops import loop_over
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, STATEMENTS, Scope, lowers
 from testcritic.languages.python.resolve import member
 from testcritic.languages.python.rules.misspelt_mock_assertion import is_misspelt
-from testcritic.languages.python.symbols import Func, Instance, Typed, span_of
+from testcritic.languages.python.symbols import Func, Instance, Typed, last_name, span_of
 from testcritic.source import Span
 
+_PLAIN_ASSERTIONS = {*frameworks.COMPARING, *frameworks.AGAINST_NONE, "asserttrue", "assertfalse"}
 _METHOD_NAMES = frozenset(name for names in frameworks.QUESTION_METHODS.values() for name in names)
 
 
@@ -46,7 +47,7 @@ def truth_check(scope: Scope, span: Span, test: ast.expr, message: ast.expr | No
             return misuse
         if loop := _check_of_each(scope, span, test):
             return loop
-    holds = _condition(scope, test) if kind is ast.Attribute else EXPRESSIONS[kind](scope, test)
+    holds = EXPRESSIONS[kind](scope, test) if kind is ast.Compare else _condition(scope, test)
     said = None if message is None else scope.value(message)
     return form.Check(span, holds, scope.throws(ASSERTION_ERROR), not scope.subtests, said)
 
@@ -57,6 +58,9 @@ def failure(scope: Scope, span: Span, arguments: list[Node], error: str) -> Node
 
 def _condition(scope: Scope, node: ast.expr) -> Node:
     value = scope.value(node)
+    if type(node) is ast.Call and last_name(node) == "iter":
+        # The question is whether it can be iterated at all.
+        return form.Other([value])
     if type(node) is ast.Attribute and _is_method(scope, node):
         return form.Built("function", [value])
     return value
@@ -101,7 +105,7 @@ def mock_misuse(scope: Scope, span: Span, node: ast.expr) -> Node | None:
     if type(method) is not ast.Attribute:
         return None
     name = method.attr
-    if method is node and (name in frameworks.MOCK_ASSERTIONS or normalised(name) in frameworks.COMPARING):
+    if method is node and (name in frameworks.MOCK_ASSERTIONS or normalised(name) in _PLAIN_ASSERTIONS):
         rule = "uncalled-assertion"
     elif ("all" in name or "wait" in name) and is_misspelt(name) and type_of(scope, method.value) is MOCK:
         rule = "misspelt-mock-assertion"

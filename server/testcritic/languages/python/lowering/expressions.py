@@ -119,6 +119,9 @@ def unary(scope: Scope, node: ast.UnaryOp) -> Node:
 def binary(scope: Scope, node: ast.BinOp) -> Node:
     if type(node.op) in _ARITHMETIC:
         return form.Arithmetic(_ARITHMETIC[type(node.op)], scope.value(node.left), scope.value(node.right))
+    template = node.left.value if type(node.left) is ast.Constant and type(node.op) is ast.Mod else None
+    if isinstance(template, str) and template[:1] not in ("", "%"):
+        return form.Built("str", parts(scope, (node.right,), []), truth=True)
     return other(scope, (node.left, node.right))
 
 

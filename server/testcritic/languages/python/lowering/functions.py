@@ -137,11 +137,16 @@ def nested_function(scope: Scope, node: Def, body: list[Node]) -> None:
     if defaults := _defaults(scope, node):
         body.append(form.Other(defaults))
     scope.locals[node.name] = node
-    closure: Node = _closure(scope, node, name_span(node, scope.module.source))
-    if node.decorator_list:
-        scope.locals[node.name] = None
-        closure = form.Other([*(scope.value(decorator) for decorator in node.decorator_list), closure])
-    body.append(form.Assign(node.name, closure))
+    closure = _closure(scope, node, name_span(node, scope.module.source))
+    if not node.decorator_list:
+        body.append(form.Assign(node.name, closure))
+        return
+    scope.locals[node.name] = None
+    if type(node.body[-1]) in DEFS:
+        # A function that ends by defining another is a module in disguise, whose source the decorator runs.
+        closure.body.append(form.Other([form.Name(inner.name) for inner in node.body if isinstance(inner, DEFS)]))
+    decorators = [scope.value(decorator) for decorator in node.decorator_list]
+    body.append(form.Assign(node.name, form.Other([*decorators, closure])))
 
 
 @lowers(STATEMENTS, ast.ClassDef)

@@ -5,10 +5,10 @@ import re
 
 from testcritic.analysis import form
 from testcritic.analysis.form import Node
-from testcritic.languages.python.lowering.expressions import parts
+from testcritic.languages.python.lowering.expressions import other, parts
 from testcritic.languages.python.lowering.inference import type_of
-from testcritic.languages.python.lowering.scope import STATEMENTS, Scope, lowers
-from testcritic.languages.python.symbols import Typed, Variable, span_of
+from testcritic.languages.python.lowering.scope import STATEMENTS, Assigned, Scope, lowers
+from testcritic.languages.python.symbols import Typed, Variable, last_name, span_of
 
 # They have a round for each element of their first argument, at most.
 _PASSING_ON = ("enumerate", "reversed", "sorted", "list", "tuple", "set", "iter")
@@ -26,8 +26,25 @@ def bound_names(scope: Scope, target: ast.expr) -> list[str]:
 
 
 def loop_over(scope: Scope, target: ast.expr, iterable: ast.expr) -> form.Loop:
-    over = _rounds(scope, iterable)
-    return form.Loop(span_of(iterable), [], bound_names(scope, target), over)
+    zipped = iterable.args if type(iterable) is ast.Call and last_name(iterable) == "zip" else []
+    shortest = next((argument for argument in zipped if _starts_empty(scope, argument)), None)
+    if shortest is None:
+        over, others = _rounds(scope, iterable), None
+    else:
+        over, others = (
+            scope.value(shortest),
+            other(scope, (argument for argument in zipped if argument is not shortest)),
+        )
+    return form.Loop(span_of(shortest or iterable), [], bound_names(scope, target), over, others)
+
+
+def _is_empty_literal(node: ast.expr | None) -> bool:
+    return getattr(node, "elts", None) == [] or getattr(node, "keys", None) == []
+
+
+def _starts_empty(scope: Scope, node: ast.expr) -> bool:
+    local = scope.meaning(node) if type(node) is ast.Name else None
+    return type(local) is Assigned and _is_empty_literal(local.value)
 
 
 def _rounds(scope: Scope, node: ast.expr) -> Node:
@@ -58,9 +75,7 @@ def _rounds(scope: Scope, node: ast.expr) -> Node:
 def _is_empty_table(scope: Scope, name: str) -> bool:
     """A module's empty list or dict that is only ever looped over, so that nothing can fill it."""
     table = scope.module.names.get(name)
-    if type(table) is not Variable or scope.fixtures is None:
-        return False
-    if getattr(table.value, "elts", None) != [] and getattr(table.value, "keys", None) != []:
+    if type(table) is not Variable or scope.fixtures is None or not _is_empty_literal(table.value):
         return False
     text = scope.module.source.text
     loops = re.findall(rf"\bfor .* in {name}(?:\.(?:items|keys|values)\(\))?\s*[:)\]]", text)

@@ -29,10 +29,12 @@ def mock_call(scope: Scope, node: ast.Call) -> Node | None:
 def _new_mock(scope: Scope, node: ast.Call) -> Node | None:
     """None for a mock that may run real code, through `wraps`, `side_effect` or an attribute."""
     keywords = {keyword.arg: keyword.value for keyword in node.keywords}
-    if not all(name in _HARMLESS_KEYWORDS for name in keywords):
+    fields = {name or "": keywords.pop(name) for name in list(keywords) if name not in _HARMLESS_KEYWORDS}
+    if not all(type(value) is ast.Constant for value in fields.values()):
         return None
     result = keywords.pop("return_value", None)
-    mock = form.Built("mock", parts(scope, (*node.args, *keywords.values()), []))
+    given = parts(scope, (*node.args, *keywords.values()), [scope.value(value) for value in fields.values()])
+    mock = form.Built("mock", given, keys=list(fields))
     return mock if result is None else form.Stub(mock, scope.value(result))
 
 

@@ -5,6 +5,7 @@ It reads any file that it needs, and errs towards finding a check, since what fo
 
 import ast
 import builtins
+import os
 
 from testcritic.analysis import form
 from testcritic.analysis.form import ASSERTION_ERROR, Node
@@ -170,7 +171,7 @@ class _Search:
     def _may_be_helper(self, imported: Imported, call: ast.Call | None) -> bool:
         """Spares reading the code under test, unless this use of it looks like the use of a helper."""
         home = home_of(imported)
-        is_neighbour = home is not None and home[0].removeprefix(self.scope.module.folder).count("/") == 1
+        is_neighbour = home is not None and os.path.dirname(home[0]) == self.scope.module.folder
         name = imported.dotted.rpartition(".")[2]
         return is_neighbour or bool(frameworks.ASSERTIVE_NAME.search(name)) or _passes_self(call)
 
@@ -207,9 +208,10 @@ class _Search:
         name = getattr(node, "name", "")
         if name.lstrip("_").startswith("assert"):
             return True
-        stem = module.path.rpartition("/")[2].removesuffix(".py")
-        is_namesake = stem in self.scope.module.path.rpartition("/")[2]
-        return not is_namesake and _asserts(node)
+        here, stem = self.scope.module, os.path.basename(module.path).removesuffix(".py")
+        own_tests = os.path.join(here.folder, f"test_{stem}.py")
+        here.looked_at.add(own_tests)
+        return _asserts(node) and stem not in os.path.basename(here.path) and not here.workspace.exists(own_tests)
 
     def _class(self, cls: Class) -> None:
         """The code under test may call any method of a fake, and `with` calls `__exit__`."""

@@ -71,10 +71,10 @@ def _attribute_statement(scope: Scope, node: ast.expr) -> Node | None:
 def assignment(scope: Scope, node: ast.Assign, body: list[Node]) -> None:
     first, *others = node.targets
     if others:
-        value = scope.value(node.value)
-        body.append(form.Other([value]))
+        # No Python name has a space in it.
+        body.append(form.Assign("chained value", scope.value(node.value)))
         for target in node.targets:
-            _assign(scope, target, NOTHING, body)
+            _assign(scope, target, form.Name("chained value"), body)
     elif type(first) is ast.Attribute and first.attr == "return_value":
         body.append(mocks.stub(scope, first.value, node.value))
     else:
@@ -157,8 +157,9 @@ def match(scope: Scope, node: ast.Match, body: list[Node]) -> None:
 
 @lowers(STATEMENTS, ast.Return)
 def return_statement(scope: Scope, node: ast.Return, body: list[Node]) -> None:
-    value = node.value
-    result = call(scope, value, is_statement=True) if type(value) is ast.Call else value and scope.value(value)
+    value, result = node.value, None
+    if value is not None:
+        result = call(scope, value, is_statement=True) if type(value) is ast.Call else scope.value(value)
     body.append(form.Exit(span_of(node), "return", result))
 
 
