@@ -1,5 +1,6 @@
 import pytest
 
+from support.files import write_files
 from testcritic.languages.base import Unlistable
 from testcritic.project import Project
 from testcritic.source import Edit, Source
@@ -115,3 +116,9 @@ def test_an_earlier_listing_outlives_edits_of_its_file(listed, frontend):
 )
 def test_test_files(frontend, path, expected):
     assert frontend.is_test_file(f"/tests/shop/{path}", Project("/tests/shop")) is expected
+
+
+def test_a_script_in_a_test_folder_is_no_test_file(frontend, tmp_path):
+    write_files(tmp_path, {"test/data.js": "gettext('test' +);", "test/cart.js": "it.only('a', () => {});"})
+    found = [path.name for path in tmp_path.glob("test/*") if frontend.is_test_file(str(path), Project(str(tmp_path)))]
+    assert found == ["cart.js"]

@@ -1,12 +1,14 @@
-"""The front end for JavaScript and TypeScript."""
+"""The front end for JavaScript and TypeScript. The parser is imported when the first file is listed."""
+
+from typing import TYPE_CHECKING
 
 from testcritic.languages.base import Language, Listing, Unlistable
 from testcritic.languages.javascript.discovery import is_test_file
-from testcritic.languages.javascript.files import Files
-from testcritic.languages.javascript.listing import JavaScriptListing
-from testcritic.languages.javascript.parsing import BadSyntax
 from testcritic.project import Project
 from testcritic.source import Source
+
+if TYPE_CHECKING:
+    from testcritic.languages.javascript.files import Files
 
 
 class Frontend(Language):
@@ -15,12 +17,17 @@ class Frontend(Language):
     empty_body = "{}"
 
     def __init__(self) -> None:
-        self._files = Files()
+        self._files: Files | None = None
 
     def is_test_file(self, path: str, project: Project) -> bool:
         return is_test_file(path, project.root)
 
     def list_tests(self, source: Source, project: Project) -> Listing:
+        from testcritic.languages.javascript.files import Files
+        from testcritic.languages.javascript.listing import JavaScriptListing
+        from testcritic.languages.javascript.parsing import BadSyntax
+
+        self._files = self._files or Files()
         try:
             return JavaScriptListing(self._files.parse(source), project, self._files)
         except BadSyntax as error:
@@ -30,4 +37,5 @@ class Frontend(Language):
             ) from None
 
     def refresh(self) -> None:
-        self._files.refresh()
+        if self._files is not None:
+            self._files.refresh()

@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from testcritic.analysis import form
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.discovery import Part, part_played
 from testcritic.languages.javascript.files import Files
+from testcritic.languages.javascript.parts import Part, part_played
 from testcritic.languages.javascript.resolver import Defined, Resolver
 from testcritic.languages.javascript.scopes import Binding, Module
 from testcritic.languages.javascript.suites import Collector, Declared

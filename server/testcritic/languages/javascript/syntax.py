@@ -122,6 +122,21 @@ def parameters(function: Node) -> list[Node]:
     return [pattern for pattern in patterns if pattern.type != "this"]
 
 
+def steps_and_result(function: Node) -> tuple[list[Node], Node | None]:
+    """Its statements before any final `return`, and the value that it ends with."""
+    body = field(function, "body")
+    if body.type != "statement_block":
+        return [], unwrap(body)
+    steps = children(body)
+    values = children(steps.pop()) if steps and steps[-1].type == "return_statement" else []
+    return steps, unwrap(values[0]) if values else None
+
+
+def has_early_return(function: Node) -> bool:
+    steps = steps_and_result(function)[0]
+    return any(node.type == "return_statement" for step in steps for node in (step, *own_nodes(step)))
+
+
 def is_async(function: Node) -> bool:
     return any(child.type == "async" for child in function.children)
 

@@ -9,6 +9,7 @@ from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.scopes import Module
 from testcritic.languages.javascript.suites import Declared
 from testcritic.languages.javascript.syntax import children, text
+from testcritic.languages.javascript.vocabulary import CHECKING_TEXT
 
 # These end a test when its function returns, its promise settles, or it calls `done`.
 _KNOWN_RUNNERS = frozenset({"", "vitest", "@jest/globals", "mocha", "test", "bun:test", "<context>"})
@@ -16,7 +17,26 @@ _CONTEXT_FIRST = frozenset({"vitest", "test", "<context>"})
 _COUNTS = re.compile(rb"\.(?:assertions|hasAssertions|plan)\(")
 _FAKE_TIMERS = re.compile(rb"(?i)fake-?timers|timers\.enable|lolex|clock")
 _FLUSHES = re.compile(rb"(?i)advance|run\w*(?:timer|tick|all)|\btick\w*\(|flush|\$digest|\$apply|\.next\(|\bcy\.")
+CHAINING = frozenset({"then", "catch", "finally"})
+_THEN = re.compile(rb"\.(?:then|catch)\(")
+_CYPRESS = re.compile(rb"\bcy\.")
 _NOT_PROMISES = frozenset({"true", "false", "null", "undefined", "number", "string"})
+
+
+def is_deferred(function: Node, module: Module) -> bool:
+    """Every failure of it goes to the promise that it returns."""
+    if syntax.is_async(function):
+        return True
+    if not module.mentions(_THEN, function) or module.mentions(_CYPRESS):
+        return False
+    steps, result = syntax.steps_and_result(function)
+    if result is None or syntax.method_call(result)[1] not in CHAINING:
+        return False
+    start = result
+    while (link := syntax.method_call(start))[1] in CHAINING:
+        start = link[0]
+    checks_at_once = any(module.mentions(CHECKING_TEXT, node) for node in (*steps, start))
+    return not checks_at_once and not syntax.has_early_return(function)
 
 
 class Lifetime:

@@ -6,19 +6,18 @@ from tree_sitter import Node
 
 from testcritic.analysis import form
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.lowering.mocks import SPY_QUESTIONS
 from testcritic.languages.javascript.lowering.unit import Unit
 from testcritic.languages.javascript.resolver import External
 from testcritic.languages.javascript.syntax import field, text
+from testcritic.languages.javascript.waiting import is_deferred
 
 _ERRORS = frozenset({"Error", "TypeError", "RangeError", "AssertionError"})
 _QUESTIONS = frozenset(
     {("Array", "isArray"), ("Object", "is"), ("Number", "isInteger"), ("Number", "isNaN"), ("isDeepStrictEqual",)}
     | {("isEqual",), ("isMatch",)}
 )
-_QUESTION_METHODS = frozenset(
-    {"includes", "startsWith", "endsWith", "hasOwnProperty"}
-    | {"calledWith", "calledWithExactly", "calledWithMatch", "calledOnceWith", "calledOnceWithExactly"}
-)
+_QUESTION_METHODS = frozenset({"includes", "startsWith", "endsWith", "hasOwnProperty", *SPY_QUESTIONS})
 _VIEWS = frozenset({("Object", "keys"), ("Object", "values"), ("Object", "entries")})
 _PROMISES = frozenset({"all", "allSettled", "any", "race", "resolve", "reject"})
 _COMPARISON = re.compile(rb"[!=]==?(?!>)|(?<!=)[<>]")
@@ -43,13 +42,15 @@ def function(unit: Unit, call: Node, target: External) -> form.Node | None:
 
 def method(unit: Unit, call: Node, receiver: Node, name: str) -> form.Node | None:
     given, span = syntax.arguments(call), syntax.span(call)
-    if name in _QUESTION_METHODS and given and receiver.type != "call_expression":
-        return form.Call(span, None, unit.values([receiver, *given]), "bool", pure=True)
+    if name in _QUESTION_METHODS and given:
+        # After a call it may be a step of a builder, as in `string().includes("@")`.
+        return form.Call(span, None, unit.values([receiver, *given]), "bool", pure=receiver.type != "call_expression")
     if len(given) != 1 or given[0].type not in syntax.FUNCTIONS:
         return None
     callback = given[0]
-    if name == "forEach" and not syntax.is_async(callback):
-        over = looped_over(unit, receiver)
+    is_loop = name == "forEach" or (name == "map" and syntax.holder(call).type == "expression_statement")
+    if is_loop and not is_deferred(callback, unit.module):
+        over = form.Built("object", size=0) if _is_all_holes(receiver) else looped_over(unit, receiver)
         with unit.optional():
             return form.Loop(syntax.span(receiver), unit.inlined(callback), over=over)
     if name in ("every", "some") and field(callback, "body").type == "binary_expression":
@@ -58,6 +59,12 @@ def method(unit: Unit, call: Node, receiver: Node, name: str) -> form.Node | Non
     if name in ("filter", "map", "flatMap"):
         return form.Other(unit.values([receiver, callback]), "object")
     return None
+
+
+def _is_all_holes(node: Node) -> bool:
+    """`forEach` and `map` skip the holes of `Array(3)`."""
+    is_array = node.type in ("new_expression", "call_expression") and text(syntax.callee(node)) == "Array"
+    return is_array and [given.type for given in syntax.arguments(node)] == ["number"]
 
 
 def looped_over(unit: Unit, node: Node) -> form.Node:

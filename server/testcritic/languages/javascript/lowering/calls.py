@@ -6,13 +6,14 @@ from tree_sitter import Node
 
 from testcritic.analysis import form
 from testcritic.languages.javascript import syntax, vocabulary
-from testcritic.languages.javascript.lowering import assertions, builtins, mocks, promises, runner
+from testcritic.languages.javascript.lowering import assertions, builtins, expectations, mocks, promises, runner
 from testcritic.languages.javascript.lowering.chains import root_name
 from testcritic.languages.javascript.lowering.unit import Unit
 from testcritic.languages.javascript.resolver import CONTEXT, EXECUTOR, Defined, External, Target
 from testcritic.languages.javascript.syntax import field, text
+from testcritic.languages.javascript.waiting import CHAINING
 
-SHOULD = re.compile(rb"\.\s*should\b")
+_EXPECTS_NO_ERROR = re.compile(r"(?i)not?_?throw|(?:no|without)_?error")
 _MOCKS_MODULES = re.compile(rb"\b(?:jest|vi)\.\w*(?i:mock|spyOn)|sinon|proxyquire|mock\.m")
 _TYPE_CHECK = re.compile(r"expectTypeOf|assertType$|expectType$")
 _VERIFIES_MOCKS = re.compile(rb"sinon|nock|[mM]ock")
@@ -22,7 +23,7 @@ def call(unit: Unit, node: Node) -> form.Node:
     function = syntax.callee(node)
     is_method = function.type == "member_expression"
     name = text(field(function, "property")) if is_method else text(function) if function.type == "identifier" else ""
-    if is_method and name in promises.CHAINING:
+    if is_method and name in CHAINING:
         return promises.chain(unit, node)
     if _checks_a_type(node, function, name):
         # The type checker runs it, wherever it stands.
@@ -55,7 +56,7 @@ def _checks_a_type(node: Node, function: Node, name: str) -> bool:
 def _of_library(unit: Unit, node: Node, target: External) -> form.Node | None:
     path, first = target.path, target.path[:1]
     if first == ("expect",):
-        return assertions.expectation(unit, node, External(target.module, (*path, "()")))
+        return expectations.expectation(unit, node, External(target.module, (*path, "()")))
     if path[:2] == ("sinon", "assert"):
         return assertions.assertion(unit, node, path[2:], "sinon")
     if first == ("assert",) or (first == ("should",) and path[-1] != "should"):
@@ -66,7 +67,7 @@ def _of_library(unit: Unit, node: Node, target: External) -> form.Node | None:
 
 
 def _of_method(unit: Unit, node: Node, receiver: Node, name: str) -> form.Node | None:
-    if unit.module.mentions(SHOULD) and (check := assertions.should(unit, node)):
+    if check := expectations.should(unit, node):
         return check
     if name in mocks.STUBBING:
         return mocks.stubbing(unit, node, receiver, name)
@@ -85,6 +86,8 @@ def _of_project(unit: Unit, node: Node, function: Node, target: Defined, name: s
     part = unit.surroundings.part_played(module, name)
     if part == "helper":
         unit.helper_calls += 1
+        if _EXPECTS_NO_ERROR.search(name):
+            unit.last_resorts.append(form.Check(span, form.Other(), form.RECORDED))
         helper = unit.surroundings.helper(target, function, name)
         lowered = form.Call(span, helper, _arguments(unit, node))
         # The receiver may hold callbacks that the method runs.

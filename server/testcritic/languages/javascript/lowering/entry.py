@@ -1,5 +1,7 @@
 """Lowers whole functions: tests with their hooks, helpers, and the closures in both."""
 
+from contextlib import nullcontext
+
 from tree_sitter import Node
 
 from testcritic.analysis import form
@@ -10,6 +12,7 @@ from testcritic.languages.javascript.resolver import Defined
 from testcritic.languages.javascript.suites import Declared
 from testcritic.languages.javascript.surroundings import Surroundings
 from testcritic.languages.javascript.syntax import children, field, text
+from testcritic.languages.javascript.waiting import is_deferred
 
 # A check in one of these says nothing about a test that has yet to run.
 _ONE_TIME_SETUP = frozenset({"before", "beforeAll", "suiteSetup"})
@@ -87,9 +90,7 @@ class _Lowerer(Unit):
 
     def _may_be_waited_for(self, call: Node) -> bool:
         """An async helper whose promise is dropped still fails a test that goes on for long enough."""
-        target = self.resolve(syntax.callee(call))
-        is_async = isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS and syntax.is_async(target.node)
-        return is_async and not (self.lifetime and self.lifetime.ends_before(call))
+        return promises.is_async(self, syntax.callee(call)) and not (self.lifetime and self.lifetime.ends_before(call))
 
     def closure(self, function: Node) -> form.Function:
         name = function.child_by_field_name("name") or _variable_holding(function)
@@ -98,13 +99,12 @@ class _Lowerer(Unit):
             block = field(function, "body")
             is_block = block.type == "statement_block"
             body += statements.lower(self, block) if is_block else statements.returned(self, block, block)
-        marks = {child.type for child in function.children}
         return form.Function(
             syntax.span(name or function.children[0]),
             text(name) if name else "",
             parameters,
             body,
-            "generator" if "*" in marks else "promise" if "async" in marks else "",
+            "generator" if syntax.is_generator(function) else "promise" if is_deferred(function, self.module) else "",
         )
 
     def _parameters(self, function: Node) -> tuple[list[str], list[form.Node]]:
@@ -121,18 +121,13 @@ class _Lowerer(Unit):
         return names, body
 
     def inlined(self, function: Node, awaited: bool = False) -> list[form.Node]:
-        block = field(function, "body")
-        steps = children(block) if block.type == "statement_block" else []
-        final = steps.pop() if steps and steps[-1].type == "return_statement" else None
-        if any(node.type == "return_statement" and node != final for node in syntax.own_nodes(block)):
+        if syntax.has_early_return(function):
             # Called and not passed on, so that a handler around it is known to catch its failures.
             return [form.Await(form.Call(syntax.span(function), self.closure(function)))]
-        result = block if block.type != "statement_block" else next(iter(children(final)), None) if final else None
+        steps, result = syntax.steps_and_result(function)
         with self.inside(function):
             body = self._parameters(function)[1]
-            if block is result:
-                return [*body, self._result(result, awaited)]
-            with self.inside(block):
+            with self.inside(field(function, "body")) if steps else nullcontext():
                 body += statements.sequence(self, steps)
                 return [*body, self._result(result, awaited)] if result else body
 

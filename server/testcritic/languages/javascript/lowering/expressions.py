@@ -9,7 +9,7 @@ from tree_sitter import Node
 from testcritic.analysis import form
 from testcritic.analysis.walk import contains
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.lowering import assertions, builtins, calls, mocks, variables
+from testcritic.languages.javascript.lowering import builtins, calls, expectations, mocks, subjects, variables
 from testcritic.languages.javascript.lowering.chains import is_dropped
 from testcritic.languages.javascript.lowering.unit import Unit
 from testcritic.languages.javascript.resolver import External
@@ -22,6 +22,7 @@ _PLATFORM = re.compile(
     rb"(?i)\bprocess\.|\bos\.|import\.meta|navigator|semver|version|platform|__DEV__|globalThis|\benv\b"
     rb"|typeof (?-i:window|document|[A-Z])|\bis_?(?:win|mac|linux|node|browser|bun|deno|ci\b|dev|prod)|\bsupports"
 )
+_OPTIONAL = re.compile(rb"\?\.")
 _SPY_ANSWERS = frozenset({"called", "calledOnce", "calledTwice", "calledThrice", "notCalled"})
 
 
@@ -76,30 +77,40 @@ def _object(unit: Unit, node: Node) -> form.Node:
 def _member(unit: Unit, node: Node) -> form.Node:
     target = unit.resolve(node)
     name = text(field(node, "property"))
-    if isinstance(target, External) and target.path[:1] == ("expect",):
-        return assertions.expectation(unit, node, target)
+    if isinstance(target, External) and target.path[:1] == ("expect",) and len(target.path) > 1:
+        return expectations.expectation(unit, node, target)
     if isinstance(target, External) and "assert" in target.path[:2] and name != "assert":
         if syntax.holder(node).type == "expression_statement":
             return unit.misuse(node, "uncalled-matcher", [name], [])
         if syntax.receiving_call(node):
             return unit.opaque_check(node, [], form.RECORDED)
-    if unit.module.mentions(calls.SHOULD) and (check := assertions.should(unit, node)):
+    if check := expectations.should(unit, node):
         return check
     if name in _SPY_ANSWERS and syntax.holder(node).type == "expression_statement":
         return form.Call(syntax.span(node), None, [unit.value(field(node, "object"))], "bool", pure=True)
     if name in mocks.RECORDS and (record := mocks.record(unit, node)):
         return record
     base = unit.value(field(node, "object"))
-    return form.Length(base) if name == "length" else form.Attr(base, name)
+    return form.Length(base) if name == "length" and not _may_stop_short(unit, node) else form.Attr(base, name)
 
 
 def _item(unit: Unit, node: Node) -> form.Node:
-    return form.Item(unit.value(field(node, "object")), unit.value(field(node, "index")))
+    base = unit.value(field(node, "object"))
+    # The key may name a method that changes the object.
+    is_called = unit.module.data.startswith((b"(", b"?.("), node.end_byte)
+    return form.Item(form.Other([base]) if is_called else base, unit.value(field(node, "index")))
 
 
 def _call(unit: Unit, node: Node) -> form.Node:
     lowered = calls.call(unit, node)
+    if getattr(lowered, "kind", "") and _may_stop_short(unit, node):
+        lowered = form.Other([lowered])
     return form.Await(lowered) if syntax.is_await(node) else lowered
+
+
+def _may_stop_short(unit: Unit, node: Node) -> bool:
+    """A chain with `?.` can be undefined, whatever its last link gives."""
+    return unit.module.mentions(_OPTIONAL, node)
 
 
 def _unary(unit: Unit, node: Node) -> form.Node:
@@ -129,11 +140,22 @@ def _binary(unit: Unit, node: Node) -> form.Node:
             # It does not tell null from undefined, and a `length` can be missing.
             left = form.Other([left])
         return form.Compare(_COMPARISONS[operator], left, right)
+    if operator == "+" and _is_text(left) != _is_text(right):
+        return form.Built("str", [left, right], truth=True)
     if operator in _ARITHMETIC:
         return form.Arithmetic(_ARITHMETIC[operator], left, right)
+    if operator == "instanceof" and subjects.says_nothing(unit, first, second):
+        return form.Not(form.Not(left))
     if operator in ("in", "instanceof"):
         return form.Call(syntax.span(node), None, [left, right], "bool", pure=True)
     return form.Other([left, right])
+
+
+def _is_text(node: form.Node) -> bool:
+    """And not empty."""
+    if type(node) is form.Built:
+        return node.kind == "str" and bool(node.truth)
+    return type(node) is form.Const and isinstance(node.value, str) and node.value != ""
 
 
 def _short_circuit(unit: Unit, node: Node, operator: str, left: form.Node) -> form.Node:

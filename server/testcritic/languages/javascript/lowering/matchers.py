@@ -1,5 +1,6 @@
 """What each matcher of Jest, Vitest, chai and `assert` demands, as a condition of the neutral form."""
 
+import re
 from collections.abc import Callable
 from typing import Literal
 
@@ -16,6 +17,8 @@ def _compares(operator: _Operator) -> Condition:
             return form.Compare(operator, subject, expected)
         if type(expected) is form.Const and isinstance(expected.value, bool) and _is_boolean(subject):
             return subject if expected.value else form.Not(subject)
+        if expected == form.Const(None) and _is_boolean(subject):
+            subject = form.Other([subject], "bool")
         if type(subject) is form.Length and expected == form.Const(None):
             # A `length` can be missing.
             subject = form.Other([subject])
@@ -27,7 +30,7 @@ def _compares(operator: _Operator) -> Condition:
 def _is_boolean(node: form.Node) -> bool:
     if type(node) is form.Logic:
         return all(map(_is_boolean, node.operands))
-    return type(node) in (form.Compare, form.Not)
+    return type(node) in (form.Compare, form.Not) or (type(node) is form.Const and isinstance(node.value, bool))
 
 
 def _is(constant: bool | None) -> Condition:
@@ -87,6 +90,10 @@ def _words(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
+ABOUT_CALLS = re.compile(r"(?:to(?:HaveBeen|Be)(?:Last|Nth)?C|(?:last|nth|not|always)C|c)all(?:ed|Count)")
+OF_TYPE = _words("toBeInstanceOf toBeTypeOf instanceof instanceOf typeOf a an")
+# They take null for undefined, so they settle nothing for a later check that tells the two apart.
+LOOSE = _words("equal notEqual ifError exist exists notExists")
 THROWING = _words("toThrow toThrowError throw throws Throw rejects isRejected")
 # chai's words that only join others, or change what a later one means.
 CONNECTIVES = _words(

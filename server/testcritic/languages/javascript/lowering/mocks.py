@@ -8,7 +8,7 @@ from testcritic.analysis import form
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.lowering.chains import root_name
 from testcritic.languages.javascript.lowering.unit import Unit
-from testcritic.languages.javascript.resolver import External
+from testcritic.languages.javascript.resolver import CALLED, External
 from testcritic.languages.javascript.syntax import dotted, field, text
 
 _MAKERS = frozenset(
@@ -22,6 +22,10 @@ _IMPLEMENTS = frozenset({"mockImplementation", "mockImplementationOnce", "callsF
 STUBBING = _RETURNS | _IMPLEMENTS
 _RECORD = re.compile(r"\.(?:mock\.calls(?:\.length)?|mock\.callCount\(\)|callCount|called|calledOnce|notCalled)$")
 RECORDS = frozenset({"calls", "length", "callCount", "called", "calledOnce", "notCalled"})
+SPY_QUESTIONS = frozenset(
+    {"calledWith", "calledWithExactly", "calledWithMatch", "calledOnceWith", "calledOnceWithExactly"}
+)
+_HAS_EFFECTS = re.compile(r"[(=]|\+\+|--|\b(?:this|new)\b")
 _UNDOES = re.compile(rb"(?i)restore|reset")
 
 
@@ -33,15 +37,28 @@ def made(unit: Unit, call: Node, target: External) -> form.Node | None:
     if not given:
         return form.Built("mock")
     result = _fixed_result(unit, given[0])
-    return form.Stub(form.Built("mock"), result) if result else None
+    if result is not None:
+        return form.Stub(form.Built("mock"), result)
+    runs_nothing = given[0].type in syntax.FUNCTIONS and b"(" not in (field(given[0], "body").text or b"")
+    return form.Built("mock", unit.values(given)) if runs_nothing else None
+
+
+def is_function(unit: Unit, node: Node) -> bool:
+    """A mock, or a question of sinon's that is not asked."""
+    if node.type == "member_expression":
+        return text(field(node, "property")) in SPY_QUESTIONS
+    target = unit.resolve(node) if node.type == "identifier" else None
+    return (
+        isinstance(target, External) and (target.module, *target.path)[-3:-1] in _MAKERS and target.path[-1] == CALLED
+    )
 
 
 def _fixed_result(unit: Unit, function: Node) -> form.Node | None:
     """The value of `() => 5` or `async () => ({ id: 1 })`."""
-    if function.type != "arrow_function" or syntax.parameters(function):
+    if function.type not in syntax.FUNCTIONS or syntax.parameters(function):
         return None
-    body = syntax.unwrap(field(function, "body"))
-    return None if body.type == "statement_block" or b"(" in (body.text or b"") else unit.value(body)
+    before, result = syntax.steps_and_result(function)
+    return unit.value(result) if result and not before and not _HAS_EFFECTS.search(text(result)) else None
 
 
 def stubbing(unit: Unit, call: Node, receiver: Node, method: str) -> form.Node | None:

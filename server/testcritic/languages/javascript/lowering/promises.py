@@ -11,15 +11,15 @@ from testcritic.languages.javascript.lowering import matchers
 from testcritic.languages.javascript.lowering.chains import Link, links_of
 from testcritic.languages.javascript.lowering.handlers import attempt, caught_name
 from testcritic.languages.javascript.lowering.unit import Unit
-from testcritic.languages.javascript.resolver import External
+from testcritic.languages.javascript.resolver import Defined, External, Target
 from testcritic.languages.javascript.syntax import children, text
 from testcritic.languages.javascript.vocabulary import WAITING_QUERY
+from testcritic.languages.javascript.waiting import CHAINING, is_deferred
 from testcritic.source import Span
 
-CHAINING = frozenset({"then", "catch", "finally"})
 TIMERS = frozenset({"setTimeout", "setInterval", "setImmediate", "requestAnimationFrame"})
 _ASYNC_MODULES = frozenset({"fs", "child_process", "dns"})
-_CALLS_BACK_NOW = re.compile(r"Sync$")
+_SUPERTEST = re.compile(rb"['\"]supertest['\"]")
 
 Where = Literal["timer", "promise", "callback"]
 
@@ -112,7 +112,7 @@ def detached(unit: Unit, statement: Node) -> form.Node | None:
     node = syntax.unwrap(children(statement)[0]) if is_awaited else statement
     if lifetime is None or node.type not in ("call_expression", "new_expression", "member_expression"):
         return None
-    where = _of_async_callbacks(node) or (None if is_awaited else _later(unit, node))
+    where = _of_async_callbacks(unit, node) or (None if is_awaited else _later(unit, node))
     if where is None or not lifetime.ends_before(statement, is_timer=where == "timer"):
         return None
     before: list[form.Node] = []
@@ -125,15 +125,24 @@ def detached(unit: Unit, statement: Node) -> form.Node | None:
         count = unit.checks + unit.helper_calls
         body = [form.Other([unit.value(node)])]
     # A callback that only fails is a watchdog, or passes an error on.
-    has_check = unit.checks + unit.helper_calls > count
+    has_check = unit.checks + unit.helper_calls > count or _names_its_callback(node)
     return form.Try([*before, form.Spawn(syntax.span(node), body, where) if has_check else form.Defer(body)])
 
 
-def _of_async_callbacks(node: Node) -> Where | None:
+def _names_its_callback(call: Node) -> bool:
+    return syntax.method_call(call)[1] in ("forEach", "map") and syntax.arguments(call)[0].type == "identifier"
+
+
+def is_async(unit: Unit, function: Node) -> bool:
+    target = unit.resolve(function)
+    is_function = isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS
+    return is_function and isinstance(target, Defined) and is_deferred(target.node, target.scope.module)
+
+
+def _of_async_callbacks(unit: Unit, node: Node) -> Where | None:
     if syntax.method_call(node)[1] not in ("forEach", "map"):
         return None
-    callbacks = [given for given in syntax.arguments(node)[:1] if given.type in syntax.FUNCTIONS]
-    return "callback" if callbacks and syntax.is_async(callbacks[0]) else None
+    return "callback" if any(is_async(unit, given) for given in syntax.arguments(node)[:1]) else None
 
 
 def _later(unit: Unit, node: Node) -> Where | None:
@@ -145,6 +154,9 @@ def _later(unit: Unit, node: Node) -> Where | None:
     if links and _chains(links[-1]):
         return "promise"
     target = unit.resolve(syntax.callee(node) if node.type == "call_expression" else node)
+    if isinstance(target, Defined) and node.type == "call_expression" and is_async(unit, syntax.callee(node)):
+        callbacks = [given for given in syntax.arguments(node) if given.type in syntax.FUNCTIONS]
+        return "promise" if any(map(syntax.is_async, callbacks)) else None
     path = target.path if isinstance(target, External) else ()
     if not matchers.ASYNCHRONOUS.isdisjoint((*names, *path)):
         return _of_assertion(unit, target, names)
@@ -154,16 +166,13 @@ def _later(unit: Unit, node: Node) -> Where | None:
         return None
     if path[-1] in TIMERS and target.module in ("", "timers"):
         return "timer"
-    if target.module in _ASYNC_MODULES and len(path) == 1 and not _CALLS_BACK_NOW.search(path[0]):
+    if target.module in _ASYNC_MODULES and len(path) == 1 and not path[0].endswith("Sync"):
         return "callback"
     is_query = WAITING_QUERY.match(path[-1]) and (target.module.startswith("@testing-library") or path[0] == "vi")
     return "promise" if is_query or (path[0] == "Promise" and root.type == "identifier") else None
 
 
-_SUPERTEST = re.compile(rb"['\"]supertest['\"]")
-
-
-def _of_assertion(unit: Unit, target: object, names: list[str]) -> Where | None:
+def _of_assertion(unit: Unit, target: Target, names: list[str]) -> Where | None:
     is_ours = isinstance(target, External) and bool(target.path) and target.path[0] in ("expect", "assert")
     if "notify" in names or not (is_ours or "should" in names):
         return None

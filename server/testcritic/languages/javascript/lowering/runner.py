@@ -54,8 +54,10 @@ def utility(unit: Unit, call: Node, target: External) -> form.Node | None:
         return None
     if path[-1] in TIMERS and target.module in ("", "timers"):
         return form.Call(span, None, _timer_arguments(unit, syntax.arguments(call)))
-    if (target.module, path) in (("", ("fail",)), ("", ("process", "exit"))):
-        return form.Fail(span, unit.values(syntax.arguments(call)), form.RECORDED, stops=False)
+    if not target.module and path in (("fail",), ("process", "exit")):
+        is_thrown = path == ("fail",) and unit.surroundings.expect_runner != "jasmine"
+        throws = form.ASSERTION_ERROR if is_thrown else form.RECORDED
+        return form.Fail(span, unit.values(syntax.arguments(call)), throws, stops=False)
     if (target.module, path) == ("", ("pending",)):
         return form.Exit(span, "skip")
     if (target.module, path) == ("events", ("once",)):

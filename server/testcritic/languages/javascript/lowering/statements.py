@@ -46,12 +46,11 @@ def _declaration(unit: Unit, node: Node) -> Body:
 
 
 def _initial(unit: Unit, name: Node, value: Node) -> form.Node:
-    """A promise in a variable that nothing reads is as good as dropped."""
-    if syntax.method_call(value)[1] in ("then", "catch", "map") and name.type == "identifier":
-        binding = unit.scope.find(text(name))
-        if binding and not binding.uses and (spawned := promises.detached(unit, value)):
-            return spawned
-    return unit.value(value)
+    """A promise in a variable that nothing reads is as good as dropped, and keeping a timer's id waits for nothing."""
+    is_lost = value.type == "call_expression" and text(syntax.callee(value)) in promises.TIMERS
+    if syntax.method_call(value)[1] in ("then", "catch", "map") and (binding := unit.scope.find(text(name))):
+        is_lost = not binding.uses
+    return (promises.detached(unit, value) if is_lost else None) or unit.value(value)
 
 
 def _if(unit: Unit, node: Node) -> Body:
@@ -123,6 +122,8 @@ def _try(unit: Unit, node: Node) -> Body:
         block = field(clause, "body")
         with unit.inside(clause), unit.optional():
             name = caught_name(unit, clause.child_by_field_name("parameter"))
+            if statement.body and type(statement.body[-1]) is form.Fail and statement.body[-1].throws:
+                unit.own_errors.add(name)
             header = syntax.span(clause, clause.children[-2])
             statement.handlers.append(form.Handler(header, [form.ANY_ERROR], _block(unit, block), name))
         attempt(unit, statement, [tried], clause)

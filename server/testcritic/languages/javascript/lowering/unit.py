@@ -37,6 +37,8 @@ class Unit(ABC):
         self.last_resorts: list[form.Node] = []
         # The outer variables that it reads and that cannot change while it runs, in order.
         self.outer_names: dict[str, None] = {}
+        # The variables of handlers that would catch the test's own "should have thrown".
+        self.own_errors: set[str] = set()
         # Methods and imports that the test has stubbed, as they are written.
         self.stubbed: set[str] = set()
 
