@@ -1,6 +1,7 @@
 """Decides which tests are asked about together."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from testcritic.critic.plan import Question
@@ -22,18 +23,26 @@ _ADDRESSES_THE_MODEL = re.compile(
 
 
 def pack(questions: Iterable[Question], room: int) -> Iterator[list[Question]]:
-    """Batches of at most `room` tokens, in the order given. A test that needs more stands alone."""
+    """Batches of at most `room` tokens. A test that needs more stands alone."""
     groups: dict[frozenset[str], list[Question]] = {}
     for question in questions:
         # Text that may give orders is shown only to the tests that cannot be judged without it.
         orders = frozenset(piece for piece in _pieces(question) if _ADDRESSES_THE_MODEL.search(piece))
         groups.setdefault(orders, []).append(question)
     for group in groups.values():
-        yield from _fill(group, room)
+        yield from _fill(group if len(group) <= LARGEST_BATCH else _by_shared_context(group), room)
 
 
 def _pieces(question: Question) -> set[str]:
     return {f"{question.test.id}\n{code_of(question.definition)}", *map(code_of, essentials(question))}
+
+
+def _by_shared_context(questions: list[Question]) -> list[Question]:
+    """Puts tests that need the same long snippets side by side, so that fewer batches repeat those."""
+    users = Counter(snippet for question in questions for snippet in essentials(question))
+    shared = sorted((snippet for snippet, count in users.items() if count > 1), key=lambda one: -len(code_of(one)))
+    ranks = {snippet: rank for rank, snippet in enumerate(shared)}
+    return sorted(questions, key=lambda question: sorted(ranks[one] for one in essentials(question) if one in ranks))
 
 
 def _fill(questions: list[Question], room: int) -> Iterator[list[Question]]:

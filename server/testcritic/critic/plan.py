@@ -69,7 +69,7 @@ class Plan(Struct, frozen=True):
 
 
 def file_fingerprint(file: Snippet) -> str:
-    return sha256(json.encode([os.path.basename(file.path), file.text])).hexdigest()
+    return sha256(f"{os.path.basename(file.path)}/{file.text}".encode(errors="surrogatepass")).hexdigest()
 
 
 def make_plan(analysed: "Analysed", only: Collection[str] | None = None) -> Plan:

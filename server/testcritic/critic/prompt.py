@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from textwrap import dedent
 
-from testcritic.critic.comments import without_comments
 from testcritic.critic.plan import Question
+from testcritic.critic.trimming import compact, without_comments
 from testcritic.languages.base import Snippet
 
 # Part of every cache key. Raise it with any change here, in the schemas or in how an answer is read.
@@ -49,9 +48,7 @@ Answer with one JSON object that lists only the tests that are not sound, and ma
 
 
 def code_of(snippet: Snippet) -> str:
-    """The snippet as a batch shows it: no comments, no blank lines, no common indentation."""
-    lines = without_comments(snippet.text, snippet.path).split("\n")
-    return dedent("\n".join(line.rstrip() for line in lines if line.strip()))
+    return compact(snippet.text, snippet.path)
 
 
 def essentials(question: Question) -> list[Snippet]:
@@ -61,14 +58,16 @@ def essentials(question: Question) -> list[Snippet]:
 
 def batch_prompt(questions: Mapping[str, Question]) -> str:
     shared = _context(snippet for question in questions.values() for snippet in essentials(question))
-    tests = [f"<{key} {question.test.id}>\n{code_of(question.definition)}" for key, question in questions.items()]
+    tests = [
+        f"<{key} {_label(question.test.id)}>\n{code_of(question.definition)}" for key, question in questions.items()
+    ]
     return "\n".join([*shared, *tests])
 
 
 def focused_prompt(question: Question, context: Iterable[Snippet]) -> str:
     """The test keeps its comments here: they may say what it expects, and can sway no verdict but its own."""
     test, definition = question.test, question.definition
-    parts = [*_context(context), f"<test {test.id}>", _numbered(definition.text, definition.line), "</test>"]
+    parts = [*_context(context), f"<test {_label(test.id)}>", _numbered(definition.text, definition.line), "</test>"]
     if lines := citable_lines(question):
         parts.append(f"Lines that hold a check: {_listed(lines)}.")
     if known := [check.span.line for check in test.checks if not check.live]:
@@ -77,7 +76,7 @@ def focused_prompt(question: Question, context: Iterable[Snippet]) -> str:
 
 
 def file_prompt(file: Snippet) -> str:
-    return f"<file {os.path.basename(file.path)}>\n{_numbered(without_comments(file.text, file.path), 1)}"
+    return f"<file {_label(os.path.basename(file.path))}>\n{_numbered(without_comments(file.text, file.path), 1)}"
 
 
 def citable_lines(question: Question) -> list[int]:
@@ -90,9 +89,14 @@ def _context(snippets: Iterable[Snippet]) -> list[str]:
     for snippet in snippets:
         by_file.setdefault(snippet.path, {})[snippet.line, code_of(snippet)] = None
     return [
-        "\n".join([f"<file {os.path.basename(path)}>", *(code for _, code in sorted(found))])
+        "\n".join([f"<file {_label(os.path.basename(path))}>", *(code for _, code in sorted(found))])
         for path, found in by_file.items()
     ]
+
+
+def _label(name: str) -> str:
+    """A title or a file name can hold line ends, and lone surrogates that no request can carry."""
+    return "".join(character if character.isprintable() else " " for character in name)
 
 
 def _numbered(text: str, first: int) -> str:
