@@ -14,8 +14,8 @@ async def connect(model_server, tmp_path):
     """Opens the whole provider stack on the scripted server."""
     opened = []
 
-    def connect(provider="ollama", **more):
-        opened.append(open_provider(model_server.model_settings(tmp_path, provider, **more)))
+    def connect(provider="ollama", timeout=30, **more):
+        opened.append(open_provider(model_server.model_settings(tmp_path, provider, timeout=timeout, **more)))
         return opened[-1]
 
     yield connect

@@ -83,7 +83,8 @@ def test_check_sends_the_schema_in_the_providers_own_field(provider, model_serve
     path, field, value = EXPECTED[provider]
     assert (call.path, call.body[field]) == (path, value)
     assert "cart.size() == 2" in call.prompt
-    assert not {"tools", "tool_choice", "temperature", "think"} & call.body.keys()
+    assert not {"tools", "tool_choice", "think"} & call.body.keys()
+    assert call.body.get("temperature") == (0 if provider == "openai-compatible" else None)
     assert as_the_sdk_reads_it(provider, call.body) | BEYOND_SDK.get(provider, {}) == call.body
 
 
@@ -106,7 +107,7 @@ async def test_a_tool_loop_is_offered_and_replayed(provider, connect, model_serv
     call = model_server.calls[1]
     assert (reply.stop, call.tools, call.schema) == ("done", ["record"], None)
     assert call.prompt.endswith("Recording.\nresult 1\nresult 2\nGo on.")
-    assert not {"tool_choice", "provider"} & call.body.keys()
+    assert not {"tool_choice", "provider", "temperature"} & call.body.keys()
     known = as_the_sdk_reads_it(provider, call.body)
     # Only the turns are compared whole, because Ollama's SDK keeps just a part of a tool's schema.
     turns = "input" if provider == "openai-responses" else "messages"

@@ -107,6 +107,10 @@ class ChatClient(Client):
             if provider == "openrouter":
                 # Otherwise it may pick a host that drops the schema.
                 body["provider"] = {"require_parameters": True}
+            elif provider == "openai-compatible":
+                # Local servers sample by default, so a verdict would change from run to run. A gateway that refuses
+                # this field still gets the plain call.
+                body["temperature"] = 0
         if request.tools:
             body["tools"] = function_tools(request)
         return body
