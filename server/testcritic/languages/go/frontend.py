@@ -8,7 +8,7 @@ from testcritic.languages.base import Language, ListedTest, Listing, Snippet
 from testcritic.languages.go.process import Reader
 from testcritic.languages.go.protocol import Document, Reply, Request
 from testcritic.project import Project
-from testcritic.source import Source, Span
+from testcritic.source import Edit, Source, Span
 from testcritic.verdicts import Fix
 
 # An editor asks about the few tests that were edited. Whoever asks about more wants them all, in one round trip.
@@ -43,7 +43,7 @@ class GoListing(Listing):
             reply = self._ask(Request(lower=self._batch(test, self._lowered)))
             self._lowered |= reply.lowered
             self._helpers = reply.helpers | self._helpers
-            self._repairs |= {repair.at: Fix(repair.title, repair.edits) for repair in reply.repairs}
+            self._repairs |= {repair.at: Fix(repair.title, (Edit(repair.at, repair.text),)) for repair in reply.repairs}
         return self._lowered[test.id]
 
     def helper(self, key: str) -> Function:

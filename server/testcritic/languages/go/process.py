@@ -15,7 +15,7 @@ from testcritic.languages.go.toolchain import ToolchainError, build_tool, find_t
 # A first answer about a large module takes a few seconds.
 ANSWER_SECONDS = 60.0
 
-_SOURCE = os.path.join(os.path.dirname(__file__), "reader")
+SOURCE = os.path.join(os.path.dirname(__file__), "reader")
 _REPLY = msgspec.json.Decoder(Reply)
 
 
@@ -35,7 +35,7 @@ class _Process:
             stdout=subprocess.PIPE,
             stderr=self._complaints,
             # A folder that a process works in cannot be deleted on Windows.
-            cwd=_SOURCE,
+            cwd=SOURCE,
             # Generic aliases need this from Go 1.23 to 1.26, where the reader's go.mod would turn it off.
             env={**os.environ, "GODEBUG": "gotypesalias=1"},
         )
@@ -95,7 +95,7 @@ class Reader:
         self._may_be_damaged = True
         # A forked worker must not talk on its parent's pipes.
         if self._process is None or self._process.owner != os.getpid():
-            self._process = _Process(build_tool(_SOURCE, "reader", afresh=afresh))
+            self._process = _Process(build_tool(SOURCE, "reader", afresh=afresh))
         process = self._process
         self._may_be_damaged = not process.has_answered
         request.refresh = self._is_stale

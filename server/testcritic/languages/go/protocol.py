@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from testcritic.analysis.form import Function
 from testcritic.languages.base import ListedTest
-from testcritic.source import Edit, Span
+from testcritic.source import Span
 
 
 class Document(Struct, frozen=True):
@@ -28,7 +28,8 @@ class Request(Struct, omit_defaults=True):
 class Repair(Struct):
     at: Span
     title: str
-    edits: tuple[Edit, ...]
+    # What replaces the statement at `at`.
+    text: str
 
 
 class Excerpt(Struct):

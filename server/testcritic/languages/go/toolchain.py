@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 
 from msgspec import Struct
@@ -70,12 +70,13 @@ def build_tool(source_folder: str, name: str, *, afresh: bool = False) -> str:
     kept = os.path.join(user_cache_dir("testcritic-tools", appauthor=False), file_name)
     if os.path.exists(kept) and not afresh:
         return kept
-    try:
+    # Our cache, and then Go's own, may be read-only or full. Any other failure comes again, and is reported.
+    with suppress(OSError, ToolchainError):
         return _build(toolchain, source_folder, kept, afresh)
-    except (OSError, ToolchainError):
-        # Our cache, or Go's own, may be read-only or full. Any other failure comes again, and is reported.
-        scratch = _scratch()
-        return _build(toolchain, source_folder, os.path.join(scratch.name, file_name), afresh, GOCACHE=scratch.name)
+    temporary = os.path.join(_scratch().name, file_name)
+    with suppress(ToolchainError):
+        return _build(toolchain, source_folder, temporary, afresh)
+    return _build(toolchain, source_folder, temporary, afresh, GOCACHE=_scratch().name)
 
 
 @cache

@@ -18,6 +18,14 @@ func (l *lowering) assertion(c *ast.CallExpr, name string, arguments []ast.Expr,
 			return misuse(at, "mismatched-types", l.expressions(arguments), a, b)
 		}
 	}
+	if name == "NotNil" && len(arguments) > 0 && isNeverNil(l.typeOf(arguments[0])) && !isReceive(arguments[0]) {
+		return misuse(at, "never-nil", l.expressions(arguments), typeName(l.typeOf(arguments[0])))
+	}
+	if strings.HasPrefix(name, "Panics") {
+		if block := l.panickingBlock(c, arguments); block != nil {
+			return block
+		}
+	}
 	var holds, message node
 	if len(arguments) > 0 && !c.Ellipsis.IsValid() {
 		holds = l.unaryAssertion(name, arguments[0])
@@ -37,6 +45,19 @@ func (l *lowering) assertion(c *ast.CallExpr, name string, arguments []ast.Expr,
 		message = l.expression(arguments[1])
 	}
 	return check(at, holds, stops, message)
+}
+
+// panickingBlock lowers `assert.Panics(t, func() {…})` as a block that must throw, if the function has checks of its own.
+func (l *lowering) panickingBlock(c *ast.CallExpr, arguments []ast.Expr) node {
+	leaves := func(n ast.Node) bool { _, isDefer := n.(*ast.DeferStmt); return isDefer || isReturn(n) }
+	for _, argument := range arguments {
+		literal, ok := argument.(*ast.FuncLit)
+		if ok && len(literal.Body.List) > 1 && containsCall(literal, l.mayFail) && !contains(literal, leaves) {
+			at := l.source.between(c.Pos(), literal.Type.End())
+			return node{"Scope", at, check(l.span(c), other(), false, nil), l.body(literal.Type, literal.Body, true), "", "yes"}
+		}
+	}
+	return nil
 }
 
 func (l *lowering) unaryAssertion(name string, e ast.Expr) node {
@@ -61,7 +82,7 @@ func (l *lowering) unaryAssertion(name string, e ast.Expr) node {
 		return compare("<", l.expression(e), constant(0), false)
 	case "Empty", "NotEmpty", "Zero", "NotZero":
 		if isContainer(t) && strings.HasSuffix(name, "Empty") {
-			return negatedIf(name == "NotEmpty", compare("==", length(l.expression(e)), constant(0), false))
+			return negatedIf(name == "NotEmpty", compare("==", l.lengthOf(e), constant(0), false))
 		}
 		if kindOf(t) != "" {
 			return negatedIf(strings.HasPrefix(name, "Not"), compare("==", l.expression(e), zeroOf(t), false))
@@ -72,10 +93,7 @@ func (l *lowering) unaryAssertion(name string, e ast.Expr) node {
 
 // isNil is testify's notion, which also looks inside an interface.
 func (l *lowering) isNil(e ast.Expr) node {
-	switch t := l.typeOf(e); {
-	case isNeverNil(t):
-		return compare("is", built("object", l.expression(e)), constant(nil), false)
-	case is[*types.Interface](t) && !isError(t):
+	if t := l.typeOf(e); is[*types.Interface](t) && !isError(t) {
 		return compare("is", other(l.expression(e)), constant(nil), false)
 	}
 	return l.nilTest("==", e)
@@ -105,14 +123,14 @@ func (l *lowering) binaryAssertion(name string, a, b ast.Expr) node {
 		return negatedIf(name == "NotErrorIs", l.errorsIs(a, b))
 	case "Len":
 		if t := l.typeOf(a); isContainer(t) || kindOf(t) == "str" {
-			return compare("==", length(l.expression(a)), l.expression(b), true)
+			return compare("==", l.lengthOf(a), l.expression(b), true)
 		}
 	case "Contains":
 		if l.kind(a) == "str" {
 			return l.substring(a, b)
 		}
 	case "ElementsMatch", "Subset", "WithinDuration", "IsType":
-		return l.sameContents(a, b, isReflexive(l.typeOf(a)))
+		return l.sameContents(a, b)
 	}
 	return nil
 }

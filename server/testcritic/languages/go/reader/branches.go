@@ -3,7 +3,6 @@ package main
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 )
 
 // A breakable is a `switch` or `select`.
@@ -36,7 +35,7 @@ func (l *lowering) ifStatement(s *ast.IfStmt) []node {
 	lowered := append(l.statement(s.Init), l.unforcedError(s)...)
 	var arms []arm
 	for {
-		arms = append(arms, arm{l.span(s.Cond), l.expression(s.Cond), l.branchBody(s.Body.List), l.asksPlatform(s.Cond)})
+		arms = append(arms, arm{l.span(s.Cond), l.expression(s.Cond), l.branchBody(s.Body.List), l.asksPlatform(s.Cond) || l.isSwitch(s)})
 		next, ok := s.Else.(*ast.IfStmt)
 		if !ok || next.Init != nil {
 			break
@@ -161,45 +160,6 @@ func (l *lowering) selectStatement(s *ast.SelectStmt) []node {
 		// Exactly one clause runs.
 		return append([]node{l.synchronise(s)}, chained(arms[:len(arms)-1], arms[len(arms)-1].body)...)
 	})
-}
-
-var platformPackages = set("runtime", "unsafe", "flag", "go/build", "internal/race", "internal/testenv", "internal/goarch",
-	"internal/goos", "internal/goexperiment", "internal/buildcfg", "internal/platform", "internal/msan", "internal/asan")
-
-var platformFunctions = set("testing.Short", "testing.Verbose", "testing.CoverMode", "os.Getenv", "os.LookupEnv",
-	"os.Getuid", "os.Geteuid", "strconv.IntSize", "math/bits.UintSize", "os.PathSeparator", "path/filepath.Separator")
-
-// asksPlatform reports whether a condition is about the platform, a version or a mode of the run.
-func (l *lowering) asksPlatform(conditions ...ast.Expr) bool {
-	for _, condition := range conditions {
-		if contains(condition, l.isPlatformFact) {
-			return true
-		}
-	}
-	return false
-}
-
-func (l *lowering) isPlatformFact(n ast.Node) bool {
-	switch n := n.(type) {
-	case *ast.StarExpr:
-		// A command-line flag.
-		id, ok := n.X.(*ast.Ident)
-		return ok && l.local(id) == nil && kindOf(pointee(l.typeOf(id))) != ""
-	case *ast.Ident:
-		if origin := l.origin(n); origin != n {
-			return l.kind(n) == "bool" && contains(origin, l.isPlatformFact)
-		}
-		object := l.info.Uses[n]
-		if object == nil || !isGlobal(object) {
-			return false
-		}
-		if _, isConstant := object.(*types.Const); isConstant && l.kind(n) == "bool" {
-			return !l.isLiteral(n)
-		}
-		owner := object.Pkg().Path()
-		return !l.isUnderTest(owner) && (platformPackages[owner] || platformFunctions[owner+"."+object.Name()])
-	}
-	return false
 }
 
 func mapped[T any](items []T, lower func(T) node) []node {

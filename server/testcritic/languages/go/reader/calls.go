@@ -57,7 +57,7 @@ func (l *lowering) builtin(c *ast.CallExpr, name string) node {
 	case name == "print" || name == "println":
 		return l.log(c, 0)
 	case name == "len" && (isContainer(t) || kindOf(t) == "str"):
-		return length(l.expression(first))
+		return l.lengthOf(first)
 	case name == "len" || name == "cap" || name == "copy":
 		return call(l.span(c), nil, l.expressions(c.Args), "uint")
 	case name == "new":
@@ -121,8 +121,16 @@ func (l *lowering) helperCall(c *ast.CallExpr, to target) node {
 	if helper == nil {
 		return nil
 	}
+	isDropped := l.dropped == c
 	operands := l.operands(c, to)
+	if isDropped && l.onlyReturnsChecks(to) {
+		checks := node{"Function", l.span(c), "", []string{}, []node{check(l.span(c), other(), false, nil)}}
+		return call(l.span(c), nil, append(operands, l.unused(checks)), "")
+	}
 	if !l.runsAsWritten(c, to) {
+		if found, _ := l.doc.locate(to.function); l.doc.hasVariants(found) && l.doc.takesHandle(to.function) {
+			operands = append(operands, fallback(unknown(l.span(c), "`"+to.name+"`, which has another body under other build tags")))
+		}
 		return call(l.span(c), nil, append(operands, helper), l.kind(c))
 	}
 	signature := signatureOf(to.function)
@@ -155,8 +163,7 @@ func (l *lowering) runsAsWritten(c *ast.CallExpr, to target) bool {
 		}
 	}
 	found, _ := l.doc.locate(to.function)
-	// Another platform may have another body.
-	return found.source == l.source || !found.source.file.isConstrained()
+	return !l.doc.hasVariants(found)
 }
 
 var (
@@ -178,7 +185,7 @@ func (l *lowering) unreadableCall(c *ast.CallExpr, to target) node {
 	isUnresolved := to.function == nil && to.name != ""
 	isUndeclared := isUnresolved && to.receiver == nil && to.owner == ""
 	if givenHandle || isUndeclared && checkName.MatchString(to.name) || isUnresolved && l.isOnSuite(to.receiver) {
-		return otherOfKind(l.kind(c), l.plainCall(c, to), fallback(unknown(at, "`"+callee+"`, whose code cannot be read")))
+		return otherOfKind(l.kind(c), fallback(unknown(at, "`"+callee+"`, whose code cannot be read")), l.plainCall(c, to))
 	}
 	return nil
 }

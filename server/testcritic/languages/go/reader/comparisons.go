@@ -13,22 +13,26 @@ func (l *lowering) comparison(op string, left, right ast.Expr) node {
 	if isNamed(right, "nil") {
 		return l.nilTest(op, left)
 	}
-	if inLeft, inRight := l.convertedAlike(left, right); inLeft != nil {
-		if op == "==" {
-			return l.sameContents(inLeft, inRight, true)
-		} else if op == "!=" {
-			return not(l.sameContents(inLeft, inRight, true))
-		}
+	if a, b := l.contentsCompared(left, right); a != nil && (op == "==" || op == "!=") {
+		return negatedIf(op == "!=", l.sameContents(a, b))
 	}
 	a, b := l.expression(left), l.expression(right)
 	if l.boxes(l.typeOf(left), l.typeOf(right)) || l.boxes(l.typeOf(right), l.typeOf(left)) {
 		return compare(op, other(a), other(b), false)
 	}
-	return compare(op, a, b, isReflexive(l.typeOf(left)) && isReflexive(l.typeOf(right)))
+	if l.isLength(left) && l.isLength(right) && a[0] == "Const" && b[0] == "Const" {
+		// It guards two tables against a later edit of only one.
+		return otherOfKind("bool")
+	}
+	return compare(op, a, b, isReflexive(l.typeOf(left)) && isReflexive(l.typeOf(right)) && !l.isUnderTest("errors"))
 }
 
 func (l *lowering) nilTest(op string, e ast.Expr) node {
 	value := l.expression(e)
+	if c, ok := l.origin(e).(*ast.CallExpr); ok && isRecover(c) {
+		// Doing nothing about a panic is the way to swallow it, and no comparison that lacks its failure.
+		return otherOfKind("bool", value)
+	}
 	if isContainer(l.typeOf(e)) {
 		// The form has one empty list, where Go has a nil one too.
 		value = other(value)
@@ -39,18 +43,31 @@ func (l *lowering) nilTest(op string, e ast.Expr) node {
 	return compare("is not", value, constant(nil), false)
 }
 
-// convertedAlike returns a and b for `string(a)` and `string(b)`, where both are slices.
-func (l *lowering) convertedAlike(left, right ast.Expr) (ast.Expr, ast.Expr) {
+var differences = set(cmpDiff, "bytes.Compare", "strings.Compare", "slices.Compare")
+
+// contentsCompared returns a and b for `string(a) == string(b)` on slices, and for `cmp.Diff(a, b) == ""` and its like.
+func (l *lowering) contentsCompared(left, right ast.Expr) (a, b ast.Expr) {
 	converted := func(e ast.Expr) ast.Expr {
 		if c, ok := e.(*ast.CallExpr); ok && isNamed(c.Fun, "string") && len(c.Args) == 1 && is[*types.Slice](l.typeOf(c.Args[0])) {
 			return c.Args[0]
 		}
 		return nil
 	}
-	if a, b := converted(left), converted(right); a != nil && b != nil {
+	if a, b = converted(left), converted(right); a != nil && b != nil {
 		return a, b
 	}
+	c, isCall := l.origin(left).(*ast.CallExpr)
+	if zero, ok := right.(*ast.BasicLit); !ok || zero.Value != "0" && zero.Value != `""` || !isCall || len(c.Args) != 2 {
+		return nil, nil
+	}
+	if to := l.target(c.Fun); differences[to.qualified()] && !l.isUnderTest(to.owner) && l.isSameVariable(c.Args[0], c.Args[1]) {
+		return c.Args[0], c.Args[1]
+	}
 	return nil, nil
+}
+
+func (l *lowering) isSameVariable(a, b ast.Expr) bool {
+	return l.local(a) != nil && l.local(b) != nil && l.alias(ast.Unparen(a).(*ast.Ident)) == l.alias(ast.Unparen(b).(*ast.Ident))
 }
 
 // deepEqual lowers `reflect.DeepEqual` and its like. For numbers and strings of one type it is `==`.
@@ -65,13 +82,15 @@ func (l *lowering) deepEqual(left, right ast.Expr) node {
 	if isNamed(left, "nil") || isNamed(right, "nil") || kindOf(a) != "" || kindOf(b) != "" {
 		return compare("==", other(l.expression(left)), other(l.expression(right)), false)
 	}
-	return l.sameContents(left, right, isReflexive(a))
+	return l.sameContents(left, right)
 }
 
 // sameContents holds if both are one value. Contents change, so nothing else follows from it or from its opposite.
-func (l *lowering) sameContents(left, right ast.Expr, reflexive bool) node {
-	a, b := l.expression(left), l.expression(right)
-	return either(compare("==", a, b, reflexive), otherOfKind("bool"))
+func (l *lowering) sameContents(left, right ast.Expr) node {
+	// Only a test of a number is a test for NaN.
+	t := l.typeOf(left)
+	reflexive := isReflexive(t) || isUnknown(t) || !is[*types.Basic](t) && !is[*types.Signature](t)
+	return either(compare("==", l.expression(left), l.expression(right), reflexive), otherOfKind("bool"))
 }
 
 // differInType reports whether two values have concrete types that differ, so that they are never deeply equal.
@@ -81,7 +100,7 @@ func (l *lowering) differInType(left, right ast.Expr) (a, b string, differ bool)
 		if isNamed(e, "nil") || holds(t, isUnknown) || is[*types.Interface](t) {
 			return ""
 		}
-		return types.TypeString(t, (*types.Package).Name)
+		return typeName(t)
 	}
 	a, b = describe(left), describe(right)
 	identical := types.Identical(types.Default(l.typeOf(left)), types.Default(l.typeOf(right)))

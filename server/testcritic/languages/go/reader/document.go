@@ -22,6 +22,8 @@ type document struct {
 	checked  *pkg
 	bodies   map[*declaration]*types.Info
 	carriers map[types.Type]bool
+	variants map[*declaration]bool
+	used     map[string]bool
 	// Helpers that were referred to, and those of them that are not lowered yet.
 	reached    map[*declaration]bool
 	pending    []located
@@ -53,6 +55,7 @@ func openDocument(w *workspace, path, text string, checks []string, previous *do
 		workspace: w, source: f.source, checks: checks, testsByID: map[string]*test{},
 		bodies: map[*declaration]*types.Info{}, carriers: map[types.Type]bool{},
 		reached: map[*declaration]bool{}, reported: map[string]bool{},
+		variants: map[*declaration]bool{}, used: map[string]bool{},
 	}
 	var broken scanner.ErrorList
 	if errors.As(f.source.broken, &broken) {

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -33,7 +34,11 @@ func (l *lowering) droppedResult(c *ast.CallExpr) node {
 	if isError(l.typeOf(c)) || buildsError[to.qualified()] {
 		kind = "error"
 	}
-	if isJudge(to) && !l.isUnderTest(to.owner) {
+	if l.isHandleMethod(to) && to.name == "Failed" {
+		l.offerEdit(c, "Call `Fail`", l.source.text(to.receiver)+".Fail()")
+		return dropped(l.span(c), call(l.span(c), nil, nil, kind))
+	}
+	if isJudge(to) && !l.isUnderTest(to.owner) && !l.reportsByItself(c) {
 		if kind != "error" {
 			kind = "bool"
 		}
@@ -57,7 +62,40 @@ func (l *lowering) discard(statement ast.Node, c *ast.CallExpr, kind string) nod
 	} else {
 		l.offerCheck(c, kind, to.qualified() == cmpDiff)
 	}
-	return node{"Discard", l.span(statement), append(call(l.span(c), nil, l.operands(c, to), kind), true)}
+	return dropped(l.span(statement), call(l.span(c), nil, l.operands(c, to), kind))
+}
+
+// reportsByItself is true of `quick.Check(property, nil)` where the property can fail the test.
+func (l *lowering) reportsByItself(c *ast.CallExpr) bool {
+	return slices.ContainsFunc(c.Args, func(argument ast.Expr) bool {
+		if !is[*types.Signature](l.typeOf(argument)) {
+			return false
+		}
+		if literal, ok := l.origin(argument).(*ast.FuncLit); ok {
+			return containsCall(literal, l.mayFail)
+		}
+		to := l.target(argument)
+		return to.function == nil || l.reports(to)
+	})
+}
+
+// onlyReturnsChecks reports whether a helper's checks are all in the function that it returns.
+func (l *lowering) onlyReturnsChecks(to target) bool {
+	results := signatureOf(to.function).Results()
+	if results.Len() != 1 || !is[*types.Signature](results.At(0).Type()) {
+		return false
+	}
+	found, _ := l.doc.locate(to.function)
+	helper, list := newLowering(l.doc, found), found.function.Body.List
+	if len(list) == 0 {
+		return false
+	}
+	last, ok := list[len(list)-1].(*ast.ReturnStmt)
+	if !ok || len(last.Results) != 1 {
+		return false
+	}
+	returned, ok := last.Results[0].(*ast.FuncLit)
+	return ok && containsCall(returned, helper.mayFail) && !helper.mayFailOutside(returned)
 }
 
 // onlyJudges reports whether a call goes to a function of the tests that has no way to report but its result.

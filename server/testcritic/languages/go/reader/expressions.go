@@ -54,7 +54,7 @@ func (l *lowering) plainExpression(e ast.Expr) node {
 }
 
 func (l *lowering) identifier(id *ast.Ident) node {
-	if v := l.local(id); v != nil {
+	if v := l.alias(id); v != nil {
 		return name(v.id, l.kind(id))
 	}
 	if id.Name == "nil" {
@@ -72,7 +72,7 @@ func (l *lowering) global(e ast.Expr, object types.Object) node {
 			break
 		}
 		if found, ok := l.variableWithCode(object); ok {
-			return otherOfKind(l.kind(e), fallback(l.reference(e, found)))
+			return otherOfKind(l.kind(e), fallback(other(l.reference(e, found))))
 		}
 		// As a field of its package, it is one place however often it is read, and nothing is known of its value.
 		return node{"Attr", name(object.Pkg().Path(), ""), object.Name(), l.kind(e), true}

@@ -45,7 +45,9 @@ func (f *file) isTest() bool { return strings.HasSuffix(f.path, "_test.go") }
 // declares is then unknown, which can only silence a finding.
 func (f *file) content() []byte {
 	if f.text == nil {
-		f.stamp = stampOf(f.path)
+		if f.stamp == (stamp{}) {
+			f.stamp = stampOf(f.path)
+		}
 		raw, _ := os.ReadFile(f.path)
 		f.text = bytes.TrimPrefix(raw, []byte("\ufeff"))
 		if raw == nil || bytes.IndexByte(raw, '\r') >= 0 {
@@ -129,9 +131,11 @@ func (d *folder) refresh() (visible bool) {
 		}
 	}
 	for i, f := range d.files {
-		if f.text != nil && stampOf(f.path) != f.stamp {
+		if f.stamp != (stamp{}) && stampOf(f.path) != f.stamp {
 			d.files[i] = &file{path: f.path}
-			d.files[i].outlineLike(f)
+			if f.outline != nil {
+				d.files[i].outlineLike(f)
+			}
 			visible = visible || !f.isTest()
 		}
 	}

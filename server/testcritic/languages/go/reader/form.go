@@ -29,6 +29,7 @@ func sized(size int, parts ...node) node          { return node{"Built", "list",
 func tuple(parts ...node) node                    { return node{"Built", "tuple", parts, len(parts), nil, true} }
 func assign(id string, value node) node           { return node{"Assign", id, value} }
 func deferred(body ...node) node                  { return node{"Defer", body} }
+func block(body ...node) node                     { return node{"Try", body} }
 func fallback(body ...node) node                  { return node{"Fallback", body} }
 func exit(at span, how string, value node) node   { return node{"Exit", at, how, value} }
 
@@ -39,6 +40,9 @@ func compare(op string, left, right node, reflexive bool) node {
 func call(at span, callee node, arguments []node, kind string) node {
 	return node{"Call", at, callee, arguments, kind}
 }
+
+// dropped is the statement that drops the result of a call which has no other effect.
+func dropped(at span, pureCall node) node { return node{"Discard", at, append(pureCall, true)} }
 
 func check(at span, holds node, stops bool, message node) node {
 	return node{"Check", at, holds, recorded, stops, message}

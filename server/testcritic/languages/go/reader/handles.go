@@ -130,7 +130,7 @@ func (l *lowering) throughThrowaway(c *ast.CallExpr, to target) node {
 		}
 		// A test of an assertion helper looks at the helper's result, or asks the throwaway whether it failed.
 		isInspected := mentions(l.syntax(), "Failed") || mentions(l.syntax(), "Skipped")
-		if l.dropped == c && !isInspected && l.reports(to) {
+		if l.dropped == c && !isInspected && !l.doc.testsTestify() && l.reports(to) {
 			return misuse(l.span(c), "throwaway-t", l.operands(c, to), types.ExprString(c.Fun))
 		}
 		return call(l.span(c), nil, l.operands(c, to), l.kind(c))
@@ -148,6 +148,10 @@ func (l *lowering) reports(to target) bool {
 	}
 	_, isFailure := stopsTest[to.name]
 	return to.owner == "testing" && isFailure || testifyPart(to.owner) != "" && to.name != "New"
+}
+
+func (l *lowering) mayFailOutside(part ast.Node) bool {
+	return containsCall(l.syntax(), func(c *ast.CallExpr) bool { return !encloses(part, c.Pos()) && l.mayFail(c) })
 }
 
 // mayFail is true of a call that fails the test, or hands on the means to.

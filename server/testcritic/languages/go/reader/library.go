@@ -13,6 +13,8 @@ var (
 		"google.golang.org/protobuf/proto.Equal", "strings.EqualFold")
 	substrings = set("strings.Contains", "strings.HasPrefix", "strings.HasSuffix",
 		"bytes.Contains", "bytes.HasPrefix", "bytes.HasSuffix")
+	counts = set("strings.Count", "bytes.Count", "unicode/utf8.RuneCount", "unicode/utf8.RuneCountInString",
+		"bytes.Buffer.Len", "strings.Builder.Len", "container/list.List.Len")
 	buildsError = set("errors.New", "fmt.Errorf", "github.com/pkg/errors.New", "github.com/pkg/errors.Errorf")
 	// Each ends the process; the value is what `recover` could stop.
 	crashes = map[string]any{
@@ -27,6 +29,9 @@ const cmpDiff = "github.com/google/go-cmp/cmp.Diff"
 
 // libraryCall lowers the functions whose meaning matters, unless they are what the tests are about.
 func (l *lowering) libraryCall(c *ast.CallExpr, to target) node {
+	if to.qualified() == ".error.Error" && l.dropped == c && !l.frame.isProbe {
+		return node{"Log", l.span(c), l.operands(c, to)}
+	}
 	if to.owner == "" || l.isUnderTest(to.owner) {
 		return nil
 	}
@@ -44,13 +49,14 @@ func (l *lowering) libraryCall(c *ast.CallExpr, to target) node {
 		return built("error", l.values(c.Args)...)
 	case name == "testing/synctest.Test":
 		return call(at, nil, l.arguments(c), "")
+	case counts[name]:
+		return call(at, nil, l.operands(c, to), "uint")
 	case len(operands) != 2 || c.Ellipsis.IsValid():
 		return nil
 	case name == "reflect.DeepEqual":
 		return l.deepEqual(operands[0], operands[1])
 	case equalities[name]:
-		t := l.typeOf(operands[0])
-		return l.sameContents(operands[0], operands[1], isReflexive(t) && (!isContainer(t) || isReflexive(elementOf(t))))
+		return l.sameContents(operands[0], operands[1])
 	case substrings[name]:
 		return l.substring(operands[0], operands[1])
 	case name == "errors.Is":
@@ -61,17 +67,17 @@ func (l *lowering) libraryCall(c *ast.CallExpr, to target) node {
 
 func (l *lowering) substring(text, part ast.Expr) node {
 	if literal, ok := l.stringValue(l.origin(part)); ok && literal == "" && l.isLiteral(l.origin(part)) {
-		return compare(">=", length(l.expression(text)), constant(0), true)
+		return compare("in", constant(""), otherOfKind("str", l.expression(text)), false)
 	}
 	if l.kind(part) == "str" && l.info.Types[part].Value != nil {
 		return compare("in", other(l.expression(part)), other(l.expression(text)), false)
 	}
-	return l.sameContents(text, part, true)
+	return l.sameContents(text, part)
 }
 
 func (l *lowering) errorsIs(err, wanted ast.Expr) node {
 	if isNamed(wanted, "nil") {
 		return l.nilTest("==", err)
 	}
-	return l.sameContents(err, wanted, isReflexive(l.typeOf(err)))
+	return l.sameContents(err, wanted)
 }

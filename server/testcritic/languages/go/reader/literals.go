@@ -6,7 +6,6 @@ import (
 	values "go/constant"
 	"go/types"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -15,7 +14,7 @@ import (
 const longestString = 200
 
 func (l *lowering) constantExpression(e ast.Expr, value values.Value) node {
-	if l.isLiteral(e) {
+	if l.isLiteral(e) && !l.doc.testsCompiler() {
 		switch value.Kind() {
 		case values.Bool:
 			return constant(values.BoolVal(value))
@@ -95,18 +94,17 @@ func (l *lowering) composite(e *ast.CompositeLit) node {
 		return l.structLiteral(e, fields)
 	}
 	var parts []node
-	size := len(e.Elts)
 	for _, element := range e.Elts {
 		if pair, ok := element.(*ast.KeyValueExpr); ok {
 			if is[*types.Map](t) {
 				parts = appendEffects(parts, l.expression(pair.Key))
 			}
-			element, size = pair.Value, -1
+			element = pair.Value
 		}
 		parts = appendEffects(parts, l.valueAs(element, elementOf(t)))
 	}
-	if isContainer(t) && size >= 0 {
-		return sized(size, parts...)
+	if isContainer(t) && len(e.Elts) == 0 {
+		return sized(0)
 	}
 	return other(parts...)
 }
@@ -149,16 +147,19 @@ func (l *lowering) structLiteral(e *ast.CompositeLit, fields *types.Struct) node
 		}
 		part := l.valueAs(element, field.Type())
 		if part[0] == "Function" && l.isNeverRead(field) {
-			part = assign(l.temporary(), part)
+			part = l.unused(part)
 		}
 		keys, parts = append(keys, field.Name()), append(parts, part)
 	}
 	return node{"Built", "object", parts, nil, nil, false, keys}
 }
 
+// unused lowers a closure that nothing can call.
+func (l *lowering) unused(closure node) node { return block(assign(l.temporary(), closure)) }
+
 // isNeverRead reports whether no code selects a field of a struct that the function declares for its own table.
 func (l *lowering) isNeverRead(field types.Object) bool {
-	if field.Exported() || field.Name() == "" || !encloses(l.syntax(), field.Pos()) {
+	if l.function == nil || field.Exported() || field.Name() == "" || !encloses(l.syntax(), field.Pos()) {
 		return false
 	}
 	return wordCount([]byte(l.source.text(l.syntax())), "."+field.Name()) == 0 && !l.passesOn(field)
@@ -184,38 +185,4 @@ func (l *lowering) passesOn(field types.Object) bool {
 		}
 		return false
 	})
-}
-
-// isEmptyTable reports whether e is a package-level table of the tests that has no rows, and is only ranged over.
-func (l *lowering) isEmptyTable(e ast.Expr) bool {
-	id, ok := e.(*ast.Ident)
-	if !ok || id.IsExported() || l.local(id) != nil || !isContainer(l.typeOf(id)) {
-		return false
-	}
-	if _, f := l.doc.home(l.object(id)); f != l.doc.source.file {
-		return false
-	}
-	found, ok := l.doc.locate(l.object(id))
-	if !ok {
-		return false
-	}
-	literal, isLiteral := found.initial().(*ast.CompositeLit)
-	if found.spec.(*ast.ValueSpec).Values != nil && (!isLiteral || len(literal.Elts) > 0) {
-		return false
-	}
-	// The editor empties the tests that are not being edited, and one of those may fill the table.
-	if slices.ContainsFunc(l.doc.tests, func(t *test) bool { return len(t.declaration.function.Body.List) == 0 }) {
-		return false
-	}
-	otherUses := -1
-	each(found.source.tree, func(use *ast.Ident) {
-		if use.Name == id.Name {
-			otherUses++
-		}
-	})
-	otherUses -= wordCount(found.source.file.text, "range "+id.Name)
-	for _, sibling := range l.doc.siblings() {
-		otherUses += wordCount(sibling.content(), id.Name)
-	}
-	return otherUses == 0
 }

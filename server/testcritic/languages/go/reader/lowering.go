@@ -24,6 +24,7 @@ type lowering struct {
 // A frame is the function or closure whose body is being lowered.
 type frame struct {
 	results *types.Tuple
+	named   []ast.Expr
 	// A deferred call can change its named results after `return`.
 	amendsResults bool
 	// The `switch` or `select` that a `break` leaves; nil in a loop.
@@ -60,9 +61,14 @@ func (l *lowering) typeOf(e ast.Expr) types.Type {
 	return types.Typ[types.Invalid]
 }
 
+func (l *lowering) isTest() bool { return l.source == l.doc.source && l.doc.testsByID[l.name] != nil }
+
 func (l *lowering) test() node {
 	function := l.function
 	body := append(l.suiteHooks(), l.body(function.Type, function.Body, false)...)
+	if suite := receiverName(function); suite != "" && l.doc.isNeverRun(suite) {
+		body = []node{misuse(l.span(function.Name), "unrun-suite", nil, suite)}
+	}
 	return node{"Function", l.span(function.Name), l.name, l.parameters(function.Recv, function.Type.Params), body, "", l.source.file.path}
 }
 
@@ -109,6 +115,7 @@ func (l *lowering) body(signature *ast.FuncType, block *ast.BlockStmt, isProbe b
 			}
 			for _, id := range field.Names {
 				body = append(body, assign(l.id(id), zeroOf(l.typeOf(id))))
+				l.frame.named = append(l.frame.named, id)
 			}
 		}
 	}

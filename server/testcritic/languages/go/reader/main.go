@@ -9,7 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"runtime/debug"
+	"runtime"
 )
 
 type request struct {
@@ -62,8 +62,8 @@ func (s *server) answer(r request) (answer reply) {
 }
 
 func main() {
-	// A start allocates what it keeps, so early collections would only cost time.
-	debug.SetGCPercent(200)
+	// A start allocates what it keeps, so early collections would only cost time. These pages are never touched.
+	defer runtime.KeepAlive(make([]byte, 24<<20))
 	s := &server{workspace: newWorkspace(os.Args[1])}
 	requests, replies := json.NewDecoder(bufio.NewReaderSize(os.Stdin, 1<<16)), json.NewEncoder(os.Stdout)
 	for requests.More() {

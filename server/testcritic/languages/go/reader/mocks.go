@@ -2,6 +2,8 @@ package main
 
 import (
 	"go/ast"
+	"go/types"
+	"strconv"
 	"strings"
 )
 
@@ -13,8 +15,15 @@ type stub struct {
 }
 
 func (l *lowering) mockCall(c *ast.CallExpr, to target) node {
+	if to.name == "EXPECT" && to.receiver != nil && len(c.Args) == 0 {
+		// gomock's controller, or a mockery constructor, verifies these when the test ends.
+		return check(l.span(c), other(l.operands(c, to)...), false, nil)
+	}
 	if testifyPart(to.owner) != "mock" {
 		return l.stubbedCall(c, to)
+	}
+	if mistake := l.unmatchableCall(c, to); mistake != nil {
+		return mistake
 	}
 	if strings.HasPrefix(to.name, "Assert") {
 		return check(l.span(c), other(l.expressions(to.operands(c))...), false, nil)
@@ -23,6 +32,48 @@ func (l *lowering) mockCall(c *ast.CallExpr, to target) node {
 		return l.expectationStatement(c, on, steps)
 	}
 	return nil
+}
+
+// unmatchableCall finds an assertion that a call did not happen, where no call could match it.
+func (l *lowering) unmatchableCall(c *ast.CallExpr, to target) node {
+	wantsNone := to.name == "AssertNotCalled" || to.name == "AssertNumberOfCalls" && len(c.Args) == 3 && l.isZero(c.Args[2])
+	if !wantsNone || to.receiver == nil || len(c.Args) < 2 || c.Ellipsis.IsValid() {
+		return nil
+	}
+	mock := namedOf(l.typeOf(to.receiver))
+	name, isConstant := l.stringValue(c.Args[1])
+	if !isConstant || mock == nil || holds(mock, isUnknown) {
+		return nil
+	}
+	if _, f := l.doc.home(mock.Obj()); f == nil || wordCount(f.content(), "MethodCalled") > 0 {
+		return nil
+	}
+	method := methodOf(mock, mock.Obj().Pkg(), name)
+	if method == nil {
+		return misuse(l.span(c), "unmatchable-call", l.operands(c, to), name, mock.Obj().Name(), "")
+	}
+	// With no expectation for the method, any call of it panics, so the test does notice one.
+	recorded := l.recordedArguments(method)
+	if to.name == "AssertNotCalled" && len(c.Args) == 2 && recorded > 0 && l.expectationsOf(name) > 0 {
+		return misuse(l.span(c), "unmatchable-call", l.operands(c, to), name, mock.Obj().Name(), strconv.Itoa(recorded))
+	}
+	return nil
+}
+
+// recordedArguments counts those of the `Called` in a mock's method. It is 0 where that is not certain.
+func (l *lowering) recordedArguments(method *types.Func) (count int) {
+	if found, ok := l.doc.locate(method); ok && !signatureOf(method).Variadic() {
+		each(found.syntax(), func(c *ast.CallExpr) {
+			if lastName(c.Fun) == "Called" && !c.Ellipsis.IsValid() {
+				count = len(c.Args)
+			}
+		})
+	}
+	return count
+}
+
+func (l *lowering) expectationsOf(method string) int {
+	return strings.Count(l.source.text(l.syntax()), `.On("`+method+`"`)
 }
 
 // expectation takes apart `m.On(…).Return(…).Once()`.
@@ -56,7 +107,8 @@ func (l *lowering) expectationStatement(c, on *ast.CallExpr, steps map[string]*a
 			parts = append(parts, l.expressions(step.Args)...)
 		}
 	}
-	if steps["Maybe"] != nil || steps["Run"] != nil || l.mayBeAsserted(mock) {
+	isCalledDirectly := strings.Contains(l.source.text(l.syntax()), l.source.text(mock)+"."+method+"(")
+	if isCalledDirectly || steps["Maybe"] != nil || steps["Run"] != nil || l.mayBeAsserted(mock) {
 		return call(l.span(c), nil, parts, "")
 	}
 	// With results to give, it is a stub that other checks rely on. A count and no results make it a demand.
@@ -68,7 +120,7 @@ func (l *lowering) expectationStatement(c, on *ast.CallExpr, steps map[string]*a
 // mayBeAsserted is false only for a mock that this function makes, and that no `Assert…` call or helper can reach.
 func (l *lowering) mayBeAsserted(mock ast.Expr) bool {
 	v := l.local(mock)
-	if v == nil || l.doc.testsByID[l.name] == nil || l.function.Recv != nil && v.value == nil {
+	if v == nil || !l.isTest() || l.function.Recv != nil && v.value == nil {
 		return true
 	}
 	if made, ok := v.value.(*ast.CallExpr); ok && l.givesHandle(made, l.target(made.Fun)) {
@@ -84,8 +136,7 @@ func (l *lowering) mayBeAsserted(mock ast.Expr) bool {
 // stubResults keeps the values of a method's only expectation, so that a direct call of the mock can return them.
 func (l *lowering) stubResults(mock ast.Expr, method string, steps map[string]*ast.CallExpr) []node {
 	results, v := steps["Return"].Args, l.local(mock)
-	expectations := wordCount([]byte(l.source.text(l.syntax())), `On("`+method+`"`)
-	if v == nil || expectations != 1 || steps["Run"] != nil || steps["Return"].Ellipsis.IsValid() {
+	if v == nil || l.expectationsOf(method) != 1 || steps["Run"] != nil || steps["Return"].Ellipsis.IsValid() {
 		return l.values(results)
 	}
 	kept := &stub{mock: v, method: method}
@@ -101,7 +152,7 @@ func (l *lowering) stubbedCall(c *ast.CallExpr, to target) node {
 		if to.receiver == nil || to.function == nil || l.local(to.receiver) != kept.mock || to.name != kept.method {
 			continue
 		}
-		if signatureOf(to.function).Results().Len() != len(kept.results) || len(kept.results) == 0 {
+		if signatureOf(to.function).Results().Len() != len(kept.results) || len(kept.results) == 0 || !l.doc.isTestCode(to.function) && l.isUnderTest(to.owner) {
 			return nil
 		}
 		results := mapped(kept.results, func(id string) node { return call(l.span(c), name(id, ""), nil, "") })

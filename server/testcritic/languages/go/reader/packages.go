@@ -77,9 +77,8 @@ func blankCopy(d *declaration) ast.Decl {
 		return &function
 	}
 	if spec, ok := d.spec.(*ast.TypeSpec); ok {
-		renamed := *spec
-		renamed.Name = blank
-		return &ast.GenDecl{Tok: token.TYPE, Specs: []ast.Spec{&renamed}}
+		// As a variable: go/types cannot declare a type in terms of those that an earlier run declared.
+		return &ast.GenDecl{Tok: token.VAR, Specs: []ast.Spec{&ast.ValueSpec{Names: []*ast.Ident{blank}, Type: spec.Type}}}
 	}
 	renamed := &ast.ValueSpec{Names: []*ast.Ident{blank}, Type: d.spec.(*ast.ValueSpec).Type}
 	if value := d.initial(); value != nil {

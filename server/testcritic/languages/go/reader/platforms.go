@@ -47,9 +47,21 @@ func (f *file) buildsOn(p platform) bool {
 	return matches
 }
 
-// isConstrained reports whether some platform leaves the file out. No two of these share a system or an architecture.
-func (f *file) isConstrained() bool {
-	return !f.buildsOn(platform{"linux", "amd64", ""}) || !f.buildsOn(platform{"plan9", "arm", ",race,purego"})
+// hasVariants reports whether a function is declared again in a file that this platform leaves out.
+func (d *document) hasVariants(helper located) bool {
+	if helper.source == d.source {
+		return false
+	}
+	has, known := d.variants[helper.declaration]
+	if !known {
+		has = slices.ContainsFunc(d.workspace.folder(helper.pkg.folder).files, func(f *file) bool {
+			isBuilt := slices.ContainsFunc(helper.pkg.files, func(built *file) bool { return built.path == f.path })
+			return !isBuilt && f.isTest() == helper.source.file.isTest() && f.packageName() == helper.pkg.types.Name() &&
+				wordCount(f.outlined().text, helper.function.Name.Name) > 0
+		})
+		d.variants[helper.declaration] = has
+	}
+	return has
 }
 
 // platformFor finds a platform that builds the file, so that it is read with the files that it is compiled with.

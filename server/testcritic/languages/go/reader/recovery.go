@@ -26,16 +26,46 @@ func (l *lowering) handlerFor(s ast.Stmt) node {
 		return nil
 	}
 	literal, ok := statement.Call.Fun.(*ast.FuncLit)
-	if !ok || !containsCall(literal, isRecover) {
+	if !ok {
+		return l.namedHandler(statement)
+	}
+	if !containsCall(literal, isRecover) {
 		return nil
 	}
 	l.frame.isProbe = true
+	at := l.source.between(statement.Pos(), literal.Type.End())
+	if l.onlySwallows(literal) {
+		return node{at, []string{"*"}}
+	}
 	value, reaction, ok := l.reactionToPanic(literal.Body.List)
 	if !ok || l.writesOutside(literal) || contains(literal, func(n ast.Node) bool { return isReturn(n) && encloses(reaction, n.Pos()) }) {
 		return nil
 	}
-	at := l.source.between(statement.Pos(), literal.Type.End())
 	return node{at, []string{"*"}, l.statements(reaction.List), l.id(value)}
+}
+
+func (l *lowering) namedHandler(statement *ast.DeferStmt) node {
+	function := l.target(statement.Call.Fun).function
+	if function == nil || !l.doc.isTestCode(function) {
+		return nil
+	}
+	found, ok := l.doc.locate(function)
+	if !ok || !containsCall(found.syntax(), isRecover) {
+		return nil
+	}
+	l.frame.isProbe = true
+	if containsCall(statement, func(c *ast.CallExpr) bool { return c != statement.Call }) || !newLowering(l.doc, found).onlySwallows(found.syntax()) {
+		return nil
+	}
+	return node{l.span(statement), []string{"*"}}
+}
+
+// onlySwallows reports whether a function that recovers does nothing else but print.
+func (l *lowering) onlySwallows(function ast.Node) bool {
+	return !l.writesOutside(function) && !containsCall(function, func(c *ast.CallExpr) bool {
+		to := l.target(c.Fun)
+		return !isRecover(c) && !prints[to.qualified()] && (!l.isHandleMethod(to) || l.mayFail(c) || to.name == "Run" || to.name == "Cleanup")
+	})
 }
 
 func isRecover(c *ast.CallExpr) bool { return isNamed(c.Fun, "recover") }
@@ -45,7 +75,7 @@ func isReturn(n ast.Node) bool {
 	return ok
 }
 
-// reactionToPanic knows `recover()` alone, `if r := recover(); r != nil {…}`, and `if r == nil { return }; …`.
+// reactionToPanic knows `if r := recover(); r != nil {…}` and `if r == nil { return }; …`.
 func (l *lowering) reactionToPanic(list []ast.Stmt) (value ast.Expr, reaction *ast.BlockStmt, ok bool) {
 	if len(list) > 0 {
 		if value, ok = recovered(list[0]); ok {
@@ -53,7 +83,7 @@ func (l *lowering) reactionToPanic(list []ast.Stmt) (value ast.Expr, reaction *a
 		}
 	}
 	if len(list) == 0 {
-		return value, &ast.BlockStmt{}, ok
+		return nil, nil, false
 	}
 	branch, isBranch := list[0].(*ast.IfStmt)
 	if !isBranch || branch.Else != nil {

@@ -12,11 +12,7 @@ import (
 type repair struct {
 	At    span   `json:"at"`
 	Title string `json:"title"`
-	Edits []edit `json:"edits"`
-}
-
-type edit struct {
-	Span span   `json:"span"`
+	// What replaces the statement.
 	Text string `json:"text"`
 }
 
@@ -26,7 +22,7 @@ func (l *lowering) offerFailure(statement ast.Node, c *ast.CallExpr, first int) 
 	if l.source != l.doc.source || l.local(c.Fun) != nil || len(c.Args) <= first {
 		return
 	}
-	to, at := l.target(c.Fun), l.span(statement)
+	to := l.target(c.Fun)
 	handle := l.handleAt(c.Pos())
 	if l.isHandleMethod(to) {
 		handle = l.source.text(to.receiver)
@@ -47,7 +43,13 @@ func (l *lowering) offerFailure(statement ast.Node, c *ast.CallExpr, first int) 
 		failure = handle + ".Error"
 		text = failure + "(" + l.source.text(c) + ")"
 	}
-	l.doc.repairs = append(l.doc.repairs, repair{at, "Fail the test with `" + failure + "`", []edit{{at, text}}})
+	l.offerEdit(statement, "Fail the test with `"+failure+"`", text)
+}
+
+func (l *lowering) offerEdit(replaced ast.Node, title, text string) {
+	if l.source == l.doc.source {
+		l.doc.repairs = append(l.doc.repairs, repair{l.span(replaced), title, text})
+	}
 }
 
 // keepsImport reports whether the file still compiles without e, whichever other repairs are applied with this one.
@@ -110,9 +112,9 @@ func (l *lowering) offerCheck(c *ast.CallExpr, kind string, isDiff bool) {
 	} else if isDiff {
 		condition, failure = "diff := "+text+`; diff != ""`, "Error(diff)"
 	}
-	at, indent := l.span(c), l.indentAt(c)
+	indent := l.indentAt(c)
 	checked := fmt.Sprintf("if %s {\n%s\t%s.%s\n%s}", condition, indent, handle, failure, indent)
-	l.doc.repairs = append(l.doc.repairs, repair{at, "Fail the test on this result", []edit{{at, checked}}})
+	l.offerEdit(c, "Fail the test on this result", checked)
 }
 
 // handleAt names the innermost `t` that is in scope, if there is one.

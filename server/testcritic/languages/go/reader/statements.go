@@ -82,13 +82,14 @@ func (l *lowering) synchronise(at ast.Node, operands ...node) node {
 
 // later lowers the call of a `go` or `defer`. Neither hides a `t.Error` or `t.Fatal` from the runner.
 func (l *lowering) later(c *ast.CallExpr) []node {
+	l.dropped = c
 	return []node{deferred(l.expression(c))}
 }
 
 func (l *lowering) results(s *ast.ReturnStmt) node {
 	expected := l.frame.results
 	if len(s.Results) != expected.Len() || l.frame.amendsResults {
-		return other(l.values(s.Results)...)
+		return other(append(l.values(s.Results), l.values(l.frame.named)...)...)
 	}
 	values := make([]node, len(s.Results))
 	for i, result := range s.Results {
@@ -164,14 +165,12 @@ func (l *lowering) rangeStatement(s *ast.RangeStmt) node {
 	over, t := l.expression(s.X), l.typeOf(s.X)
 	var names []string
 	var body []node
-	switch count := l.info.Types[s.X].Value; {
-	case count != nil && count.String() == "0" && over[0] == "Const":
-		over = sized(0)
-	case l.isEmptyTable(s.X):
+	switch {
+	case l.fixedLength(s.X) == 0:
 		over = sized(0)
 	case is[*types.Chan](t), is[*types.Signature](t), isUnknown(t):
 		over, body = other(over), []node{l.synchronise(s.X)}
-	case !isContainer(t):
+	case !isContainer(t) && kindOf(t) == "":
 		over = other(over)
 	}
 	for _, target := range []ast.Expr{s.Key, s.Value} {

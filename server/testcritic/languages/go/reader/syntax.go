@@ -40,6 +40,12 @@ func isNamed(n ast.Node, name string) bool {
 	return ok && id.Name == name
 }
 
+// A check of what is received is often there for the wait.
+func isReceive(e ast.Expr) bool {
+	unary, ok := ast.Unparen(e).(*ast.UnaryExpr)
+	return ok && unary.Op == token.ARROW
+}
+
 func encloses(outer ast.Node, at token.Pos) bool { return outer.Pos() <= at && at < outer.End() }
 
 // lastName is `c` for `a.b.c`, `*a.c` and `c[T]`.

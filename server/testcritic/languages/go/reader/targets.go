@@ -59,7 +59,7 @@ func (l *lowering) selected(e *ast.SelectorExpr) target {
 		}
 	}
 	switch {
-	case isFunction && l.info.Types[e.X].IsType():
+	case isFunction && l.info.Types[e.X].IsType() && !isHandle(l.typeOf(e.X)):
 		return targetOf(function, nil)
 	case isFunction:
 		return targetOf(function, e.X)
@@ -92,6 +92,14 @@ func (to target) operands(c *ast.CallExpr) []ast.Expr {
 func (l *lowering) isUnderTest(owner string) bool {
 	return owner == strings.TrimSuffix(l.doc.pkg().types.Path(), "_test")
 }
+
+// To the tests of Go's compiler, how constants compare is the code under test.
+func (d *document) testsCompiler() bool {
+	return d.pkg().module.isToolchain() && strings.HasPrefix(d.pkg().types.Path(), "cmd/compile/")
+}
+
+// To testify's own tests, each assertion is the code under test.
+func (d *document) testsTestify() bool { return strings.HasSuffix(d.pkg().module.name, "/testify") }
 
 func (l *lowering) isDeclaredCheck(c *ast.CallExpr, to target) bool {
 	for _, pattern := range l.doc.checks {

@@ -105,6 +105,9 @@ func (l *lowering) testifyCall(c *ast.CallExpr, to target) node {
 	case !isAssertionName(to.name) && !l.givesHandle(c, target{}):
 		return nil
 	}
+	if l.doc.testsTestify() {
+		return check(at, other(l.expressions(c.Args)...), false, nil)
+	}
 	arguments := c.Args
 	if to.receiver == nil && len(arguments) > 0 {
 		arguments = arguments[1:]

@@ -9,6 +9,8 @@ func signatureOf(function *types.Func) *types.Signature {
 	return types.NewSignatureType(nil, nil, nil, nil, nil, false)
 }
 
+func typeName(t types.Type) string { return types.TypeString(types.Default(t), (*types.Package).Name) }
+
 func pointee(t types.Type) types.Type {
 	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
 		t = pointer.Elem()

@@ -110,7 +110,7 @@ func (l *lowering) isExpected(s *ast.IfStmt, inspection ast.Node) bool {
 		literal, ok := n.(*ast.BasicLit)
 		return ok && saysWant.MatchString(literal.Value) && !tolerates.MatchString(literal.Value)
 	})
-	isSoleCheck := !containsCall(l.syntax(), func(c *ast.CallExpr) bool { return !encloses(s, c.Pos()) && l.mayFail(c) })
+	isSoleCheck := !l.mayFailOutside(s)
 	return namesExpectation || readsMessage && isSoleCheck ||
 		expectsError.MatchString(l.name) && (readsMessage || saysWanted || isSoleCheck) || saysWanted && readsMessage
 }

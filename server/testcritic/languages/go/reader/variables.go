@@ -12,6 +12,8 @@ type variable struct {
 	id string
 	// What it is declared with, if it has an expression to itself.
 	value ast.Expr
+	// It is declared with no value.
+	startsZero bool
 	// It is assigned after its declaration, or its address is taken.
 	changes bool
 }
@@ -67,6 +69,10 @@ func (l *lowering) countWrites() {
 	}
 	ast.Inspect(l.syntax(), func(n ast.Node) bool {
 		switch n := n.(type) {
+		case *ast.Field:
+			for _, parameter := range n.Names {
+				l.local(parameter)
+			}
 		case *ast.AssignStmt:
 			for i, target := range n.Lhs {
 				write(target, pairedValue(n.Rhs, i, len(n.Lhs)))
@@ -74,10 +80,18 @@ func (l *lowering) countWrites() {
 		case *ast.ValueSpec:
 			for i, target := range n.Names {
 				write(target, pairedValue(n.Values, i, len(n.Names)))
+				if v := l.local(target); v != nil {
+					v.startsZero = n.Values == nil
+				}
 			}
 		case *ast.RangeStmt:
 			write(n.Key, nil)
 			write(n.Value, nil)
+		case *ast.SelectorExpr:
+			// Its method may have a pointer receiver.
+			if t := l.typeOf(n.X); !is[*types.Pointer](t) && !is[*types.Interface](t) && !isCopied(t) {
+				write(n.X, nil)
+			}
 		case *ast.IncDecStmt:
 			write(n.X, nil)
 		case *ast.UnaryExpr:
@@ -106,6 +120,19 @@ func (l *lowering) origin(e ast.Expr) ast.Expr {
 		}
 		e = v.value
 	}
+}
+
+// alias returns the first of the variables that always hold the same pointer, slice or map as id.
+func (l *lowering) alias(id *ast.Ident) *variable {
+	v, t := l.local(id), l.typeOf(id)
+	for v != nil && !v.changes && (isContainer(t) || is[*types.Pointer](t)) {
+		earlier := l.local(v.value)
+		if earlier == nil || earlier.changes || v.value.Pos() >= id.Pos() || !types.Identical(l.typeOf(v.value), t) {
+			break
+		}
+		v, id = earlier, ast.Unparen(v.value).(*ast.Ident)
+	}
+	return v
 }
 
 // owner returns the local variable whose own memory e is: `s` for `s.items[2]`, unless a pointer or slice is between.

@@ -70,14 +70,20 @@ func (w *workspace) visit(folder string) {
 		positions.RemoveFile(f.source.lines)
 		f.source = nil
 	}
-	if left := w.folders[w.visiting]; left != nil {
-		for i, f := range left.files {
-			if f.isTest() {
-				left.files[i] = &file{path: f.path}
-			}
+	left := w.visiting
+	w.visiting, w.parsed, w.tested = folder, nil, map[testedKey]*pkg{}
+	if w.folders[left] != nil {
+		w.release(left)
+	}
+}
+
+// release frees the texts and trees of a folder that is not being visited. They can be read again.
+func (w *workspace) release(folder string) {
+	for _, f := range w.folders[folder].files {
+		if folder != w.visiting && f.source == nil {
+			f.text, f.outline = nil, nil
 		}
 	}
-	w.visiting, w.parsed, w.tested = folder, nil, map[testedKey]*pkg{}
 }
 
 // isFixed reports whether a path is in the standard library, which changes only for those who work on it.
@@ -113,6 +119,7 @@ func (w *workspace) importable(folder string) *pkg {
 	if files := w.importableFiles(folder); len(files) > 0 {
 		w.imported[folder] = w.check(folder, files, nil)
 	}
+	w.release(folder)
 	return w.imported[folder]
 }
 

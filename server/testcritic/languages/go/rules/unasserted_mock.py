@@ -1,7 +1,7 @@
 """An expectation on a testify mock that nothing verifies.
 
 ## Why it matters
-`On` only says what a call returns. Unless the test asserts the mock's expectations, it passes when the call never comes.
+`On` only says what a call returns. Unless the test asserts the expectations, it passes when the call never comes.
 
 ## Example
     mailer := new(mockMailer)

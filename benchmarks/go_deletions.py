@@ -1,0 +1,63 @@
+"""Deletes the failure calls from a seeded third of real Go tests. Exactly those should become vacuous.
+
+python benchmarks/go_deletions.py FOLDER…
+
+Only the text in memory is edited. A test takes part if its text shows no other way to fail than its own calls.
+"""
+
+import random
+import re
+import sys
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from testcritic.languages import close_languages
+from testcritic.project import find_root
+from testcritic.review import analyse
+from testcritic.settings import load_settings
+from testcritic.source import Edit, Source
+
+FAILURE = re.compile(r"\bt\.(?:Errorf?|Fatalf?|Fail|FailNow)\(|\b(?:assert|require)\.(?!New)\w+\(t,")
+HARMLESS = re.compile(r"\bt\.(?:Logf?|Parallel|TempDir|Setenv|Helper)\(|\bt\.Run\(.*func\(t \*testing\.T\)")
+OTHER_WAYS = re.compile(r"\bt\b|\bpanic\(|\blog\.(?:Fatal|Panic)|\bos\.Exit\(")
+
+
+def deletion(source, test):
+    body = source.excerpt(test.body)
+    if FAILURE.search(body) and not OTHER_WAYS.search(HARMLESS.sub("", FAILURE.sub("", body))):
+        # The arguments stay, since they may call the code under test.
+        return Edit(test.body, FAILURE.sub("func(...any) {}(", body))
+    return None
+
+
+def try_file(path, settings, chance, counts):
+    source = Source.read(str(path))
+    before = analyse(source, settings)
+    sound = {test.id for test in before.result.tests if test.verdict == "sound"}
+    candidates = {test.id: deletion(source, test) for test in before.listing.tests if test.id in sound}
+    edits = {test_id: edit for test_id, edit in candidates.items() if edit and chance.random() < 1 / 3}
+    after = analyse(source.edited(edits.values()), settings).result
+    for old, new in zip(before.result.tests, after.tests, strict=True):
+        if old.id in edits:
+            outcome = "flagged" if new.verdict in ("vacuous", "dead_check") else "missed"
+        else:
+            outcome = "untouched" if new.verdict == old.verdict else "changed though untouched"
+        counts[outcome] += 1
+        if outcome not in ("flagged", "untouched"):
+            lines = [check.span.line for check in new.checks]
+            print(f"{outcome}: {path}:{new.line} {new.id}: {new.detail or f'checks on lines {lines}'}")
+
+
+def main(folders):
+    chance, counts, settings_for = random.Random(0), Counter(), cache(load_settings)
+    for folder in folders:
+        for path in sorted(Path(folder).resolve().rglob("*_test.go")):
+            if not {"testdata", "vendor"} & set(path.parts):
+                try_file(path, settings_for(find_root(str(path))), chance, counts)
+    close_languages()
+    print(dict(counts))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+)
+
+const unknownLength = -1
+
+// fixedLength is that of a slice variable that never changes. No call can change it, as one could in other languages.
+func (l *lowering) fixedLength(e ast.Expr) int {
+	id, ok := ast.Unparen(e).(*ast.Ident)
+	if !ok {
+		return unknownLength
+	}
+	v := l.alias(id)
+	switch {
+	case v == nil && l.isEmptyTable(id):
+		return 0
+	case v == nil || v.changes || !is[*types.Slice](l.typeOf(id)):
+		return unknownLength
+	case v.startsZero:
+		return 0
+	}
+	switch value := v.value.(type) {
+	case *ast.CompositeLit:
+		if !slices.ContainsFunc(value.Elts, func(element ast.Expr) bool { _, keyed := element.(*ast.KeyValueExpr); return keyed }) {
+			return len(value.Elts)
+		}
+	case *ast.CallExpr:
+		if isNamed(value.Fun, "make") && len(value.Args) > 1 && l.isZero(value.Args[1]) {
+			return 0
+		}
+	}
+	return unknownLength
+}
+
+// lengthOf leaves open the length of a table that is looped over: a check of it guards against a later edit.
+func (l *lowering) lengthOf(e ast.Expr) node {
+	size := l.fixedLength(e)
+	isTable := size > 0 && wordCount([]byte(l.source.text(l.syntax())), "range "+lastName(e)) > 0
+	if size == unknownLength || isTable || l.doc.testsCompiler() {
+		return length(l.expression(e))
+	}
+	return constant(size)
+}
+
+func (l *lowering) isLength(e ast.Expr) bool {
+	c, ok := l.origin(e).(*ast.CallExpr)
+	return ok && isNamed(c.Fun, "len")
+}
+
+// isEmptyTable reports whether id is a package-level table of this file that has no rows, and is only ranged over.
+func (l *lowering) isEmptyTable(id *ast.Ident) bool {
+	table, isVariable := l.object(id).(*types.Var)
+	if !isVariable || !isContainer(table.Type()) {
+		return false
+	}
+	if _, f := l.doc.home(table); f != l.doc.source.file {
+		return false
+	}
+	found, ok := l.doc.locate(table)
+	if !ok {
+		return false
+	}
+	literal, isLiteral := found.initial().(*ast.CompositeLit)
+	if found.spec.(*ast.ValueSpec).Values != nil && (!isLiteral || len(literal.Elts) > 0) {
+		return false
+	}
+	return !l.doc.isUsed(id.Name)
+}
+
+// isNeverRun reports whether a suite is declared in a test file, which no other package can import, and never used.
+func (d *document) isNeverRun(suite string) bool {
+	_, f := d.home(d.pkg().types.Scope().Lookup(suite))
+	return f != nil && f.isTest() && !d.isUsed(suite)
+}
+
+// isUsed reports whether any test file of the folder, for any platform, does more with a name than to declare it,
+// declare methods on it, or range over it.
+func (d *document) isUsed(name string) bool {
+	used, known := d.used[name]
+	if !known {
+		used = d.mayBeEmptied() || uses(d.source.tree, name) || slices.ContainsFunc(d.siblings(), func(f *file) bool {
+			return f.isTest() && wordCount(f.content(), name) > 0 && uses(d.workspace.source(f).tree, name)
+		})
+		d.used[name] = used
+	}
+	return used
+}
+
+// The editor empties the tests that are not being edited, and any of those may hold the use.
+func (d *document) mayBeEmptied() bool {
+	return slices.ContainsFunc(d.tests, func(t *test) bool {
+		return d.source.text(t.declaration.function.Body) == "{}"
+	})
+}
+
+func uses(tree *ast.File, name string) bool {
+	harmless := map[ast.Node]bool{}
+	return contains(tree, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncDecl:
+			if n.Recv != nil {
+				each(n.Recv, func(id *ast.Ident) { harmless[id] = true })
+			}
+		case *ast.RangeStmt:
+			harmless[n.X] = true
+		case ast.Spec:
+			for _, id := range declaredNames(n) {
+				harmless[id] = true
+			}
+		}
+		return isNamed(n, name) && !harmless[n]
+	})
+}
