@@ -70,3 +70,20 @@ def test_nothing_outside_the_root_is_included(listed, tmp_path):
         it('calls', () => { secret(); linked(); });
     """)
     assert {snippet.path for snippet in listing.context(listing.tests[0])} == {listing.source.path}
+
+
+def test_a_package_is_entered_by_its_main_file_and_a_prototype_gives_its_methods(listed):
+    cart = """
+        function Cart() {}
+        Cart.prototype.total = function () { return this.sum(); };
+        Cart.prototype.sum = function () {};
+        Cart.prototype.unrelated = function () {};
+        module.exports = Cart;
+    """
+    others = {"package.json": '{"main": "lib/cart.js"}', "lib/cart.js": cart}
+    listing = listed("const Cart = require('..');\nit('a', () => new Cart().total());", "test/a.js", others)
+    assert first_lines(listing)[2:] == [
+        ("subject", "function Cart() {}"),
+        ("subject", "Cart.prototype.total = function () { return this.sum(); };"),
+        ("background", "Cart.prototype.sum = function () {};"),
+    ]

@@ -78,6 +78,7 @@ def test_a_syntax_error_names_its_line(listed, name):
         ("a.test.ts", "let items: import('./cart').Item<string>[];"),
         ("a.test.ts", "export type * from './cart';"),
         ("a.test.ts", "interface Box<in out T> {}"),
+        ("a.test.ts", "interface Pick {\n  size: number\n  <T>(items: T[]): T\n}"),
         ("a.test.ts", "const total = <number>sum();"),
         ("a.test.ts", "test.each<{ a: number }>`\na\n${1}`('table', () => {});"),
         ("a.test.tsx", "const page = <p>Tea & cake, R&D</p>;"),

@@ -27,9 +27,11 @@ class Slicer:
         self._taken: list[tuple[Module, Node]] = []
         self._pending: list[tuple[Node, Scope, _Role]] = []
         self._headers: set[Binding] = set()
-        self._properties: set[str] = set()
+        # The properties that test code names, and those that the code under test reads from `this`.
+        self._named: set[str] = {"constructor"}
+        self._named_inside: set[str] = set()
         # Long classes, and functions that may have methods on their prototypes.
-        self._owners: list[tuple[Defined, _Role]] = []
+        self._owners: dict[tuple[Module, int], tuple[Defined, _Role]] = {}
 
     def slice(self, test: Declared) -> list[Snippet]:
         module = test.scope.module
@@ -61,16 +63,22 @@ class Slicer:
     def _read(self, node: Node, scope: Scope, role: _Role) -> None:
         for use, inner in _uses(node, scope):
             if use.type == "member_expression":
-                self._properties.add(text(syntax.field(use, "property")))
+                self._note_property(use, role)
             else:
                 self._take_declaration(text(use), inner, role)
             target = self._surroundings.resolver.callable(use, inner)
             if isinstance(target, Defined):
                 self._take_target(target, text(use), role)
 
+    def _note_property(self, member: Node, user: _Role) -> None:
+        if user != "subject":
+            self._named.add(text(syntax.field(member, "property")))
+        elif syntax.field(member, "object").type == "this":
+            self._named_inside.add(text(syntax.field(member, "property")))
+
     def _take_declaration(self, name: str, scope: Scope, user: _Role) -> None:
         binding = scope.find(name)
-        if binding is None or binding.kind == "function" or (binding.kind == "import" and user == "subject"):
+        if binding is None or binding.kind == "function" or (user == "subject" and _is_import(binding)):
             return
         role: _Role = "background" if user == "subject" else "helper"
         if binding.kind in ("parameter", "loop"):
@@ -94,18 +102,25 @@ class Slicer:
         role: _Role = "background" if user == "subject" else "helper" if is_helper else "subject"
         span = syntax.span(node)
         if node.type in syntax.CLASSES and span.end_line - span.line > _WHOLE_CLASS_LINES:
-            self._add(module, span.line, module.source.lines[span.line - 1], role)
-            self._owners.append((target, role))
+            if role != "background":
+                self._add(module, span.line, module.source.lines[span.line - 1], role)
+                self._owners[module, node.id] = target, role
         elif node.type != "object" or span.end_line - span.line <= _WHOLE_CLASS_LINES:
             self._take(node if node.type in syntax.FUNCTIONS else _definition(node), module, role)
-            if node.type in syntax.FUNCTION_DECLARATIONS:
-                self._owners.append((target, role))
+            if node.type in syntax.FUNCTION_DECLARATIONS and role != "background":
+                self._owners[module, node.id] = target, role
 
     def _take_named_methods(self) -> None:
-        for target, role in self._owners:
+        for target, role in self._owners.values():
             for name, method in _methods(target):
-                if name == "constructor" or name in self._properties:
+                if name in self._named:
                     self._take(method, target.scope.module, role)
+                elif name in self._named_inside:
+                    self._take(method, target.scope.module, "background")
+
+
+def _is_import(binding: Binding) -> bool:
+    return binding.kind == "import" or (binding.value is not None and text(binding.value).startswith("require("))
 
 
 def _definition(node: Node) -> Node:

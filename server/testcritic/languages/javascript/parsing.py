@@ -22,8 +22,11 @@ _GRAMMAR_GAPS = (
     (rb"[<,]\s*((?:in\s+out|in|out))\s+(?:/\*.*\*/\s*)?[A-Z]", b" "),
     (rb"\*/\s*((?:in\s+out|in|out))\s+[A-Z]", b" "),
     (rb"\bfrom\s*['\"][^'\"\n]*['\"][ \t]*((?:with|assert)\s*\{[^{}]*\})", b" "),
+    # A generic call signature after a member that has no semicolon.
+    (rb"[\w>\]]\n+([ \t])\s*(?:/\*[^/]*/\s*)?<[A-Z][^\n]*>\(", b";"),
     (rb"\babstract\s+(override)\s", b" "),
     (rb"\b(using)\s*[.(=,;)]", b"_"),
+    # A bare `&` in JSX text.
     (rb"(?<!&)(&)(?!&)", b"|"),
     (rb"(\0)", b" "),
 )

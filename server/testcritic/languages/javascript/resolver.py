@@ -1,6 +1,7 @@
 """Follows a name through declarations, aliases and relative imports to what it stands for."""
 
 import os
+import re
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -21,6 +22,7 @@ EXECUTOR = "<executor>"
 # In place of a module: nothing but its name says what it is.
 UNTRACED = "<untraced>"
 _LOADERS = frozenset({"require", "import", "requireActual", "importActual"})
+_MAIN = re.compile(r'"main"\s*:\s*"([\w./-]+)"')
 _MAX_STEPS = 40
 
 
@@ -167,7 +169,8 @@ class Resolver:
             return External(specifier.removeprefix("node:"), main_export(specifier))
         key = os.path.dirname(importer.path), specifier
         if key not in self._imports:
-            self._imports[key] = self._load(importer.path, specifier) or External(specifier, ())
+            module = self._load(importer.path, specifier) or self._load_main(importer.path, specifier)
+            self._imports[key] = module or External(specifier, ())
         return self._imports[key]
 
     def _load(self, importer: str, specifier: str) -> Module | None:
@@ -176,6 +179,17 @@ class Resolver:
             if os.path.isfile(path):
                 return self.files.module(path)
         return None
+
+    def _load_main(self, importer: str, specifier: str) -> Module | None:
+        """`require("..")` names a package by its folder."""
+        path = os.path.normpath(os.path.join(os.path.dirname(importer), specifier, "package.json"))
+        main = _MAIN.search(self.manifest(path))
+        return self._load(path, f"./{main[1]}") if main else None
+
+    def manifest(self, path: str) -> str:
+        self.dependencies.add(path)
+        source = self.files.source(path)
+        return source.text if source else ""
 
     def _exports_of(self, module: Module) -> list[Export]:
         if module not in self._exports:

@@ -83,7 +83,4 @@ class Surroundings:
         return "vitest" if "vitest" in runners else "jasmine" if runners and "jest" not in runners else "jest"
 
     def _runners_in(self, folder: str) -> list[str]:
-        path = os.path.join(folder, "package.json")
-        self.resolver.dependencies.add(path)
-        manifest = self.resolver.files.source(path)
-        return _RUNNER_PACKAGE.findall(manifest.text) if manifest else []
+        return _RUNNER_PACKAGE.findall(self.resolver.manifest(os.path.join(folder, "package.json")))

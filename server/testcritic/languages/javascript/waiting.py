@@ -6,14 +6,15 @@ from functools import cached_property
 from tree_sitter import Node
 
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.resolver import CONTEXT
 from testcritic.languages.javascript.scopes import Module
 from testcritic.languages.javascript.suites import Declared
 from testcritic.languages.javascript.syntax import children, text
 from testcritic.languages.javascript.vocabulary import CHECKING_TEXT
 
 # These end a test when its function returns, its promise settles, or it calls `done`.
-_KNOWN_RUNNERS = frozenset({"", "vitest", "@jest/globals", "mocha", "test", "bun:test", "<context>"})
-_CONTEXT_FIRST = frozenset({"vitest", "test", "<context>"})
+_KNOWN_RUNNERS = frozenset({"", "vitest", "@jest/globals", "mocha", "test", "bun:test", CONTEXT})
+_CONTEXT_FIRST = frozenset({"vitest", "test", CONTEXT})
 _COUNTS = re.compile(rb"\.(?:assertions|hasAssertions|plan)\(")
 _FAKE_TIMERS = re.compile(rb"(?i)fake-?timers|timers\.enable|lolex|clock")
 _FLUSHES = re.compile(rb"(?i)advance|run\w*(?:timer|tick|all)|\btick\w*\(|flush|\$digest|\$apply|\.next\(|\bcy\.")
