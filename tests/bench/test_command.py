@@ -38,6 +38,7 @@ def test_every_plant_is_proven_and_the_project_is_untouched(bench, project):
     # The sixth test executes none of the project's code, so no breakage can prove a plant in it.
     assert (code, len(file["plants"]), report["replaced"]) == (0, 5, 1)
     assert "test_without_the_project" not in [plant["test"] for plant in file["plants"]]
+    assert file["shortfall"].startswith("5 of 6 plants were proven. No breakage")
     counts = [result[name] for name in ("planted", "caught", "false_flags", "tests_listed", "tests_judged")]
     assert counts == [10, 10, 0, 12, 12]
     assert contents(project) == before
@@ -78,6 +79,14 @@ def test_a_file_that_cannot_be_run_is_named_and_makes_the_bench_incomplete(bench
     code, text = bench(tmp_path / "test_broken.py", tmp_path / "cart_spec.rb", "--no-model")
     assert (code, text.count("Left out:")) == (3, 2)
     assert "nothing was measured" in text
+
+
+def test_tests_that_fail_as_they_are_say_why_nothing_was_planted(bench, project):
+    write_files(project, {"test_words.py": "import words\n\ndef test_it():\n    assert words.count(7) == 1\n"})
+    code, text = bench(project, "--no-model")
+    assert code == 3
+    assert "does not pass as it is" in text
+    assert "AttributeError" in text
 
 
 @pytest.mark.parametrize(

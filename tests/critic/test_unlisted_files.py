@@ -1,6 +1,9 @@
 import pytest
 
 from support.model_server import FAULTS
+from testcritic.critic.plan import make_plan
+from testcritic.languages.base import Unlistable
+from testcritic.review import analyse_path
 
 SPEC = """
     describe Cart do
@@ -47,3 +50,13 @@ async def test_a_file_that_does_not_parse_is_not_sent(shop, model_server):
     shop.write({"test_cart.py": "def test_it(:\n"})
     assert not (await shop.review_file()).listed
     assert (model_server.calls, model_server.lookups) == ([], [])
+
+
+def test_a_front_end_that_fails_to_slice_makes_the_file_incomplete(shop, monkeypatch):
+    def context(test):
+        raise Unlistable("The reader stopped.")
+
+    analysed = analyse_path(str(shop.root / "test_cart.py"), shop.settings())
+    monkeypatch.setattr(analysed.listing, "context", context)
+    plan = make_plan(analysed)
+    assert (plan.questions, plan.result.complete, plan.result.problem) == ((), False, "The reader stopped.")

@@ -16,7 +16,7 @@ from testcritic.bench.python_faults import PythonSaboteur
 from testcritic.paths import relative_path
 from testcritic.proof.options import ProofError, ProofOptions
 from testcritic.proof.records import Breakage
-from testcritic.proof.runner import open_runner
+from testcritic.proof.runner import Runner, open_runner
 from testcritic.proof.search import find_breakage
 from testcritic.review import Analysed, analyse
 from testcritic.settings import Settings
@@ -47,6 +47,8 @@ class PlantedFile(Struct, frozen=True):
     plants: tuple[Plant, ...] = ()
     # Plants that could not be proven.
     replaced: int = 0
+    # Why it holds fewer plants than were asked for.
+    shortfall: str | None = None
     # Why the file takes no part, and the cure.
     problem: str | None = None
 
@@ -77,7 +79,8 @@ class _Planter:
         self._options = options
         self._plants: list[Plant] = []
         self._edits: list[Edit] = []
-        self._replaced = 0
+        # Why each replaced plant could not be proven.
+        self._obstacles: list[str] = []
         # Each file draws for itself, so that its plants do not depend on which other files are named.
         random = Random(f"{recipe.seed}:{relative_path(original.source.path, settings.project.root)}")
         self._saboteur = SABOTEURS[original.result.language](original.source)
@@ -88,12 +91,20 @@ class _Planter:
 
     async def plant(self) -> PlantedFile:
         source, tests = self._original.source, self._original.result.tests
-        while self._replaced < TRIES_FOR_A_PLANT * self._count and (candidates := self._draw()):
+        while len(self._obstacles) < TRIES_FOR_A_PLANT * self._count and (candidates := self._draw()):
             async with open_runner(source, tests, self._options) as runner:
-                breakages = [await find_breakage(runner, one.test, one.faults[0].checks) for one in candidates]
+                breakages = [await self._breakage(runner, candidate) for candidate in candidates]
             for candidate, breakage in zip(candidates, breakages, strict=True):
-                await self._try(candidate, breakage)
-        return PlantedFile(source.edited(self._edits), self._settings, tuple(self._plants), self._replaced)
+                if breakage:
+                    await self._try(candidate, breakage)
+        plants, replaced = tuple(self._plants), len(self._obstacles)
+        return PlantedFile(source.edited(self._edits), self._settings, plants, replaced, self._shortfall())
+
+    def _shortfall(self) -> str | None:
+        if len(self._plants) == self._count:
+            return None
+        commonest = max(self._obstacles, key=self._obstacles.count, default="No other test can take such a plant.")
+        return f"{len(self._plants)} of {self._count} plants were proven. {commonest}"
 
     def _draw(self) -> list[_Candidate]:
         """Enough to fill the file, each of the kind that it has least of."""
@@ -116,13 +127,24 @@ class _Planter:
             if faults := tuple(self._saboteur.faults(test, kind)):
                 yield _Candidate(test, kind, faults)
 
-    async def _try(self, candidate: _Candidate, breakage: Breakage | None) -> None:
+    async def _breakage(self, runner: Runner, candidate: _Candidate) -> Breakage | None:
+        breakage = await find_breakage(runner, candidate.test, candidate.faults[0].checks)
+        if breakage is None:
+            run = await runner.run(candidate.test)
+            self._obstacles.append(
+                "No breakage of the project's code made a test's checks fail."
+                if run.outcome == "passed"
+                else f"A test does not pass as it is ({run.outcome.replace('_', ' ')}). {run.detail}".strip()
+            )
+        return breakage
+
+    async def _try(self, candidate: _Candidate, breakage: Breakage) -> None:
         for fault in candidate.faults:
-            if breakage and await self._lets_through(candidate.test.id, fault, breakage):
+            if await self._lets_through(candidate.test.id, fault, breakage):
                 self._edits += fault.edits
                 self._plants.append(Plant(candidate.test.id, candidate.kind, breakage.description))
                 return
-        self._replaced += 1
+        self._obstacles.append("With its plant, a test did not compile, did not pass, or still noticed the breakage.")
 
     async def _lets_through(self, test_id: str, fault: Fault, breakage: Breakage) -> bool:
         """The earlier plants are in place, since together they can leave a Go import unused."""

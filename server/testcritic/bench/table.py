@@ -19,7 +19,7 @@ Row = tuple[str, Callable[[Figures], str]]
 _PIPED_WIDTH = 400
 
 
-def print_table(files: Sequence[PlantedFile], results: Sequence[Figures], wanted: int) -> None:
+def print_table(files: Sequence[PlantedFile], results: Sequence[Figures]) -> None:
     screen = Screen()
     print(screen.paragraph(_summary(files, results[0].runs)))
     table = Table(box=SIMPLE_HEAD, pad_edge=False)
@@ -31,7 +31,7 @@ def print_table(files: Sequence[PlantedFile], results: Sequence[Figures], wanted
     console = Console()
     console.width = console.width if console.is_terminal else _PIPED_WIDTH
     console.print(table)
-    for line in _notes(files, results, wanted, screen):
+    for line in _notes(files, results, screen):
         print(line)
     for figures in results:
         print(screen.paragraph(figures.advice, label="Advice:"))
@@ -47,7 +47,7 @@ def _summary(files: Sequence[PlantedFile], runs: int) -> str:
     plants, replaced = sum(len(file.plants) for file in files), sum(file.replaced for file in files)
     return (
         f"Planted {counted(plants, 'proven fault')} in {counted(sum(bool(file.plants) for file in files), 'file')}; "
-        f"{replaced} more could not be proven. Counts are summed over {counted(runs, 'run')}, "
+        f"{replaced} others could not be proven. Counts are summed over {counted(runs, 'run')}, "
         f"with {CONFIDENCE:.0%} intervals in brackets."
     )
 
@@ -91,16 +91,21 @@ def _of(hits: int, total: int, rate: Rate | None) -> str:
 
 
 def _share(rate: Rate | None) -> str:
-    return f"{rate.share:.0%} [{rate.low:.0%}, {rate.high:.0%}]" if rate else ""
+    return f"{_percent(rate.share)} [{_percent(rate.low)}, {_percent(rate.high)}]" if rate else ""
 
 
-def _notes(files: Sequence[PlantedFile], results: Sequence[Figures], wanted: int, screen: Screen) -> Iterator[str]:
+def _percent(share: float) -> str:
+    """Rounding must not turn "a few" into "none", or "most" into "all"."""
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def _notes(files: Sequence[PlantedFile], results: Sequence[Figures], screen: Screen) -> Iterator[str]:
     for file in files:
         path = plain_path(file.source.path)
         if file.problem:
             yield screen.paragraph(f"{path}: {file.problem}", label="Left out:", style="yellow")
-        elif len(file.plants) < wanted:
-            yield screen.paragraph(f"{path}: {len(file.plants)} of {wanted} plants could be proven.", label="Short:")
+        elif file.shortfall:
+            yield screen.paragraph(f"{path}: {file.shortfall}", label="Short:")
     for figures in results:
         name = _name(figures)
         for gap in figures.unjudged:

@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> int:
     if arguments.format == "json":
         _print_json(files, results, recipe, is_complete)
     else:
-        print_table(files, results, recipe.count)
+        print_table(files, results)
     return 0 if is_complete else EXIT_INCOMPLETE
 
 
@@ -115,6 +115,7 @@ def _print_json(files: Sequence[PlantedFile], results: Sequence[Figures], recipe
             {
                 "path": shown_path(file.source.path),
                 "problem": file.problem,
+                "shortfall": file.shortfall,
                 "plants": to_builtins(file.plants),
                 "replaced": file.replaced,
             }

@@ -9,7 +9,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from testcritic.languages import language_for
-from testcritic.languages.base import Snippet
+from testcritic.languages.base import Snippet, Unlistable
 from testcritic.source import Source
 from testcritic.verdicts import CheckSite, FileResult, TestResult
 
@@ -81,7 +81,11 @@ def make_plan(analysed: "Analysed", only: Collection[str] | None = None) -> Plan
     questions = []
     for test in result.tests:
         if is_open(test) and (only is None or test.id in only):
-            definition, *context = listing.context(listed[test.id, test.name_span])
+            try:
+                definition, *context = listing.context(listed[test.id, test.name_span])
+            except Unlistable as error:
+                # What analysis found still stands, but the file must not read as reviewed.
+                return Plan(replace(result, listed=False, problem=str(error)))
             questions.append(Question(test, definition, tuple(context)))
     return Plan(result, tuple(questions))
 
