@@ -68,7 +68,7 @@ class Summary(Struct):
     returns: Value | None = None
     # How every run of it ends, if not by returning.
     ends: Literal["", "fail", "skip"] = ""
-    # It only judges its arguments, so a call can be judged by what is known about them.
+    # It does little but judge its arguments, so a call can be judged by what is known about them.
     transparent: bool = False
     # The parameters that equal a constant whenever it returns.
     proves: dict[str, Constant] = {}

@@ -152,7 +152,7 @@ class Await(Form):
     value: "Node"
 
 
-class Function(Form):
+class Function(Form, gc=True):
     """A test, a helper, or, inside either, a closure."""
 
     # Of its name, or of its header where it has none.
@@ -363,7 +363,7 @@ class Implicit(Form):
     body: "list[Node]"
 
 
-class Fallback(Form):
+class Fallback(Form, gc=True):
     """Run only for a test that has no live check, because it is slow to lower, or a weak reason to think of one."""
 
     body: "list[Node]" = []

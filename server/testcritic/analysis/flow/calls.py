@@ -8,15 +8,13 @@ from testcritic.analysis import form
 from testcritic.analysis.evidence import Doubt, Seen, Summary
 from testcritic.analysis.flow.checks import prove
 from testcritic.analysis.flow.mocks import call_mock, new_mock
+from testcritic.analysis.flow.premises import watch_for_premise
 from testcritic.analysis.flow.state import STEPS, Cut, Flow, step
 from testcritic.analysis.flow.summaries import HelperSummaries, summarise
 from testcritic.analysis.values import UNKNOWN, VARIES, Value, of_kind
-from testcritic.analysis.walk import Usage
+from testcritic.analysis.walk import Usage, contains
 from testcritic.languages.base import Listing
 from testcritic.source import Span
-
-# A helper's arguments are often constants that switch its checks off on purpose.
-_PROOFS_ABOUT_ARGUMENTS = ("self", "stale", "kind", "range", "echo", "unused")
 
 
 def summarise_test(test: form.Function, listing: Listing) -> Summary:
@@ -27,12 +25,14 @@ def summarise_test(test: form.Function, listing: Listing) -> Summary:
 
 @step(form.Call)
 def call(flow: Flow, node: form.Call) -> Value:
-    flow.has_calls = True
     callee = UNKNOWN if node.callee is None else STEPS[type(node.callee)](flow, node.callee)
     if callee.run is not None:
+        start = len(flow.seen)
         result = callee.run(node.span, [flow.evaluate(argument) for argument in node.arguments], True)
         if type(callee.run) is _Helper:
             callee.run.prove_arguments(node)
+            for seen in flow.seen[start:]:
+                watch_for_premise(flow, seen, node)
         return result
     if node.arguments:
         flow.hand_over(node.arguments)
@@ -163,16 +163,28 @@ class _Helper(_Callee):
     def _judge_arguments(self, function: form.Function, arguments: list[Value]) -> list[Seen] | None:
         if len(arguments) != len(function.parameters) or any(value.run is not None for value in arguments):
             return None
-        known = [value for value in arguments if value is not UNKNOWN and value.constant is VARIES]
+        known = [value for value in arguments if value is not UNKNOWN]
         if len(known) == len(set(map(id, known))) and not any(v.kind or v.origin or v.echo for v in known):
             return None
         flow = Flow(function, self.home.helpers)
         for name, value in zip(function.parameters, arguments, strict=True):
             flow.bind(name, value)
         seen = summarise(flow).seen
-        if not seen or not all(check.doubt and check.doubt.reason in _PROOFS_ABOUT_ARGUMENTS for check in seen):
+        if len(seen) != 1 or (doubt := seen[0].doubt) is None or _is_switched_off(function, doubt):
             return None
-        return [replace(check, doubt=replace(check.doubt, cause=None)) for check in seen if check.doubt]
+        # What settled the argument is in the caller's file, not the helper's.
+        return [replace(seen[0], doubt=replace(doubt, cause=None) if doubt.reason == "stale" else doubt)]
+
+
+def _is_switched_off(helper: form.Function, doubt: Doubt) -> bool:
+    """A caller may pass a flag to say that a helper's check does not apply."""
+    if doubt.rule == "unreachable-check":
+        return True
+    return (
+        doubt.reason in ("constant", "alternative")
+        and contains(helper.body, form.Logic)
+        and any(type(node) is form.Branch for node in helper.body)
+    )
 
 
 class _Closure(_Callee):

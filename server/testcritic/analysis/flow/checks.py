@@ -1,13 +1,12 @@
 """Steps for checks, and for the things that were meant to be checks."""
 
-from functools import partial
-
 from testcritic.analysis import form
-from testcritic.analysis.evidence import Doubt, Seen
+from testcritic.analysis.evidence import Doubt
+from testcritic.analysis.flow.premises import watch_for_premise
 from testcritic.analysis.flow.state import STEPS, Cut, Flow, step
 from testcritic.analysis.form import Node
 from testcritic.analysis.values import REFLEXIVE_KINDS, SCALAR_KINDS, UNKNOWN, Constant, Value, constants_in
-from testcritic.analysis.walk import Usage, contains, nodes_after, walk
+from testcritic.analysis.walk import contains
 from testcritic.source import Span
 
 _RULE_OF_PROOF = {"self": "self-comparison", "stale": "stale-check"}
@@ -35,10 +34,7 @@ def check(flow: Flow, node: form.Check) -> Value:
         seen.kind, seen.node = "failure", None
     elif value.truth or value.echo is not None:
         seen.doubt = doubt_about(value, node.span)
-        if value.echo is not None and value.echo.root is not None:
-            flow.at_end.append(partial(_excuse_precondition, seen, value.echo.root))
-        if value.proof == "constant" or value.subject == "empty":
-            flow.at_end.append(partial(_excuse_premise, flow, seen, node))
+        watch_for_premise(flow, seen, node)
         if type(holds) is form.Const and holds.value is True and flow.depth:
             # `assert True` marks the good path where the other path holds the failure.
             seen.doubt = Doubt("always-true", node.span, "constant", "bool", only_alone=True)
@@ -49,25 +45,6 @@ def check(flow: Flow, node: form.Check) -> Value:
     if node.stops and value.truth is None:
         assume(flow, holds, True, node.span)
     return UNKNOWN
-
-
-def _excuse_premise(flow: Flow, seen: Seen, node: form.Check) -> None:
-    """A test may show something about its own data before it puts that data to use."""
-    subjects = Usage([node.holds]).reads
-    if not subjects or seen.doubt is None or seen.doubt.rule != "always-true":
-        return
-    later = nodes_after(flow.function.body, node)
-    uses = [inner.id for inner in later if type(inner) is form.Name]
-    in_checks = [inner.holds for inner in later if type(inner) is form.Check and not contains([inner], form.Call)]
-    checked = [inner.id for inner in walk(in_checks) if type(inner) is form.Name]
-    if subjects & (flow.captured | flow.volatile) or any(uses.count(name) > checked.count(name) for name in subjects):
-        seen.doubt, seen.excused = None, True
-
-
-def _excuse_precondition(seen: Seen, mock: Value) -> None:
-    """A test may show that a mock is untouched before it hands it over."""
-    if not mock.tracked and seen.doubt is not None and seen.doubt.rule == "mock-only":
-        seen.doubt, seen.excused = None, True
 
 
 def _question_message(flow: Flow, node: form.Check, message: Node, is_dead: bool) -> None:

@@ -125,7 +125,7 @@ def _leaves_a_trace(flow: Flow, node: form.Try, handler: Handler, tried: list[Se
             return True
     if any(type(inner) is form.Exit and inner.how != "skip" for inner in walk(after_check)):
         return True
-    work = Usage([statement for statement in handler.body if type(unwrapped(statement)) is not form.Log])
+    work = Usage([statement for statement in handler.body if type(unwrapped(statement)) not in (form.Log, form.Check)])
     if handler.name in work.reads:
         return True
     tail = [

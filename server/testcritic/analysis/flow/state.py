@@ -62,7 +62,6 @@ class Flow:
         self.expecting: Span | None = None
         self.left_early = False
         self.has_effects = False
-        self.has_calls = False
         self.returned: list[Value] = []
         self.muffled: form.Try | None = None
         # Questions that only the end of the function can answer, such as whether a closure is ever used.

@@ -9,6 +9,8 @@ from testcritic.analysis.values import ALWAYS_TRUE_KINDS, ANSWER, UNKNOWN, Const
 from testcritic.languages.base import Listing
 from testcritic.source import Span
 
+_LONGEST_TRANSPARENT = 4
+
 
 def summarise(flow: Flow) -> Summary:
     flow.run(flow.function.body)
@@ -32,8 +34,17 @@ def summarise(flow: Flow) -> Summary:
         summary.returns = _returned(flow) if cut is not None else None
         if not flow.left_early and not flow.function.deferred:
             summary.proves = _proven_parameters(flow)
-        summary.transparent = len(flow.seen) == 1 and not flow.has_calls and flow.seen[0].live
+        summary.transparent = _is_transparent(flow)
+    if flow.outer is None:
+        # Flows and their values refer to each other. Freeing them now is far cheaper than leaving it to the collector.
+        vars(flow).clear()
     return summary
+
+
+def _is_transparent(flow: Flow) -> bool:
+    """One check of its own and little else, so that judging it anew for each call is cheap."""
+    is_single = len(flow.seen) == 1 and flow.seen[0].live and flow.seen[0].kind != "helper"
+    return is_single and len(flow.function.body) <= _LONGEST_TRANSPARENT
 
 
 def _proven_parameters(flow: Flow) -> dict[str, Constant]:

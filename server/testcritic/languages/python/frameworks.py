@@ -69,9 +69,10 @@ PREDICATES = frozenset(
     operator.eq operator.ne filecmp.cmp fnmatch.fnmatch os.path.exists os.path.isfile
     os.path.isdir os.path.islink os.path.samefile numpy.allclose numpy.isclose numpy.array_equal numpy.array_equiv
     numpy.all numpy.any numpy.equal numpy.isnan numpy.isfinite torch.allclose torch.equal torch.isclose
-    jax.numpy.allclose pytest.approx""".split()  # noqa: SIM905
+    jax.numpy.allclose""".split()  # noqa: SIM905
 )
-MATCHERS = ("re.match", "re.search", "re.fullmatch")
+# These answer a question only where their result is dropped. Elsewhere it is an object, or None.
+MATCHERS = ("re.match", "re.search", "re.fullmatch", "pytest.approx")
 PREDICATE_METHODS = frozenset(
     "startswith endswith issubset issuperset isdisjoint isupper islower isdigit isalpha isalnum equals".split()  # noqa: SIM905
 )

@@ -1,5 +1,6 @@
 """One parsed Python test file."""
 
+import weakref
 from collections.abc import Collection
 
 from testcritic.analysis.form import Function
@@ -15,6 +16,7 @@ from testcritic.verdicts import Fix
 class PythonListing(Listing):
     def __init__(self, module: Module) -> None:
         self.source, self._module = module.source, module
+        weakref.finalize(self, module.release).atexit = False
         config, tried = module.workspace.config(module.folder)
         module.looked_at.update(tried)
         collector = Collector(module, config)

@@ -168,6 +168,10 @@ def _move_out(site: _Site) -> Fix | None:
     if span_of(block.items[0].context_expr) != site.cause or not site.has_own_lines(site.statement):
         return None
     moved = block.body[block.body.index(site.statement) :]
+    if not all(
+        type(s) is ast.Assert or last_name(getattr(s, "value", None)).startswith(("assert", "match")) for s in moved
+    ):
+        return None
     texts = (
         node for statement in moved for node in ast.walk(statement) if isinstance(node, ast.Constant | ast.JoinedStr)
     )

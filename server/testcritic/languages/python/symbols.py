@@ -120,6 +120,7 @@ class Namespace:
         # The names whose `__test__` attribute is set from outside their definition.
         self.test_flags: dict[str, bool] = {}
         self.targets: dict[object, Target] = {}
+        module.namespaces.append(self)
         for statement in statements_in(body):
             if isinstance(statement, DEFS):
                 self.names[statement.name] = Func(module, statement, owner)
@@ -169,14 +170,21 @@ class Module(Namespace):
         self.path = source.path
         self.folder = os.path.dirname(source.path)
         self.import_folders: list[str] | None = None
+        self.located: dict[tuple[str, int], str | None] = {}
         self.fixtures: dict[str, Func] | None = None
         # The paths that resolving this module's names has tried.
         self.looked_at: set[str] = set()
+        self.namespaces: list[Namespace] = []
         super().__init__(self, tree.body, None)
         # Test code, whose functions are helpers. Anything else is code under test.
         self.is_support = is_support or any(
             type(symbol) is Imported and symbol.module in ("pytest", "unittest") for symbol in self.names.values()
         )
+
+    def release(self) -> None:
+        """Breaks the cycles that hold its tree, which the collector takes as long to walk as the parser to build."""
+        for namespace in self.namespaces:
+            vars(namespace).clear()
 
 
 class Class(Namespace):

@@ -137,6 +137,12 @@ class Workspace:
 
     def locate(self, importer: Module, dotted: str, level: int) -> str | None:
         """The file of a module in this project."""
+        key = dotted, level
+        if key not in importer.located:
+            importer.located[key] = self._search(importer, dotted, level)
+        return importer.located[key]
+
+    def _search(self, importer: Module, dotted: str, level: int) -> str | None:
         if level:
             folder = importer.folder
             for _ in range(level - 1):
@@ -147,8 +153,8 @@ class Workspace:
         else:
             folders = self._import_folders(importer)
         for folder in folders:
-            stem = os.path.join(folder, *dotted.split(".")) if dotted else folder
-            for path in (os.path.join(stem, "__init__.py"), f"{stem}.py"):
+            stem = f"{folder}{os.sep}{dotted.replace('.', os.sep)}" if dotted else folder
+            for path in (f"{stem}{os.sep}__init__.py", f"{stem}.py"):
                 importer.looked_at.add(path)
                 if self.exists(path):
                     return path
@@ -163,7 +169,7 @@ class Workspace:
             outside_packages = [f for f, marker in zip(upward, markers, strict=True) if not self.exists(marker)]
             config, tried = self.config(importer.folder)
             importer.looked_at.update(tried)
-            extra = [*config.import_folders, self.root, os.path.join(self.root, "src")]
+            extra = [*config.import_folders, self.root, os.path.join(self.root, "src"), os.path.join(self.root, "lib")]
             if self.exists(markers[-1]):
                 extra.append(os.path.dirname(upward[-1]))
             importer.import_folders = list(dict.fromkeys([*outside_packages, *extra]))

@@ -57,7 +57,6 @@ def call(scope: Scope, node: ast.Call, is_statement: bool = False) -> Node:
     if scope.patched and type(callee) is ast.Attribute and scope.path(callee) in scope.patched:
         pass
     elif type(symbol) is Imported:
-        # A match object answers a question only where it is dropped: elsewhere it may be None.
         is_match = symbol.dotted in frameworks.MATCHERS
         known = _predicate(scope, node) if is_match and is_statement else _library_call(scope, node, symbol.dotted)
     elif type(callee) is ast.Attribute:

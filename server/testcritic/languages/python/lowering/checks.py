@@ -131,6 +131,8 @@ def assertion_call(scope: Scope, call: ast.Call, name: str) -> Node:
     elif key == "assertfalse" and arguments:
         negation = ast.UnaryOp(ast.Not(), arguments[0])
         return _check_of_each(scope, span, negation) or form.Check(span, scope.value(negation), throws, stops)
+    elif key == "assertnever":
+        return failure(scope, span, arguments_of(scope, call), ASSERTION_ERROR)
     elif key in frameworks.AGAINST_NONE and arguments:
         op = frameworks.AGAINST_NONE[key]
         holds = form.Compare(op, scope.value(arguments[0]), form.Const(None))

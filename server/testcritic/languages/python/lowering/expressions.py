@@ -1,7 +1,7 @@
 """Lowers expressions other than calls."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from testcritic.analysis import form
@@ -138,13 +138,23 @@ def sequence(scope: Scope, node: ast.List | ast.Tuple | ast.Set) -> Node:
     for element in node.elts:
         if type(element) is ast.Starred:
             return form.Built(kind, elements)
-    return form.Built(kind, elements, len(elements), None, type(node) is not ast.Set)
+    if type(node) is ast.Set:
+        return _keyed(elements, node.elts)
+    return form.Built(kind, elements, len(elements), None, True)
+
+
+def _keyed(elements: list[Node], keys: Sequence[ast.expr | None]) -> Node:
+    """A set or a dict has one entry for each distinct key, and only constants are known to be distinct."""
+    constants = {key.value for key in keys if type(key) is ast.Constant}
+    if len(constants) == len(keys):
+        return form.Built("list", elements, len(keys))
+    return form.Built("list", elements, truth=True if any(keys) else None)
 
 
 @lowers(EXPRESSIONS, ast.Dict)
 def mapping(scope: Scope, node: ast.Dict) -> Node:
     elements = [EXPRESSIONS[type(part)](scope, part) for part in (*node.keys, *node.values) if part is not None]
-    return form.Built("list", elements, None if None in node.keys else len(node.keys))
+    return _keyed(elements, node.keys)
 
 
 @lowers(EXPRESSIONS, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)

@@ -8,7 +8,7 @@ from testcritic.languages.python.frameworks import MOCK_CLASSES
 from testcritic.languages.python.lowering.checks import arguments_of
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.inference import MOCK, makes_mock, mock_api
-from testcritic.languages.python.lowering.scope import Assigned, Scope
+from testcritic.languages.python.lowering.scope import Assigned, Parameter, Scope
 from testcritic.languages.python.symbols import last_name
 
 _HARMLESS_KEYWORDS = frozenset(("return_value", "name", "spec", "spec_set", "unsafe", "autospec", "instance", "create"))
@@ -18,7 +18,7 @@ def mock_call(scope: Scope, node: ast.Call) -> Node | None:
     callee = node.func
     if type(callee) is ast.Attribute and callee.attr == "configure_mock":
         return form.Store(scope.value(callee.value), "", form.Other(arguments_of(scope, node)))
-    if scope.path(callee) == "monkeypatch.setattr":
+    if scope.path(callee) == "monkeypatch.setattr" and type(scope.locals.get("monkeypatch")) is Parameter:
         return _monkeypatch(scope, node)
     if mock_api(scope, callee) in MOCK_CLASSES:
         return _new_mock(scope, node)

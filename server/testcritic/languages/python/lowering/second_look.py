@@ -36,6 +36,7 @@ _CLASS_HOOKS = (
     *("setup_method", "teardown_method", "setup_class", "teardown_class", "setup", "teardown"),
 )
 _FUNCTION_HOOKS = ("setup_function", "teardown_function")
+_TELLING_METHODS = ("expect", "verify", "should")
 _FAILURE_NAMES = ("fail", ASSERTION_ERROR, "failureException", "raises", "warns", "deprecated_call")
 
 
@@ -135,8 +136,8 @@ class _Search:
             elif symbol is not None:
                 self._symbol(symbol, call)
             elif type(reference) is ast.Attribute:
-                if last_name(reference.value) == "should":
-                    self.unknown("`should`, which a library adds to every object")
+                if last_name(reference.value) == "should" or (call and name.startswith(_TELLING_METHODS)):
+                    self.unknown(f"`{name}`, on an object whose type is not known")
                 methods += [(name, self.span)] if call else []
             elif call is not None:
                 self._unbound_call(name, call)

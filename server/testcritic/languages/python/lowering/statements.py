@@ -35,7 +35,20 @@ def expression_statement(scope: Scope, node: ast.Expr, body: list[Node]) -> None
     else:
         value = _attribute_statement(scope, expression) or scope.value(expression)
     is_plain = type(value) is form.Check or type(value) is form.Misuse or scope.watched
+    if type(expression) is ast.Compare and _tries_each_operator(scope, expression):
+        is_plain = True
     body.append(value if is_plain else form.Discard(span_of(node), value))
+
+
+def _tries_each_operator(scope: Scope, comparison: ast.Compare) -> bool:
+    """`a < b` and `a > b` cannot both be meant to hold, so they show that the operators exist."""
+
+    def operands(node: ast.Compare) -> list[str]:
+        return [ast.dump(operand) for operand in (node.left, *node.comparators)]
+
+    dropped = [n.value for n in ast.walk(scope.function.node) if type(n) is ast.Expr and type(n.value) is ast.Compare]
+    others = (other for other in dropped if type(other.ops[0]) is not type(comparison.ops[0]))
+    return any(operands(other) == operands(comparison) for other in others)
 
 
 def _call_statement(scope: Scope, node: ast.Call) -> Node:

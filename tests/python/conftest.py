@@ -1,0 +1,17 @@
+import pytest
+
+from support.files import write_files
+from testcritic.review import analyse
+from testcritic.settings import load_settings
+from testcritic.source import Source
+
+
+@pytest.fixture
+def review(tmp_path):
+    """Writes a project, and analyses the first of its files."""
+
+    def run(files):
+        write_files(tmp_path, {"testcritic.toml": "", **files})
+        return analyse(Source.read(str(tmp_path / next(iter(files)))), load_settings(str(tmp_path)))
+
+    return run
