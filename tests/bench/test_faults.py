@@ -40,6 +40,7 @@ def planted(root, name, head, body, tail, kind):
         ("deleted", "a = order()\nwith pytest.raises(KeyError):\n    a.pay()", "a = order()"),
         ("deleted", "if order():\n    assert order.x\nelse:\n    order()", "if order():\n    pass\nelse:\n    order()"),
         ("deleted", "assert order.count == 0", None),
+        ("deleted", "@order\ndef hook(a):\n    assert a", "@order\ndef hook(a):\n    pass"),
         (
             "swallowed",
             "a = order()\nassert a",

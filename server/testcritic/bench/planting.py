@@ -144,7 +144,7 @@ class _Planter:
                 self._edits += fault.edits
                 self._plants.append(Plant(candidate.test.id, candidate.kind, breakage.description))
                 return
-        self._obstacles.append("With its plant, a test did not compile, did not pass, or still noticed the breakage.")
+        self._obstacles.append("With its plant, a test did not compile, did not pass, or was still sound.")
 
     async def _lets_through(self, test_id: str, fault: Fault, breakage: Breakage) -> bool:
         """The earlier plants are in place, since together they can leave a Go import unused."""
@@ -152,6 +152,9 @@ class _Planter:
         if not variant.result.tests:
             return False
         [test] = variant.result.tests
+        # Without its checks, a test that says it only expects no exception is sound, and so holds no fault.
+        if test.verdict == "sound" and not test.checks:
+            return False
         try:
             async with open_runner(variant.source, [test], self._options) as runner:
                 outcomes = [(await runner.run(test, change)).outcome for change in (None, breakage)]

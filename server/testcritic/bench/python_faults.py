@@ -118,7 +118,8 @@ class PythonSaboteur(Saboteur):
                 edits.append(Edit(_span(statement), self._enclosed(calls[0])))
                 continue
             inner = [self._delete_from(part, checks) for part in _blocks(statement)]
-            if statement in checks or (inner and all(is_empty for _, is_empty in inner)):
+            is_hollow = inner and all(is_empty for _, is_empty in inner)
+            if statement in checks or (is_hollow and not isinstance(statement, Function | ast.ClassDef)):
                 edits.append(self.removal(_span(statement)))
                 removed += 1
                 continue
@@ -152,7 +153,8 @@ class PythonSaboteur(Saboteur):
 
 def _span(*nodes: ast.stmt | ast.expr) -> Span:
     first, last = nodes[0], nodes[-1]
-    return Span(first.lineno, first.col_offset, last.end_lineno or 0, last.end_col_offset or 0)
+    line = min(node.lineno for node in (first, *getattr(first, "decorator_list", ())))
+    return Span(line, first.col_offset, last.end_lineno or 0, last.end_col_offset or 0)
 
 
 def _blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
