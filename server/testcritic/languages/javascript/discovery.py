@@ -8,7 +8,10 @@ TEST_NAME = re.compile(r"(?:^|[._-])(?:test|spec)\.\w+$|^test-")
 _TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "spec"})
 _DATA_FOLDERS = frozenset({"__fixtures__", "__mocks__", "__snapshots__", "fixtures"})
 _TYPES_ONLY = (".d.ts", ".d.mts", ".d.cts", ".test-d.ts", ".tst.ts")
-_DECLARES_TESTS = rb"(?<![.\w])x?(?:it|test|describe|specify|suite)(?:\.\w+)*\s*[(`]|node:test|vitest|@jest/globals"
+_DECLARES_TESTS = (
+    rb"(?<![.\w])x?(?:it|test|describe|specify|suite)(?:\.\w+)*\s*[(`]"
+    rb"|['\"](?:node:test|vitest|@jest/globals|mocha|tape|tap|ava)['\"]"
+)
 
 
 def is_test_file(path: str, root: str) -> bool:

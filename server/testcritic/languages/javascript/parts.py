@@ -8,8 +8,8 @@ from testcritic.languages.javascript.discovery import TEST_NAME
 from testcritic.languages.javascript.scopes import Module
 from testcritic.languages.javascript.vocabulary import CHECKING_NAME, HELPER_WORD, TEST_LIBRARY_TEXT, TEST_WORD
 
-# "maybe" is code that is only searched for checks when a test has no other.
-Part = Literal["helper", "maybe", "subject"]
+# "maybe" is code that is only searched for checks when a test has no other. "subject" is the test file's namesake.
+Part = Literal["helper", "maybe", "subject", "other"]
 
 _IMPORTS_ASSERT = re.compile(rb"['\"](?:node:)?assert(?:/strict)?['\"]")
 
@@ -25,7 +25,7 @@ def part_played(module: Module, name: str, test: Module, root: str) -> Part:
         return "helper"
     if module.mentions(_IMPORTS_ASSERT) or CHECKING_NAME.match(name):
         return "helper" if HELPER_WORD.search(path) else "maybe"
-    return "subject"
+    return "other"
 
 
 def _stem(path: str) -> str:

@@ -34,6 +34,7 @@ CHECKING_NAME = re.compile(
 ASSERTING_NAME = re.compile(r"_*(?:assert|expect|should)(?![a-z])")
 # In source text: a check, or a library of them.
 CHECKING_TEXT = re.compile(rb"\b(?:expect|assert)\w*\s*[.(<]|\.should\b|\bt\.\w+\(|\bfail\(")
+THROW_TEXT = re.compile(rb"\bthrow\b")
 TEST_LIBRARY_TEXT = re.compile(
     rb"['\"](?:chai|vitest|@jest/globals|node:test|bun:test|should|sinon|supertest|@testing-library/[\w-]+)['\"]"
     rb"|(?<![.\w])(?<!function )expect\((?:.*\)\s*\.(?:to|not|re)|\s*$)|\.should\.\w|\bt\.assert\.",

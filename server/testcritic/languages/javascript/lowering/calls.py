@@ -15,6 +15,7 @@ from testcritic.languages.javascript.waiting import CHAINING
 
 _EXPECTS_NO_ERROR = re.compile(r"(?i)not?_?throw|(?:no|without)_?error")
 _MOCKS_MODULES = re.compile(rb"\b(?:jest|vi)\.\w*(?i:mock|spyOn)|sinon|proxyquire|mock\.m")
+_RETURNS_VALUE = re.compile(rb"\breturn +[^;}\s]")
 _TYPE_CHECK = re.compile(r"expectTypeOf|assertType$|expectType$")
 _VERIFIES_MOCKS = re.compile(rb"sinon|nock|[mM]ock")
 
@@ -93,11 +94,18 @@ def _of_project(unit: Unit, node: Node, function: Node, target: Defined, name: s
         # The receiver may hold callbacks that the method runs.
         is_own = function.type == "member_expression" and _starts_locally(unit, function)
         return form.Other([unit.value(function), lowered]) if is_own else lowered
-    if part == "maybe":
-        unit.last_resorts.append(form.Other([unit.surroundings.helper(target, function, name)]))
+    if part == "maybe" or (part == "other" and _only_guards(target)):
+        unit.maybe_helpers.append(unit.surroundings.helper(target, function, name))
     is_async = syntax.is_async(target.node) and not syntax.is_generator(target.node)
     is_promise = is_async and not unit.module.mentions(_MOCKS_MODULES)
     return form.Call(span, unit.value(function), _arguments(unit, node), "promise" if is_promise else "")
+
+
+def _only_guards(function: Defined) -> bool:
+    if function.node.type == "method_definition":
+        return False
+    module = function.scope.module
+    return module.mentions(vocabulary.THROW_TEXT, function.node) and not module.mentions(_RETURNS_VALUE, function.node)
 
 
 def _starts_locally(unit: Unit, function: Node) -> bool:
@@ -118,7 +126,7 @@ def _unread(unit: Unit, node: Node, function: Node, target: Target, name: str) -
 
 
 def _is_known_check(unit: Unit, node: Node, function: Node, name: str) -> bool:
-    if vocabulary.THROWING_QUERY.match(name) or name == "expectAsync":
+    if vocabulary.THROWING_QUERY.match(name) or name in ("expectAsync", "waitUntil"):
         return True
     if function.type != "member_expression":
         return False

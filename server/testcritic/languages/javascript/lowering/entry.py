@@ -54,6 +54,8 @@ class _Lowerer(Unit):
         function = self.closure(self.function)
         if self.signals and not self.checks and not self.surroundings.is_hook(self.function, self.test):
             self.last_resorts.append(form.Check(syntax.span(self.signals[0]), form.Other(), form.RECORDED))
+        if self.maybe_helpers and not self.checks:
+            self.last_resorts.append(form.Other(self.maybe_helpers))
         function.body.insert(0, form.Unpack(list(self.outer_names), form.Other()))
         if self.last_resorts:
             function.body.insert(0, form.Fallback(self.last_resorts))

@@ -24,6 +24,10 @@ def attempt(unit: Unit, statement: form.Try, tried: list[Node], caught: Node) ->
         statement.otherwise.append(_time_out(ends_on_error[0]))
     elif unit.lifetime and unit.lifetime.counts_checks and contains(handler.body, form.Check, form.Helper):
         statement.otherwise.append(_time_out(caught))
+    is_forced = contains(statement.otherwise, form.Fail) or (handler.body and type(handler.body[-1]) is form.Exit)
+    if is_forced and contains(handler.body, form.Check):
+        # The handler must run, so a check for the error's presence sees code that rejects with nothing.
+        handler.name = ""
     return statement
 
 

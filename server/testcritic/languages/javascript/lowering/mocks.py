@@ -31,9 +31,11 @@ _UNDOES = re.compile(rb"(?i)restore|reset")
 
 def made(unit: Unit, call: Node, target: External) -> form.Node | None:
     """None unless the call makes a mock that runs no real code."""
-    if (target.module, *target.path)[-2:] not in _MAKERS:
+    maker, given = (target.module, *target.path)[-2:], syntax.arguments(call)
+    if maker == ("mock", "method") and len(given) == 3 and (result := _fixed_result(unit, given[2])):
+        return _stubbed(unit, call, form.Other(unit.values(given[:2])), result)
+    if maker not in _MAKERS:
         return None
-    given = syntax.arguments(call)
     if not given:
         return form.Built("mock")
     result = _fixed_result(unit, given[0])
@@ -68,13 +70,16 @@ def stubbing(unit: Unit, call: Node, receiver: Node, method: str) -> form.Node |
     result = unit.value(given[0]) if method in _RETURNS else _fixed_result(unit, given[0])
     if result is None:
         return form.Store(unit.value(receiver), "", unit.value(given[0]))
-    place = _shared_place(unit, receiver)
+    return _stubbed(unit, receiver, unit.value(receiver), result)
+
+
+def _stubbed(unit: Unit, mock: Node, lowered: form.Node, result: form.Node) -> form.Node:
+    place = _shared_place(unit, mock)
     if place is None:
-        return form.Stub(unit.value(receiver), result)
-    target = unit.value(receiver)
+        return form.Stub(lowered, result)
     unit.stubbed.add(place)
-    # The code under test can reach this mock, so it is handed over at once.
-    return form.Other([target, form.Assign(f"{place}#stub", form.Stub(form.Built("mock"), result))])
+    # The analysis follows variables and not fields, so the place gets a variable of its own.
+    return form.Other([lowered, form.Assign(f"{place}#stub", form.Stub(form.Built("mock"), result))])
 
 
 def _shared_place(unit: Unit, mock: Node) -> str | None:
@@ -83,7 +88,7 @@ def _shared_place(unit: Unit, mock: Node) -> str | None:
         return None
     if mock.type == "call_expression":
         method, given = syntax.method_call(mock)[1], syntax.arguments(mock)
-        if method in _PATCHERS and len(given) == 2 and (name := syntax.string_value(given[1])):
+        if method in _PATCHERS and len(given) >= 2 and (name := syntax.string_value(given[1])):
             return f"{dotted(given[0])}.{name}"
         return dotted(given[0]) if method == "mocked" and given else None
     binding = unit.scope.find(text(root_name(mock)))

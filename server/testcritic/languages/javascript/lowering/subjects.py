@@ -10,7 +10,7 @@ from testcritic.languages.javascript.lowering import mocks
 from testcritic.languages.javascript.lowering.unit import Unit
 from testcritic.languages.javascript.resolver import CONTEXT
 from testcritic.languages.javascript.syntax import children, field, text
-from testcritic.languages.javascript.vocabulary import CHECKING_TEXT
+from testcritic.languages.javascript.vocabulary import CHECKING_TEXT, THROW_TEXT
 
 # In any other library, `equal` may compare contents, or a failure may be recorded and not thrown.
 KNOWN_LIBRARIES = frozenset(
@@ -18,7 +18,6 @@ KNOWN_LIBRARIES = frozenset(
     | {"assert", "assert/strict", "power-assert", "sinon"}
 )
 _NAMES_A_FAILURE = re.compile(rb"(?i)assert|expected")
-_THROW = re.compile(rb"\bthrow\b")
 _FRESH = frozenset({"array", "object", "regex", "arrow_function", "function_expression"})
 _FRESH_CLASSES = frozenset({"Array", "Date", "Error", "Map", "Set"})
 _LITERALS = frozenset({"string", "number", "true"})
@@ -53,7 +52,7 @@ def says_nothing(unit: Unit, subject: Node, kind: Node) -> bool:
 def expects_error(unit: Unit, node: Node, subject: Node, expected: list[Node], throws: str) -> form.Node:
     module = unit.module
     is_written = subject.type in syntax.FUNCTIONS
-    if not is_written or not (module.mentions(CHECKING_TEXT, subject) or module.mentions(_THROW, subject)):
+    if not is_written or not (module.mentions(CHECKING_TEXT, subject) or module.mentions(THROW_TEXT, subject)):
         return unit.opaque_check(node, unit.values([subject, *expected]), throws)
     manager = unit.opaque_check(node, unit.values(expected), throws)
     body = unit.inlined(subject, awaited=True)

@@ -35,6 +35,8 @@ class Unit(ABC):
         self.finishes: list[Node] = []
         # Weak reasons to think that the function checks something.
         self.last_resorts: list[form.Node] = []
+        # Functions that may be helpers or code under test. They only count where no check is written.
+        self.maybe_helpers: list[form.Node] = []
         # The outer variables that it reads and that cannot change while it runs, in order.
         self.outer_names: dict[str, None] = {}
         # The variables of handlers that would catch the test's own "should have thrown".
