@@ -45,7 +45,8 @@ class Shift(Struct, frozen=True):
         if fix:
             fix = replace(fix, edits=tuple(replace(edit, span=self.span(edit.span)) for edit in fix.edits))
         related = tuple(replace(one, place=self.place(one.place)) for one in finding.related)
-        return replace(finding, span=self.span(finding.span), fix=fix, related=related)
+        origin = finding.origin and self.place(finding.origin)
+        return replace(finding, span=self.span(finding.span), fix=fix, related=related, origin=origin)
 
     def test(self, test: TestResult) -> TestResult:
         if not self.lines:
@@ -224,15 +225,24 @@ def _texts(test: TestResult) -> Iterable[str]:
 
 
 def _reused_names(source: Source, tests: Sequence[TestResult]) -> set[str]:
-    """The names of those tests that the text mentions more often than it defines them."""
+    """The names of those tests that the code mentions more often than it defines them."""
     spans = {test.name_span for test in tests if test.home is None or test.home.path == source.path}
     defined = Counter(name for name in map(source.excerpt, spans) if name.isidentifier())
     if not defined:
         return set()
     # Searching for the shared prefix is many times faster than reading every word.
-    prefix = min(defined)[: _count_equal(min(defined), max(defined))]
-    mentioned = Counter(re.findall(rf"{prefix}\w*", source.text))
+    prefix, text = min(defined)[: _count_equal(min(defined), max(defined))], source.text
+    mentioned = Counter(
+        match[0]
+        for match in re.finditer(rf"{prefix}\w*", text)
+        if match[0] in defined and _is_code(text[text.rfind("\n", 0, match.start()) + 1 : match.start()])
+    )
     return {name for name, count in defined.items() if mentioned[name] > count}
+
+
+def _is_code(start_of_line: str) -> bool:
+    """Go tests often name themselves in their comment and their messages."""
+    return not start_of_line.lstrip().startswith(("#", "//")) and start_of_line.count('"') % 2 == 0
 
 
 def _emptied(source: Source, bodies: Iterable[Span], empty_body: str) -> Source:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from testcritic.cli.terminal import counted
-from testcritic.lsp.markup import fenced, prose
+from testcritic.lsp.markup import fenced, labelled, prose
 from testcritic.lsp.view import View
 from testcritic.lsp.wording import CERTAINTY, summary_of, verdict_of
-from testcritic.verdicts import CheckSite, Finding, TestResult
+from testcritic.verdicts import Basis, CheckSite, Finding, TestResult
 
 MOST_CHECKS = 8
 MOST_HEIRS = 3
@@ -23,10 +23,11 @@ def hover_at(view: View, position: types.Position) -> types.Hover | None:
     tests = view.tests_at(line)
     findings = view.findings_on(line, line)
     if tests and (findings or line <= tests[0].name_span.end_line or _is_in_first_word(view, position)):
-        blocks = [block for test in _distinct(tests) for block in _about_test(view, test)]
+        is_shared = len(tests) > 1
+        blocks = [block for test in _distinct(tests) for block in _about_test(view, test, is_shared)]
     else:
         blocks = []
-    blocks += [block for test, one in findings if test not in tests for block in _about_finding(one)]
+    blocks += [block for test, one in findings if test not in tests for block in _about_finding(one, None)]
     if not blocks:
         return None
     if not view.result.listed:
@@ -59,33 +60,33 @@ def _distinct(tests: list[TestResult]) -> list[TestResult]:
     return list(by_verdict.values())[:MOST_HEIRS]
 
 
-def _about_test(view: View, test: TestResult) -> Iterator[str]:
+def _about_test(view: View, test: TestResult, is_shared: bool) -> Iterator[str]:
     stale = " (before the last edits)" if view.carried_over else ""
     yield f"**testcritic: {verdict_of(test)}**{stale}"
-    yield fenced(test.id)
+    if is_shared:
+        yield fenced(test.id)
     if test.detail:
         # A failure's detail may quote the endpoint.
         yield prose(test.detail) if test.complete else fenced(test.detail)
     for finding in test.findings:
-        yield from _about_finding(finding)
+        yield from _about_finding(finding, test.basis)
     if test.evidence:
-        yield "What execution saw:"
-        yield fenced("\n".join(test.evidence))
+        yield labelled("**What execution saw:**", fenced("\n".join(test.evidence)))
     if test.verdict in ("sound", "dead_check") and (live := [check for check in test.checks if check.live]):
-        yield f"{counted(len(live), 'live check')}:"
         more = [f"and {len(live) - MOST_CHECKS} more"] if len(live) > MOST_CHECKS else []
-        yield fenced("\n".join([*(_about_check(view, test, check) for check in live[:MOST_CHECKS]), *more]))
+        shown = [_about_check(view, test, check) for check in live[:MOST_CHECKS]]
+        yield labelled(f"**{counted(len(live), 'live check')}:**", fenced("\n".join(shown + more)))
     if test.id in view.unread:
         yield "The model has not read this text of the test yet."
 
 
-def _about_finding(finding: Finding) -> Iterator[str]:
+def _about_finding(finding: Finding, heading: Basis | None) -> Iterator[str]:
+    """Names the judge only where the heading does not."""
     shown = prose if finding.basis == "analysis" else fenced
-    yield f"**Line {finding.span.line}**, `{finding.rule}` ({CERTAINTY[finding.basis]}):"
-    yield shown(finding.message)
+    certainty = "" if finding.basis == heading else f" ({CERTAINTY[finding.basis]})"
+    yield labelled(f"**Line {finding.span.line}**, `{finding.rule}`{certainty}:", shown(finding.message))
     if finding.hint:
-        yield "**To repair it:**"
-        yield shown(finding.hint)
+        yield labelled("**To repair it:**", shown(finding.hint))
 
 
 def _about_check(view: View, test: TestResult, check: CheckSite) -> str:

@@ -22,3 +22,8 @@ def fenced(text: str) -> str:
 def prose(text: str) -> str:
     """For our own sentences, which quote source. They read better unfenced, so they are fenced only where needed."""
     return fenced(text) if _LIVE.search(text) or _CONTROLS.search(text) else text
+
+
+def labelled(label: str, block: str) -> str:
+    """A fence counts only at the start of a line."""
+    return f"{label}\n{block}" if block.startswith("```") else f"{label} {block}"

@@ -24,7 +24,8 @@ def serve(flags: dict[str, object]) -> NoReturn:
     sys.setswitchinterval(0.0005)
     # The protocol's types are many and live for good: each full collection would walk them again.
     gc.freeze()
-    gc.set_threshold(50_000)
+    # The trees that a front end lets go of are old by then, so the oldest generation has to be looked at too.
+    gc.set_threshold(10_000, 1, 1)
     status = asyncio.new_event_loop().run_until_complete(_serve(flags))
     # A thread that is blocked on stdin would hold up a normal exit.
     os._exit(status)
