@@ -20,14 +20,14 @@ VERSION = 1
 
 
 class Entry(Struct, frozen=True, order=True, omit_defaults=True):
-    """One finding, however many tests inherit it. It has no line number, so moving code does not change it."""
+    """One finding, however many tests share it. It has no line number, so moving code does not change it."""
 
     # Absolute in memory, and relative to the baseline in its file.
     path: str
     test: str
     rule: str
     code: str = ""
-    # The file that an inherited test is written in, if that is another.
+    # The file that the flaw is written in, if that is another.
     home: str = ""
     basis: Basis = "analysis"
 
@@ -115,8 +115,7 @@ class _Document(Struct):
 def _entry(sighting: Sighting, sources: Sources) -> Entry:
     finding = sighting.finding
     home = "" if sighting.home_path == sighting.path else sighting.home_path
-    test = sighting.test.id if sighting.test else ""
-    return Entry(sighting.path, test, finding.rule, code_digest(sighting, sources), home, finding.basis)
+    return Entry(sighting.path, sighting.owner, finding.rule, code_digest(sighting, sources), home, finding.basis)
 
 
 def _match(new: dict[int, Entry], old: Sequence[Entry], place: Callable[[Entry], Hashable]) -> list[Entry]:

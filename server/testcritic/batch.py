@@ -1,14 +1,17 @@
 """The pipeline for many files: the result cache in front, and the process pool behind."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
 from testcritic.discovery import Target
 from testcritic.pool import run_each
-from testcritic.result_cache import ResultCache, decode_result
 from testcritic.review import analyse_path, list_path, unlisted
 from testcritic.verdicts import FileResult
+
+if TYPE_CHECKING:
+    from testcritic.result_cache import ResultCache
 
 # Is told how many more files are done.
 Advance = Callable[[int], None]
@@ -16,14 +19,13 @@ Advance = Callable[[int], None]
 
 def analyse_targets(targets: Sequence[Target], advance: Advance, jobs: int | None = None) -> list[FileResult]:
     """One result for each target, in their order."""
-    # Only the user sets these, so they are the same in every project.
-    cache = ResultCache(targets[0].settings.cache_dir) if targets and targets[0].settings.use_cache else None
+    cache = _open_cache(targets)
     results = cache.recall(targets) if cache else {}
     advance(len(results))
     fresh = []
     for target, answer in run_each(_analyse, [target for target in targets if target.path not in results], jobs):
         if isinstance(answer, bytes):
-            results[target.path] = decode_result(answer)
+            results[target.path] = msgpack.decode(answer, type=FileResult)
             fresh.append((target, results[target.path], answer))
         else:
             results[target.path] = answer or lost(target)
@@ -41,6 +43,16 @@ def list_targets(targets: Sequence[Target], jobs: int | None = None) -> list[Fil
 def lost(target: Target) -> FileResult:
     """The result for a file whose worker process died."""
     return unlisted(target.path, "The process that was reading this file died, perhaps for lack of memory. Try again.")
+
+
+def _open_cache(targets: Sequence[Target]) -> "ResultCache | None":
+    """Whoever checks a single file has just changed it, so the cache could only cost time."""
+    # Only the user sets the cache, so it is the same in every project.
+    if len(targets) < 2 or not targets[0].settings.use_cache:
+        return None
+    from testcritic.result_cache import ResultCache
+
+    return ResultCache(targets[0].settings.cache_dir)
 
 
 def _analyse(target: Target) -> bytes | FileResult:

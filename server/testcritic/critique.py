@@ -18,7 +18,7 @@ from testcritic.paths import is_inside, repository_root
 from testcritic.policy import apply_policy
 from testcritic.pool import run_each
 from testcritic.proof.prover import clear_proven
-from testcritic.review import analyse_path, describe_crash
+from testcritic.review import analyse_path, describe_failure
 from testcritic.verdicts import FileResult, Usage
 
 _TICK_SECONDS = 0.2
@@ -79,7 +79,7 @@ def _plan(target: Target) -> Plan:
         plan = make_plan(analysed)
     except Exception as error:
         # What analysis found still stands.
-        return Plan(replace(analysed.result, listed=False, problem=describe_crash(error)))
+        return Plan(replace(analysed.result, listed=False, problem=describe_failure(error)))
     root = target.settings.project.root
     if is_inside(os.path.realpath(target.path), os.path.realpath(repository_root(root) or root)):
         return plan

@@ -69,9 +69,7 @@ class _Search:
 
     def add_folder(self, path: str) -> None:
         folder, _ = self._descend_to(path)
-        # Wrong settings are an error even where they leave no file to find.
-        self._settings_of(find_root(path))
-        self._walk(folder)
+        self._walk(folder, is_named=True)
 
     def would_find(self, path: str) -> bool:
         folder, is_left_out = self._descend_to(os.path.dirname(path))
@@ -80,18 +78,18 @@ class _Search:
 
     def finish(self) -> list[Target]:
         while self._linked_folders:
-            self._walk(self._linked_folders.popleft())
+            self._walk(self._linked_folders.popleft(), is_named=False)
         for target in self._linked_files:
             self._targets.setdefault(os.path.realpath(target.path), target)
         return sorted(self._targets.values(), key=lambda target: target.path)
 
-    def _walk(self, start: _Folder) -> None:
+    def _walk(self, start: _Folder, is_named: bool) -> None:
         waiting = [start]
         while waiting:
             folder = waiting.pop()
-            if folder.real_path not in self._searched:
+            if folder.real_path not in self._searched or (is_named and folder is start):
                 self._searched.add(folder.real_path)
-                waiting += self._search(folder, is_named=folder is start)
+                waiting += self._search(folder, is_named and folder is start)
 
     def _search(self, folder: _Folder, is_named: bool) -> list[_Folder]:
         """Takes the folder's own test files, and returns its subfolders."""
@@ -104,7 +102,7 @@ class _Search:
             return []
         if not is_named and not _ENVIRONMENT_MARKERS.isdisjoint(entries):
             return []
-        root, ignores = self._enter(folder, entries)
+        root, ignores = self._enter(folder, entries, is_named)
         subfolders = []
         for name in sorted(entries):
             entry = entries[name]
@@ -131,7 +129,7 @@ class _Search:
         is_wanted = _is_test_file(path, settings) and not ignores.leaves_out(path, False)
         return Target(path, settings) if is_wanted else None
 
-    def _enter(self, folder: _Folder, names: Collection[str]) -> tuple[str | None, Ignores]:
+    def _enter(self, folder: _Folder, names: Collection[str], is_named: bool = False) -> tuple[str | None, Ignores]:
         """The project root and the patterns that hold inside the folder."""
         root, ignores = folder.root, folder.ignores
         if ".git" in names:
@@ -141,8 +139,10 @@ class _Search:
             ignores = Ignores((Patterns.read(folder.path, ".gitignore"), *ignores.git), ignores.excludes)
         if not _ROOT_MARKERS.isdisjoint(names):
             root = folder.path
-            settings = self._settings_of(root)
-            base = settings.exclude_root or root
+        # Outside any project, the user's own excludes start at the folder that was named.
+        if root == folder.path or (root is None and is_named):
+            settings = self._settings_of(folder.path)
+            base = settings.exclude_root or folder.path
             if settings.exclude and all(patterns.folder != base for patterns in ignores.excludes):
                 ignores = Ignores(ignores.git, (Patterns(base, settings.exclude), *ignores.excludes))
         return root, ignores

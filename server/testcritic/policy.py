@@ -6,14 +6,12 @@ from msgspec.structs import replace
 
 from testcritic.catalogue import rules
 from testcritic.files import Sources
-from testcritic.repeats import Sighting, definition_of, show_once
+from testcritic.repeats import Sighting, definition_of
 from testcritic.settings import Settings
 from testcritic.settings.names import unknown_name
 from testcritic.source import Source
 from testcritic.suppressions import EVERY_RULE, Suppressions
 from testcritic.verdicts import FileResult, Finding, TestResult
-
-__all__ = ["apply_policy", "revise_findings", "show_once"]
 
 # Gives the finding to keep in its place, or None to suppress it.
 Revision = Callable[[Sighting], Finding | None]
@@ -79,8 +77,8 @@ class _Comments:
         if test is not None:
             home = definition_of(sighting.path, test)
             names |= here.on_test(test.span, test.line) | self._of(home.path).on_test(home.span)
-            if test.home and (place := sighting.written_place()):
-                names |= self._of(place.path).on_lines(place.span.line, place.span.end_line)
+        if place := sighting.written_place():
+            names |= self._of(place.path).on_lines(place.span.line, place.span.end_line)
         return names
 
     def _of(self, path: str) -> Suppressions:

@@ -5,10 +5,9 @@
 
 import gc
 import os
-import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -24,6 +23,8 @@ Result = TypeVar("Result")
 BYTES_A_WORKER = 150_000
 MAX_WORKERS = 16
 _BATCHES_A_WORKER = 8
+# About 150 MB of small objects.
+_BLOCKS_BEFORE_FULL_COLLECTION = 2_000_000
 
 
 def run_each(
@@ -33,7 +34,7 @@ def run_each(
     sizes = [_size(target.path) for target in targets]
     workers = min(len(targets), jobs or min(_cores(), MAX_WORKERS, sum(sizes) // BYTES_A_WORKER))
     if workers < 2:
-        return ((target, _run(job, target)) for target in targets)
+        return _run_here(job, targets)
     return _run_in_workers(job, targets, plan_batches(targets, sizes, workers), workers)
 
 
@@ -56,11 +57,19 @@ def plan_batches(targets: Sequence[Target], sizes: Sequence[int], workers: int) 
     return deque(sorted(batches, key=lambda batch: -sum(sizes[index] for index in batch)))
 
 
-def _run(job: Callable[[Target], Result], target: Target) -> Result:
-    result = job(target)
-    # The collector is off, for speed. This frees the file's cycles, and looks at nothing older.
-    gc.collect(0)
-    return result
+def _run_here(job: Callable[[Target], Result], targets: Iterable[Target]) -> Iterator[tuple[Target, Result]]:
+    """The collector is off, for speed. It runs between files, and mostly over the last file's objects alone."""
+    # This files what exists so far as old, without looking at it.
+    gc.freeze()
+    gc.unfreeze()
+    full_collection_at = _BLOCKS_BEFORE_FULL_COLLECTION
+    for number, target in enumerate(targets):
+        if number:
+            gc.collect(0)
+        if sys.getallocatedblocks() > full_collection_at:
+            gc.collect()
+            full_collection_at = max(full_collection_at, sys.getallocatedblocks() * 3 // 2)
+        yield target, job(target)
 
 
 class _Worker(Generic[Result]):
@@ -125,6 +134,8 @@ def _run_in_workers(
 def _serve(
     job: Callable[[Target], Result], targets: Sequence[Target], pipe: "Connection", inherited: "list[Connection]"
 ) -> None:
+    import signal
+
     # Ctrl-C reaches every process, and is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -133,9 +144,8 @@ def _serve(
         connection.close()
     gc.disable()
     with suppress(EOFError, OSError):
-        while True:
-            for index in pipe.recv():
-                pipe.send(_run(job, targets[index]))
+        for _, result in _run_here(job, (targets[index] for batch in iter(pipe.recv, None) for index in batch)):
+            pipe.send(result)
     close_languages()
     # Freeing the front ends' trees one object at a time would only keep the parent waiting.
     os._exit(0)

@@ -1,5 +1,6 @@
 """The test code that a test rests on: its own definition, and each helper and fixture that it reaches."""
 
+import os
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -21,7 +22,7 @@ class Reach:
 
     def of(self, test: ListedTest) -> Iterator[Snippet]:
         # The context has the tables and constants, but stops a few helpers deep, to keep prompts short.
-        yield from (snippet for snippet in self._listing.context(test) if snippet.role in ("test", "helper"))
+        yield from filter(self._is_test_code, self._listing.context(test))
         waiting = [node.key for node in _parts(self._listing.lower(test)) if isinstance(node, Helper)]
         seen = set()
         while waiting:
@@ -30,6 +31,11 @@ class Reach:
                 snippet, called = self._helper(key)
                 yield snippet
                 waiting += called
+
+    def _is_test_code(self, snippet: Snippet) -> bool:
+        """Long tables and automatic fixtures are background to a reader, and so is some of the code under test."""
+        is_in_test_file = snippet.path == self._listing.source.path or "test" in os.path.basename(snippet.path)
+        return snippet.role in ("test", "helper") or (snippet.role == "background" and is_in_test_file)
 
     def _helper(self, key: str) -> tuple[Snippet, list[str]]:
         if key not in self._helpers:

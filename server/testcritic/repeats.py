@@ -1,4 +1,4 @@
-"""A flaw in an inherited test is found once for each heir, and is still one flaw."""
+"""A flaw in an inherited test or a shared helper is found once for each test that has it, and is still one flaw."""
 
 from collections.abc import Hashable, Iterable
 
@@ -19,7 +19,14 @@ class Sighting(Struct, frozen=True):
 
     @property
     def home_path(self) -> str:
-        return self.test.home.path if self.test and self.test.home else self.path
+        """The file that the flaw is written in."""
+        home = self.finding.origin or (self.test and self.test.home)
+        return home.path if home else self.path
+
+    @property
+    def owner(self) -> str:
+        """The id of the test whose flaw it is. Empty for a flaw of the file, or of a helper that tests share."""
+        return self.test.id if self.test and not self.finding.origin else ""
 
     @property
     def key(self) -> tuple[str, str, Finding]:
@@ -27,14 +34,16 @@ class Sighting(Struct, frozen=True):
         return self.path, self.test.id if self.test else "", self.finding
 
     def written_place(self) -> Place | None:
-        """The flawed code, where the test is written. None for a finding about the test as a whole."""
-        if self.test is None:
-            return Place(self.path, self.finding.span)
+        """The flawed code, where it is written. None for a finding about the test as a whole."""
+        if self.finding.origin or self.test is None:
+            return self.finding.origin or Place(self.path, self.finding.span)
         home = definition_of(self.path, self.test)
         return next((one for one in self._places() if one.path == home.path and home.span.contains(one.span)), None)
 
     def flaw(self) -> Hashable:
         """Equal for the repeats of one finding."""
+        if self.finding.origin:
+            return self.finding.rule, self.finding.origin
         return self.finding.rule, frozenset(self._places()) or (self.test and definition_of(self.path, self.test))
 
     def _places(self) -> list[Place]:
@@ -63,24 +72,27 @@ def group_repeats(files: Iterable[FileResult]) -> list[list[Sighting]]:
 
 
 def show_once(results: Iterable[FileResult]) -> list[FileResult]:
-    """Leaves each finding of an inherited test on one of its heirs. All of them keep their verdicts.
+    """Leaves each flaw's finding on one of the tests that have it. All of them keep their verdicts.
 
     Call it last, just before showing the results: suppressions and baselines need to see every repeat.
     """
     files = list(results)
     hidden: dict[int, set[Finding]] = {}
+    paths = set()
     for shown, *repeats in group_repeats(files):
         for repeat in repeats:
-            if repeat.test is not shown.test:
+            if repeat.key != shown.key or repeat.test is not shown.test:
                 hidden.setdefault(id(repeat.test), set()).add(repeat.finding)
+                paths.add(repeat.path)
 
     def trimmed(test: TestResult) -> TestResult:
         if id(test) not in hidden:
             return test
         kept = tuple(finding for finding in test.findings if finding not in hidden[id(test)])
-        return replace(test, findings=kept, detail=test.detail or "Its finding is shown on a test with the same code.")
+        detail = test.detail or ("" if kept else "Its finding is shown on a test with the same flaw.")
+        return replace(test, findings=kept, detail=detail)
 
-    return [replace(file, tests=tuple(map(trimmed, file.tests))) for file in files] if hidden else files
+    return [replace(file, tests=tuple(map(trimmed, file.tests))) if file.path in paths else file for file in files]
 
 
 def _variant(sighting: Sighting) -> Hashable:

@@ -24,8 +24,6 @@ from testcritic.verdicts import FileResult
 _CLOCK_TICK_NS = 10_000_000
 _GO_VARIABLES = ("GOROOT", "GOOS", "GOARCH", "GOFLAGS", "GOEXPERIMENT", "GOWORK", "CGO_ENABLED")
 
-decode_result = msgpack.Decoder(FileResult).decode
-
 
 class _Entry(Struct, array_like=True):
     digest: bytes
@@ -50,7 +48,7 @@ class ResultCache:
             if target.path in stored:
                 with suppress(DecodeError):
                     entry = msgpack.decode(stored[target.path], type=_Entry)
-                    result = decode_result(entry.result)
+                    result = msgpack.decode(entry.result, type=FileResult)
                     if entry.digest == self._digest(target, result):
                         valid[target.path] = result
         return valid

@@ -90,13 +90,13 @@ def _with_listing(source: Source, settings: Settings, work: Callable[[Listing], 
             return failed(NO_LISTER)
         listing = language.list_tests(source, settings.project)
         return Analysed(source, listing, work(listing))
-    except Unlistable as error:
-        return failed(str(error))
     except Exception as error:
-        return failed(describe_crash(error))
+        return failed(describe_failure(error))
 
 
-def describe_crash(error: Exception) -> str:
+def describe_failure(error: Exception) -> str:
+    if isinstance(error, Unlistable):
+        return str(error)
     if isinstance(error, RecursionError):
         return _TOO_DEEP
     from traceback import extract_tb

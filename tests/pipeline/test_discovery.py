@@ -22,6 +22,7 @@ def with_tests(root, *names, **files):
 def test_leaves_out_what_is_not_the_project_s_own(tmp_path):
     folders = ("vendor", "a/testdata", "node_modules/x", ".tox", "venv", "my-env/lib", "lib/site-packages", "tests")
     with_tests(tmp_path, *(f"{folder}/test_a.py" for folder in folders), **{"my-env/pyvenv.cfg": ""})
+    (tmp_path / "linked-env").symlink_to("my-env")
     assert found(tmp_path) == ["tests/test_a.py"]
 
 

@@ -141,3 +141,16 @@ def test_comment_where_a_test_is_written_covers_every_heir(family, after):
 def test_comment_on_one_heir_covers_only_that_one(family):
     edit(family / "test_a.py", "TestA1(Checks):", f"TestA1(Checks):  {IGNORE}")
     assert check_json(family).findings == [("TestA2::test_it", "always-true")]
+
+
+def test_dead_check_in_a_shared_helper_is_one_flaw_to_show_record_and_ignore(tmp_path):
+    helper = "def verify(x):\n    assert x > 0\n    assert (x, 'wrong')\n"
+    caller = "from helpers import verify\n\ndef test_{}():\n    verify(f())\n    verify(g())\n"
+    project(tmp_path, {"helpers.py": helper, "test_b.py": caller.format("b"), "test_c.py": caller.format("c")})
+    result = check_json(tmp_path)
+    assert (result.findings, set(result.verdicts.values())) == ([("test_b", "always-true")], {"dead_check"})
+    check(tmp_path, "--write-baseline", "known.json")
+    project(tmp_path, {"test_a.py": caller.format("a")})
+    assert check(tmp_path, "--baseline", "known.json").code == 0
+    edit(tmp_path / "helpers.py", "'wrong')", f"'wrong')  {IGNORE}")
+    assert check(tmp_path).code == 0

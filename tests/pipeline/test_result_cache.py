@@ -3,6 +3,7 @@
 import os
 import random
 import time
+from pathlib import Path
 
 import pytest
 
@@ -70,6 +71,7 @@ JAVASCRIPT = {
     "b.test.js": ['import { verify } from "./helpers";\n\ntest("b", () => { verify(2); });\n', None],
     "helpers.js": ["export function verify(n) { expect(f(n)).toBe(1); }\n", "export function verify(n) {}\n", None],
     "helpers/index.ts": ["export function verify(n: number) { expect(f(n)).toBe(1); }\n", None],
+    "c.test.js": ['test("c", () => {});\n'],
     "package.json": ["{}", '{"devDependencies": {"ava": "6"}}', None],
 }
 
@@ -103,7 +105,7 @@ def analysed(monkeypatch):
 
 @pytest.mark.parametrize(
     ("choices", "seed", "steps"),
-    [(PYTHON, 1, 60), (PYTHON, 2, 60), (GO, 3, 20), (JAVASCRIPT, 4, 25)],
+    [(PYTHON, 1, 60), (PYTHON, 2, 60), (GO, 3, 12), (JAVASCRIPT, 4, 25)],
     ids=["python-1", "python-2", "go", "javascript"],
 )
 def test_warm_equals_cold_through_seeded_edits(tmp_path, choices, seed, steps):
@@ -111,8 +113,10 @@ def test_warm_equals_cold_through_seeded_edits(tmp_path, choices, seed, steps):
         require_tool("go")
     chance = random.Random(seed)
     project(tmp_path, {})
-    for name, contents in choices.items():
-        set_content(tmp_path / name, contents[0])
+    current = {name: contents[0] for name, contents in choices.items()}
+    for name, text in current.items():
+        set_content(tmp_path / name, text)
+    edits = [(name, text) for name, contents in choices.items() for text in contents]
     reports = set()
     for step in range(steps):
         settle()
@@ -120,8 +124,9 @@ def test_warm_equals_cold_through_seeded_edits(tmp_path, choices, seed, steps):
         assert warm == check_json(tmp_path, "--no-cache"), f"step {step}"
         assert "Please report this bug" not in warm.out
         reports.add(warm.out)
-        name = chance.choice(sorted(choices))
-        set_content(tmp_path / name, chance.choice(choices[name]))
+        name, text = chance.choice([(name, text) for name, text in edits if text != current[name]])
+        set_content(tmp_path / name, text)
+        current[name] = text
     assert len(reports) > 2
 
 
@@ -143,11 +148,11 @@ def test_only_what_an_edit_can_affect_is_analysed_again(tmp_path, analysed):
 
 
 def test_file_that_is_saved_during_a_run_is_not_kept(tmp_path, monkeypatch):
-    project(tmp_path, {"test_a.py": SOUND})
+    project(tmp_path, {"test_a.py": SOUND, "test_b.py": SOUND})
 
     def analyse_then_save(path, settings, analyse_path=batch.analyse_path):
         analysed = analyse_path(path, settings)
-        (tmp_path / "test_a.py").write_text(ALWAYS_TRUE)
+        Path(path).write_text(ALWAYS_TRUE)
         return analysed
 
     settle()
@@ -158,16 +163,16 @@ def test_file_that_is_saved_during_a_run_is_not_kept(tmp_path, monkeypatch):
 
 
 def test_another_build_or_interpreter_starts_afresh(tmp_path, analysed, monkeypatch):
-    project(tmp_path, {"test_a.py": SOUND})
+    project(tmp_path, {"test_a.py": SOUND, "test_b.py": SOUND})
     settle()
     check_json(tmp_path)
     monkeypatch.setattr("testcritic.result_cache._tools_digest", lambda language: b"another")
     check_json(tmp_path)
-    assert analysed == ["test_a.py", "test_a.py"]
+    assert analysed.count("test_a.py") == 2
 
 
 def test_no_cache_writes_nothing(tmp_path):
-    project(tmp_path, {"test_a.py": SOUND})
+    project(tmp_path, {"test_a.py": SOUND, "test_b.py": SOUND})
     settle()
     check_json(tmp_path, "--no-cache")
     assert not os.path.exists(os.environ["TESTCRITIC_CACHE_DIR"])

@@ -22,6 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             return _run(_parse(argv))
         finally:
+            if argv is None:
+                # The process is about to end, and its last collection would walk every tree only to free it.
+                gc.freeze()
             # Here a failure can still be handled, also after `--help`.
             if not sys.stdout.closed:
                 sys.stdout.flush()

@@ -6,7 +6,7 @@ from importlib import import_module
 from msgspec import Struct
 
 from testcritic.cli.terminal import say
-from testcritic.policy import show_once
+from testcritic.repeats import show_once
 from testcritic.verdicts import Finding, Report
 
 

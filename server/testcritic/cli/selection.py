@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from zlib import crc32
 
 from testcritic.discovery import Target
 from testcritic.paths import relative_path
@@ -10,6 +9,7 @@ from testcritic.paths import relative_path
 
 def in_shard(targets: Sequence[Target], index: int, count: int) -> list[Target]:
     """By a hash of the path within its project, so that a file stays in its shard, whose cache stays warm."""
+    from zlib import crc32
 
     def shard_of(target: Target) -> int:
         return crc32(os.fsencode(relative_path(target.path, target.settings.project.root))) % count + 1

@@ -98,8 +98,8 @@ class _Writer:
         return result
 
     def _fingerprint(self, sighting: Sighting) -> str:
-        path, test, finding = sighting.key
-        parts = (relative_path(path, self.root), test, finding.rule, code_digest(sighting, self._sources))
+        path = relative_path(sighting.home_path, self.root)
+        parts = (path, sighting.owner, sighting.finding.rule, code_digest(sighting, self._sources))
         digest = sha256(ascii(parts).encode()).hexdigest()[:32]
         self._occurrences[digest] += 1
         return f"{digest}:{self._occurrences[digest]}"
