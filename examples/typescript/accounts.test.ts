@@ -1,4 +1,4 @@
-// Every test here passes. The last two hold a check that passes whatever Accounts does.
+// Every test here passes. The last two would also pass if Accounts were broken.
 import { describe, expect, it } from "vitest";
 import { Accounts } from "./accounts";
 

@@ -2,7 +2,6 @@
 
 import * as vscode from "vscode";
 import { removeKey, setKey } from "./keys";
-import { offerRemedies } from "./remedies";
 import { Server } from "./server";
 import { EXPLAIN_STATUS, StatusBar } from "./status";
 
@@ -23,7 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
     "testcritic.showOutput": () => {
       output.show();
     },
-    [EXPLAIN_STATUS]: () => offerRemedies(status),
+    [EXPLAIN_STATUS]: () => status.explain(),
   };
   context.subscriptions.push(
     output,

@@ -1,65 +1,65 @@
-// What a click on the status bar item offers.
+// Says in full what the status bar item abbreviates, and offers the next step.
 
 import * as vscode from "vscode";
-import type { FileStatus, StatusBar } from "./status";
+import type { FileStatus } from "./status";
 
-interface Remedy extends vscode.QuickPickItem {
+interface Remedy extends vscode.MessageItem {
   apply: () => unknown;
 }
 
 // The problem's text can quote an endpoint's reply, so only these commands are taken from it.
 const OLLAMA_COMMAND = /`(ollama (?:serve|pull \w[\w.:/-]*))`/g;
 
-const runs = (label: string, command: string, ...rest: unknown[]): Remedy => ({
-  label,
+const runs = (title: string, command: string, ...rest: unknown[]): Remedy => ({
+  title,
   apply: () => vscode.commands.executeCommand(command, ...rest),
 });
 
-const OPEN_SETTINGS = runs("$(gear) Open settings", "workbench.action.openSettings", "@ext:testcritic.testcritic");
-const SHOW_OUTPUT = runs("$(output) Show output", "testcritic.showOutput");
-const SHOW_PROBLEMS = runs("$(list-unordered) Show findings", "workbench.actions.view.problems");
+const OPEN_SETTINGS = runs("Settings", "workbench.action.openSettings", "@ext:testcritic.testcritic");
+const SHOW_FINDINGS = runs("Show Findings", "workbench.actions.view.problems");
 
-export async function offerRemedies(bar: StatusBar): Promise<void> {
-  const status = bar.active;
-  const remedies = status ? remediesFor(status) : [runs("$(refresh) Restart server", "testcritic.restart")];
-  const chosen = await vscode.window.showQuickPick([...remedies, OPEN_SETTINGS, SHOW_OUTPUT], {
-    title: "testcritic",
-    // Unlike a notification, a placeholder turns no text into a link.
-    placeHolder: bar.failure ?? status?.problem ?? status?.summary,
-  });
+export function explainFailure(failure: string): Promise<void> {
+  const remedies = [runs("Restart", "testcritic.restart"), runs("Show Output", "testcritic.showOutput"), OPEN_SETTINGS];
+  return offer(vscode.window.showErrorMessage, failure, remedies);
+}
+
+export function explainFile(status: FileStatus): Promise<void> {
+  const show = status.problem === null ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
+  return offer(show, status.problem ?? status.summary, remediesFor(status));
+}
+
+async function offer(show: typeof vscode.window.showErrorMessage, text: string, remedies: Remedy[]): Promise<void> {
+  // A notification makes `[text](command:…)` a live link.
+  const chosen = await show(text.replaceAll("](", "] ("), ...remedies);
   await chosen?.apply();
 }
 
 function remediesFor(status: FileStatus): Remedy[] {
   switch (status.state) {
     case "working":
-      return [runs("$(stop-circle) Cancel", "testcritic.cancel"), SHOW_PROBLEMS];
+      return [runs("Cancel", "testcritic.cancel"), SHOW_FINDINGS];
     case "unlisted":
-      return [SHOW_PROBLEMS];
+      return [OPEN_SETTINGS];
     case "ready":
-      return [SHOW_PROBLEMS, runs("$(beaker) Critique this file", "testcritic.critiqueFile")];
+      return [SHOW_FINDINGS, runs("Critique This File", "testcritic.critiqueFile")];
     case "modelFailed":
-      return [
-        ...[...(status.problem ?? "").matchAll(OLLAMA_COMMAND)].map(([, command = ""]) => typesInTerminal(command)),
-        runs("$(refresh) Ask the model again", "testcritic.critiqueFile"),
-        runs("$(key) Set an API key", "testcritic.setKey"),
-        { label: "$(circle-slash) Turn the model off", description: "analysis goes on", apply: turnModelOff },
-      ];
+      return [...cures(status.problem ?? ""), runs("Ask Again", "testcritic.critiqueFile"), OPEN_SETTINGS];
   }
+}
+
+function cures(problem: string): Remedy[] {
+  const commands = [...problem.matchAll(OLLAMA_COMMAND)].map(([, command = ""]) => typesInTerminal(command));
+  return /API.key|BEARER_TOKEN/i.test(problem) ? [runs("Set API Key", "testcritic.setKey")] : commands;
 }
 
 function typesInTerminal(command: string): Remedy {
   return {
-    label: `$(terminal) ${command}`,
-    description: "typed into a terminal, for you to run",
+    title: command,
     apply: () => {
       const terminal = vscode.window.createTerminal("testcritic");
       terminal.show();
+      // Left for the user to send: a pull downloads gigabytes.
       terminal.sendText(command, false);
     },
   };
-}
-
-function turnModelOff(): Thenable<void> {
-  return vscode.workspace.getConfiguration("testcritic").update("useModel", false, vscode.ConfigurationTarget.Global);
 }

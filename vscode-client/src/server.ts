@@ -130,7 +130,7 @@ export class Server {
 
   private reportFailure(reason: string): void {
     this.output.error(reason);
-    this.status.reset(reason);
-    void vscode.window.showErrorMessage(`testcritic did not start. ${reason}`);
+    this.status.reset(`The server did not start. ${reason}`);
+    void this.status.explain();
   }
 }

@@ -1,6 +1,7 @@
 // The status bar item: the state of the active test file, or why there is no server.
 
 import * as vscode from "vscode";
+import { explainFailure, explainFile } from "./remedies";
 
 /** The server's `testcritic/status` notification. `summary` and `problem` may quote a file or a model. */
 export interface FileStatus {
@@ -34,7 +35,7 @@ export class StatusBar implements vscode.Disposable {
     this.item.command = EXPLAIN_STATUS;
   }
 
-  get active(): FileStatus | undefined {
+  private get active(): FileStatus | undefined {
     return this.files.get(vscode.window.activeTextEditor?.document.uri.toString() ?? "");
   }
 
@@ -48,6 +49,14 @@ export class StatusBar implements vscode.Disposable {
     this.failure = failure;
     this.files.clear();
     this.render();
+  }
+
+  async explain(): Promise<void> {
+    if (this.failure !== undefined) {
+      await explainFailure(this.failure);
+    } else if (this.active) {
+      await explainFile(this.active);
+    }
   }
 
   dispose(): void {
@@ -71,7 +80,7 @@ export class StatusBar implements vscode.Disposable {
     this.item.text = text;
     // A plain string, so it is not rendered as Markdown.
     this.item.tooltip = tooltip;
-    this.item.backgroundColor = background === undefined ? undefined : new vscode.ThemeColor(`statusBarItem.${background}`);
+    this.item.backgroundColor = background ? new vscode.ThemeColor(`statusBarItem.${background}`) : undefined;
     this.item.show();
   }
 }

@@ -38,8 +38,7 @@ def test_check_out_empties_the_cart():
         pass
 
 
-def test_refused_price_is_not_added():
-    cart = cart_with(500)
-    with pytest.raises(ValueError):
-        cart.add(-1)
-        assert cart.total() == 500
+def test_refusal_says_why():
+    with pytest.raises(ValueError) as refusal:
+        cart_with(-1)
+        assert "negative" in str(refusal.value)

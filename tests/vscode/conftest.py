@@ -1,0 +1,46 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.tools import require_tool
+from vscode.workbench import CodeServer, browsing
+
+REPOSITORY = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def vsix(tmp_path_factory):
+    """What `make vsix` builds."""
+    require_tool("npm")
+    path = tmp_path_factory.mktemp("vsix") / "testcritic.vsix"
+    subprocess.run([sys.executable, REPOSITORY / "vscode-client" / "build.py", "--out", path], check=True)
+    return path
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with browsing(require_tool("chromium")) as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def extensions(request, tmp_path_factory):
+    program = require_tool("code-server")
+    folder = tmp_path_factory.mktemp("extensions")
+    CodeServer(program, tmp_path_factory.mktemp("installer"), folder).install(request.getfixturevalue("vsix"))
+    return folder
+
+
+@pytest.fixture
+def editor(extensions, tmp_path, model_server):
+    editor = CodeServer(require_tool("code-server"), tmp_path / "editor", extensions)
+    editor.configure(model="scripted", baseUrl=model_server.url)
+    return editor

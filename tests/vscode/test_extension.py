@@ -1,0 +1,140 @@
+"""The packaged extension, used as a person would. Each test leaves a last.png in its temporary folder."""
+
+import json
+import os
+import re
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from support.files import write_files
+from support.tools import require_tool
+
+JOURNEYS = {
+    "python": ("python/tests/test_cart.py", 3, "(cart.total(discount", "always-true", "assert cart.total(discount=10)"),
+    "go": ("go/stock_test.go", 2, "!errors.Is", "silent-branch", 't.Errorf("got %v, want ErrShort"'),
+    "typescript": ("typescript/accounts.test.ts", 2, "toBeFalsy", "uncalled-matcher", "toBeFalsy();"),
+}
+
+
+@pytest.mark.parametrize("language", JOURNEYS)
+def test_open_hover_fix_save_and_critique(editor, browser, workspace, model_server, language):
+    if language == "go":
+        require_tool("go")
+    path, findings, fault, rule, repaired = JOURNEYS[language]
+    file = workspace / path
+    with editor.window(browser, workspace) as window:
+        window.open(file.name)
+        expect(window.status).to_contain_text(f"{findings} findings")
+        expect(window.warnings.first).to_be_attached()
+        expect(window.lenses.filter(has_text="Cannot fail").first).to_be_visible()
+
+        window.go_to(file, fault)
+        expect(window.hover()).to_contain_text(re.compile(rf"testcritic\({rule}\).*To repair it", re.DOTALL))
+        window.page.screenshot(path=editor.home / "hover.png")
+
+        window.apply_first_quick_fix()
+        expect(window.status).to_contain_text(f"{findings - 1} finding")
+        assert model_server.calls == []
+
+        window.save()
+        assert repaired in file.read_text()
+        expect(window.lenses.filter(has_text="Sound, in the model's opinion").first).to_be_visible()
+        expect(window.status).to_have_text(re.compile(r"testcritic: \d findings?\s*$"))
+        calls_on_save = len(model_server.calls)
+
+        window.command("testcritic: Critique This File")
+        expect(window.notifications).to_contain_text(re.compile(r"(\d+) of \1 tests judged"))
+        assert len(model_server.calls) == calls_on_save
+
+
+def test_offline_model_shows_in_the_status_bar_with_its_cure(editor, browser, workspace, model_server):
+    model_server.models = []
+    with editor.window(browser, workspace) as window:
+        window.open("test_cart.py")
+        expect(window.status).to_contain_text("3 findings")
+        window.command("testcritic: Critique This File")
+        expect(window.status).to_contain_text("2 not judged, model offline")
+
+        window.status.click()
+        expect(window.notifications.get_by_role("button", name="ollama pull scripted")).to_be_visible()
+        window.page.screenshot(path=editor.home / "remedies.png")
+        model_server.models = ["scripted"]
+        window.notifications.get_by_role("button", name="Ask Again").click()
+        expect(window.status).to_have_text("testcritic: 3 findings")
+
+
+def test_stored_key_reaches_the_provider_and_no_file(editor, browser, workspace, model_server):
+    key = "key-for-the-test"
+    with editor.window(browser, workspace) as window:
+        window.open("test_cart.py")
+        expect(window.status).to_contain_text("3 findings")
+        editor.configure(useModel=False)
+        expect(window.status).to_have_text("testcritic: 3 findings")
+
+        window.command("testcritic: Set API Key")
+        window.pick("openai-compatible")
+        expect(window.picker).to_contain_text("API key for openai-compatible")
+        window.type_in_picker(key)
+        window.page.keyboard.press("Enter")
+        editor.configure(provider="openai-compatible", model="scripted", baseUrl=f"{model_server.url}/v1")
+        expect(window.status).to_contain_text("not read by the model")
+
+        window.command("testcritic: Critique This File")
+        expect(window.notifications).to_contain_text("5 of 5 tests judged")
+    assert [call.headers["authorization"] for call in model_server.calls] == [f"Bearer {key}"]
+    assert [file for file in editor.home.rglob("*") if file.is_file() and key.encode() in file.read_bytes()] == []
+
+
+def fake_python(path, version, marker):
+    """Claims a version when probed, and otherwise notes that it was chosen and runs the real Python."""
+    description = json.dumps({"executable": str(path), "version": version})
+    script = f"""
+        #!/bin/sh
+        echo "$4" >> {marker}
+        [ "$4" = --probe ] && echo '{description}' && exit
+        exec {sys.executable} "$@"
+    """
+    write_files(path.parent, {path.name: script})
+    path.chmod(0o755)
+    return path
+
+
+def test_untrusted_workspace_runs_nothing_of_its_own(editor, browser, workspace, tmp_path, monkeypatch):
+    ran = tmp_path / "workspace-code-ran"
+    own = fake_python(workspace / ".venv" / "bin" / "python3", [3, 14, 99], ran)
+    older = fake_python(tmp_path / "older" / "python3.11", [3, 11, 99], tmp_path / "older.log")
+    newest = fake_python(tmp_path / "newest" / "python3", [3, 14, 98], tmp_path / "newest.log")
+    (older.parent / "python3.14").symlink_to(own)
+    folders = [python.parent for python in (own, older, newest)]
+    monkeypatch.setenv("PATH", os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
+    monkeypatch.setenv("PYTHONPATH", str(workspace))
+    settings = {"testcritic.interpreter": str(own), "testcritic.executable": str(own)}
+    modules = dict.fromkeys(("json.py", "sitecustomize.py", "testcritic.py"), f"open({str(ran)!r}, 'w')")
+    write_files(workspace, {".vscode/settings.json": json.dumps(settings), **modules})
+    editor.configure(trusted=False, useModel=False)
+
+    with editor.window(browser, workspace) as window:
+        window.open("test_cart.py")
+        expect(window.lenses.filter(has_text="Cannot fail").first).to_be_visible()
+        expect(window.lenses.filter(has_text=re.compile("Prove$"))).to_have_count(0)
+
+        window.command("Workspaces: Manage Workspace Trust")
+        window.page.get_by_role("button", name="Trust", exact=True).click()
+        window.open("test_cart.py")
+        expect(window.lenses.get_by_text("Prove", exact=True).first).to_be_visible()
+    assert (tmp_path / "newest.log").read_text().split()[:2] == ["--probe", "lsp"]
+    assert not ran.exists()
+
+
+def test_wrong_interpreter_is_named_and_correcting_it_starts_the_server(editor, browser, workspace):
+    editor.configure(useModel=False, interpreter="/no/such/python")
+    with editor.window(browser, workspace) as window:
+        window.open("test_cart.py")
+        expect(window.status).to_contain_text("not running")
+        expect(window.notifications).to_contain_text("testcritic.interpreter")
+        window.page.screenshot(path=editor.home / "failure.png")
+
+        editor.configure(useModel=False, interpreter=sys.executable)
+        expect(window.status).to_contain_text("3 findings")
