@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from testcritic.proof.outline import Route, checks_in, routes_to_checks
 from testcritic.proof.reach import Obstacle, find_obstacle, is_dead, was_evaluated
-from testcritic.proof.records import Observation
+from testcritic.proof.records import Observation, Supplier
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import broken_runs
 from testcritic.verdicts import TestResult
@@ -64,7 +64,7 @@ class Inquest:
             if run.outcome != "passed" or was_evaluated(route, check, run.ran):
                 return None
         # A failure in disguise fails whenever it is reached. A real check can also be reached and pass.
-        if verdict is None and not await self._survives(index, (), lambda ran: was_evaluated(route, check, ran)):
+        if verdict is None and not await self._survives(index, None, lambda ran: was_evaluated(route, check, ran)):
             return None
         return Death("never-reached", index, obstacle.reason, obstacle.line, frozenset(checks_in(obstacle.steps)))
 
@@ -72,13 +72,13 @@ class Inquest:
         sighting = self._observation.sightings.get(index)
         if sighting is None or not self._is_whole_story:
             return None
-        if sighting.certain or await self._survives(index, sighting.suppliers, lambda _: False):
+        if sighting.certain or await self._survives(index, sighting.supplier, lambda _: False):
             return Death(sighting.rule, index, sighting.fact)
         return None
 
-    async def _survives(self, index: int, spared: Collection[str], settles: Callable[[Collection[int]], bool]) -> bool:
+    async def _survives(self, index: int, spared: Supplier | None, settles: Callable[[Collection[int]], bool]) -> bool:
         """Whether the check fails under no breakage, or passes in a run that `settles` the doubt."""
-        breakages = [one for one in self._observation.breakages if one.function.rpartition(".")[2] not in spared]
+        breakages = [one for one in self._observation.breakages if not (spared and spared.would_mislead(one))]
         survived = 0
         async for _, run in broken_runs(self._runner, self._test, self._observation.run, breakages, lenient=True):
             if run.outcome == "passed" and index not in run.failed and settles(run.ran):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
-from testcritic.proof.outline import Arm, Route, Sense, Step, checks_in, routes
+from testcritic.proof.outline import Arm, ArmKind, Route, Sense, Step, checks_in, routes
 from testcritic.verdicts import CheckSite
 
 
@@ -18,8 +18,8 @@ class Obstacle(Struct, frozen=True):
     # The steps that it keeps from running, and the part of the check's route that lies among them.
     steps: Sequence[Step]
     route: Route
-    # It is a condition, which could be the first half of a failure's guard.
-    is_condition: bool = False
+    # Of the arm that was not entered. A way out that is always taken counts as a branch.
+    kind: ArmKind = "block"
 
 
 def find_obstacle(route: Route, ran: Collection[int]) -> Obstacle | None:
@@ -37,7 +37,7 @@ def find_obstacle(route: Route, ran: Collection[int]) -> Obstacle | None:
             other.kind == "branch" and other.probe in ran and checks_in(other.steps) for other in parent.arms
         )
         sense = "unrelated" if has_alternative else arm.sense
-        return Obstacle(parent.line, arm.excuse, sense, arm.steps, route[depth:], arm.kind == "branch")
+        return Obstacle(parent.line, arm.excuse, sense, arm.steps, route[depth:], arm.kind)
     return None
 
 
@@ -58,7 +58,7 @@ def _interruption(route: Route, depth: int, ran: Collection[int]) -> Obstacle:
     line = exits[0][-1][1].line
     gate = _gate(exits[0]) if len(exits) == 1 else None
     reason = f"line {line} always leaves first" + (f", as {gate.excuse}" if gate and gate.kind == "branch" else "")
-    return Obstacle(line, reason, gate.sense if gate else "unrelated", rest, route[depth:], is_condition=True)
+    return Obstacle(line, reason, gate.sense if gate else "unrelated", rest, route[depth:], "branch")
 
 
 def _passes(route: Route, kind: str) -> bool:
@@ -84,15 +84,19 @@ def is_dead(obstacle: Obstacle, check: CheckSite, checks: Sequence[CheckSite]) -
     """None where it may be a failure in disguise, which only a breakage can tell."""
     if obstacle.sense in ("anomaly", "unrelated") or _reports_failure(obstacle.steps, checks):
         return False
+    # Beside other checks, a helper in a callback is mostly a stand-in for real work that happens to check something.
+    if check.kind == "helper" and obstacle.kind == "callback" and len(checks_in(obstacle.steps)) < len(checks):
+        return False
     is_certain = obstacle.sense == "expected"
     if check.kind != "failure":
         return is_certain or None
     guard = next((arm for arm, _ in reversed(obstacle.route[1:]) if arm.kind == "branch"), None)
     if guard is None or not guard.judges:
         return False
-    if guard.judges == "mismatch" or not obstacle.is_condition:
+    # A condition could be the first half of the failure's guard.
+    if guard.judges == "mismatch" or obstacle.kind != "branch":
         return is_certain or None
-    return None if is_certain else False
+    return None if is_certain and guard.sense == "neutral" else False
 
 
 def _reports_failure(steps: Sequence[Step], checks: Sequence[CheckSite]) -> bool:

@@ -43,6 +43,19 @@ class Run(Struct, frozen=True):
     gave: str = ""
 
 
+class Supplier(Struct, frozen=True):
+    """The function that gives both sides of a comparison."""
+
+    name: str
+    # With the same arguments. The test may then be about what the function remembers.
+    is_asked_alike: bool
+
+    def would_mislead(self, breakage: Breakage) -> bool:
+        """Its wrong values are copies, and other arguments may find other objects: either just parts the sides."""
+        is_own = breakage.function.rpartition(".")[2] == self.name
+        return is_own and (WRONG_VALUE in breakage.description or not self.is_asked_alike)
+
+
 class Sighting(Struct, frozen=True):
     """Something about a check's values that held each time it was evaluated."""
 
@@ -51,8 +64,7 @@ class Sighting(Struct, frozen=True):
     fact: str
     # If not, it stands only when no breakage makes the check fail.
     certain: bool = True
-    # Functions that supply both sides of the check, so that breaking them says nothing about it.
-    suppliers: tuple[str, ...] = ()
+    supplier: Supplier | None = None
 
 
 class Observation(Struct, frozen=True):

@@ -57,7 +57,7 @@ async def search(runner: Runner, test: TestResult, observation: Observation, wan
         news = _failed_checks(run, observation) - found.caught.keys()
         if run.outcome == "passed":
             found.unnoticed.append(breakage)
-        elif news and await _is_to_blame(runner, test):
+        elif news and await _is_to_blame(runner, test, breakage, run):
             found.caught |= dict.fromkeys(news, breakage)
             last_success = found.tried
         if found.caught and (found.caught.keys() >= set(wanted) or found.tried - last_success >= PATIENCE):
@@ -73,7 +73,7 @@ async def find_breakage(runner: Runner, test: TestResult, checks: Collection[int
         return None
     async for breakage, run in broken_runs(runner, test, observation.run, observation.breakages):
         failed = _failed_checks(run, observation) - {UNLISTED_CHECK}
-        if failed and (checks is None or failed <= set(checks)) and await _is_to_blame(runner, test):
+        if failed and (checks is None or failed <= set(checks)) and await _is_to_blame(runner, test, breakage, run):
             return breakage
     return None
 
@@ -83,9 +83,11 @@ def _failed_checks(run: Run, observation: Observation) -> frozenset[int]:
     return run.failed - observation.run.failed if run.outcome == "failed" else frozenset()
 
 
-async def _is_to_blame(runner: Runner, test: TestResult) -> bool:
+async def _is_to_blame(runner: Runner, test: TestResult, breakage: Breakage, run: Run) -> bool:
     """A flaky test, or a file that an earlier breakage deleted, would fail the unbroken code as well."""
     if (await runner.run(test)).outcome == "passed":
         return True
     await runner.scratch.restore()
-    return False
+    again = await runner.run(test, breakage)
+    await runner.scratch.restore()
+    return again.failed == run.failed and (await runner.run(test)).outcome == "passed"

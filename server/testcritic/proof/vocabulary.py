@@ -14,12 +14,21 @@ _FEATURE_FLAG = re.compile(r"_?(HAS|HAVE|IS|USE|CAN)_[A-Z0-9_]+")
 _IDENTITY = re.compile(
     r"\b(cach\w*|memo\w*|singleton|identity|reuse\w*|alias\w*|shared?|shares|deterministic|stable)\b"
 )
+_TROUBLE = re.compile(
+    r"\b(err\w*|exc|exception\w*|fail\w*|warn\w*|leak\w*|miss\w*|diffs?|unexpected|extra|remaining|left\w*|bad"
+    r"|invalid|dup\w*|problems?|violations?|stale|wrong|mismatch\w*|exit code|returncode)\b"
+)
 _TRUTH = re.compile(r"\b(bool|boolean|truth\w*|nonzero|fals[ey]y?)\b")
 
 
 def is_about_environment(names: Iterable[str]) -> bool:
     """The platform, a version, an optional feature or chance."""
     return any(_ENVIRONMENT.search(_words(name)) or _FEATURE_FLAG.fullmatch(name) for name in names)
+
+
+def is_about_trouble(names: Iterable[str]) -> bool:
+    """Something that is absent while the code is right."""
+    return any(_TROUBLE.search(_words(name)) for name in names)
 
 
 def is_about_identity(test_id: str) -> bool:

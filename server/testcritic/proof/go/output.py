@@ -6,7 +6,6 @@ from testcritic.proof.processes import last_lines
 from testcritic.proof.records import Outcome
 
 _CRASH = re.compile(r"^(panic|fatal error): .*", re.MULTILINE)
-_NOT_RUN = "`go test` did not run it. If its file has a build tag, set GOFLAGS=-tags=NAME."
 
 
 class Output:
@@ -22,7 +21,7 @@ class Output:
             return "failed", crash[0] if crash else self._messages()
         result = re.search(rf"--- (PASS|SKIP): (\S+/)?{re.escape(name)} \(", self._text)
         if result is None:
-            return "missing", _NOT_RUN
+            return "missing", "`go test` did not run it."
         return ("passed", "") if result[1] == "PASS" else ("skipped", self._messages())
 
     def _messages(self) -> str:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from testcritic.proof.outline import Arm
+from testcritic.proof.records import Supplier
 
 
 class Switch(Struct, frozen=True):
@@ -23,13 +24,15 @@ class Comparison(Struct, frozen=True):
     check: int
     probe: int
     sides: tuple[str, str]
-    suppliers: tuple[str, ...] = ()
+    supplier: Supplier | None = None
 
 
 class Outline(Struct, frozen=True):
     body: Arm
     # For each arm's probe, the names that its condition rests on.
     names: dict[int, list[str]]
+    # For the probe of each arm that needs something to be present, the names in its condition.
+    present: dict[int, list[str]]
     # For each check, the probe that forces it to fail.
     forcings: dict[int, int]
     comparisons: tuple[Comparison, ...] = ()
@@ -40,6 +43,8 @@ class Outline(Struct, frozen=True):
 
 class Instrumented(Struct, frozen=True):
     package: str
+    # A build constraint leaves the file out, unless GOFLAGS sets its tag.
+    constrained: bool
     sources: dict[str, str]
     breakages: list[Switch]
     outlines: dict[str, Outline]

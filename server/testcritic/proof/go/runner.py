@@ -9,18 +9,20 @@ from msgspec import Struct
 from testcritic.proof.go.build import Builder, find_above
 from testcritic.proof.go.output import Output
 from testcritic.proof.go.protocol import Outline
-from testcritic.proof.outline import routes, routes_to_checks
+from testcritic.proof.outline import Sense, routes, routes_to_checks
 from testcritic.proof.processes import Events, read_log, run_logged, take_events
 from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Run, Sighting
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import ranked
-from testcritic.proof.vocabulary import is_about_environment, is_about_identity
+from testcritic.proof.vocabulary import is_about_environment, is_about_identity, is_about_trouble
 from testcritic.verdicts import TestResult
 
 _NOTHING_ACTIVE = -1
 # Go's own deadline comes this much after ours, and ends the binary even if testcritic was killed.
 _BACKSTOP_SECONDS = 2
-_SHARED_KINDS = {"ptr": "pointer"}
+_LESS_EXPECTED: dict[Sense, Sense] = {"expected": "neutral", "neutral": "anomaly"}
+_SHARED_KINDS = {"ptr": "object"}
+_LEFT_OUT = "a build constraint leaves its file out. For a tag, set GOFLAGS=-tags=NAME."
 
 
 class _Execution(Struct, frozen=True):
@@ -51,7 +53,7 @@ class LanguageRunner(Runner):
         }
         self._switches = {(breakage.path, breakage.key): probe for probe, breakage in self._breakages.items()}
         for outline in instrumented.outlines.values():
-            _excuse_environment(outline)
+            _weigh_names(outline)
 
     async def close(self) -> None:
         """Each run has ended its own process."""
@@ -68,6 +70,8 @@ class LanguageRunner(Runner):
         if test.id.startswith("Benchmark"):
             return Observation(Run("skipped", "`go test` does not run benchmarks."), outline.body)
         done = await self._execute(self._binary, test, self.options.timeout, mode="observing")
+        if done.run.outcome == "missing" and self._instrumented.constrained:
+            return Observation(Run("skipped", _LEFT_OUT), outline.body)
         reached = (self._breakages[probe] for (probe,) in done.events["ran"] if probe in self._breakages)
         own_file = self.scratch.in_copy(self.source.path)
         return Observation(
@@ -144,11 +148,13 @@ def _judging_on(test: TestResult, lines: Iterable[int]) -> set[int]:
     }
 
 
-def _excuse_environment(outline: Outline) -> None:
+def _weigh_names(outline: Outline) -> None:
     for route in routes(outline.body):
         for arm in route[-1][1].arms:
             if is_about_environment(outline.names.get(arm.probe, ())):
                 arm.sense = "unrelated"
+            elif is_about_trouble(outline.present.get(arm.probe, ())):
+                arm.sense = _LESS_EXPECTED.get(arm.sense, arm.sense)
 
 
 def _sightings(outline: Outline, events: Events) -> dict[int, Sighting]:
@@ -158,5 +164,5 @@ def _sightings(outline: Outline, events: Events) -> dict[int, Sighting]:
         if kinds and "" not in kinds:
             kind = min(kinds)
             fact = f"{comparison.sides[0]} and {comparison.sides[1]} are one {_SHARED_KINDS.get(kind, kind)}"
-            found[comparison.check] = Sighting("same-object", fact, False, comparison.suppliers)
+            found[comparison.check] = Sighting("same-object", fact, False, comparison.supplier)
     return found

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from testcritic.proof.python.agent.probes import NAME
+from testcritic.proof.python.agent.values import EMPTY, FAR, LARGE, NEAR
 from testcritic.proof.python.subject import Function
 from testcritic.proof.python.syntax import Def, last_name, quoted, span_of
 from testcritic.proof.records import WRONG_VALUE, Breakage
@@ -18,8 +19,8 @@ _OTHER_OPERATOR = {
     "+=": "-=", "-=": "+=", "*=": "+=",
 }  # fmt: skip
 _OPERATOR = re.compile(r"[-+*/%&|^<>=!]+|\b(and|or)\b")
-# The subtlety of each of the agent's variants of a wrong value: near, empty and far.
-_VARIANTS = (0, 1, 2)
+# The agent's variants of a wrong value that are tried, by the subtlety of the place.
+_VARIANTS = {0: (NEAR, EMPTY, FAR, LARGE), 1: (NEAR, EMPTY), 2: (NEAR,)}
 
 
 class Change(Struct, frozen=True):
@@ -103,12 +104,12 @@ class _Breaker:
             case ast.Call(args=arguments):
                 for argument in arguments:
                     if isinstance(argument, ast.Name | ast.Constant | ast.JoinedStr | ast.Attribute):
-                        text = f"{NAME}.wrong(({self._source.excerpt(span_of(argument))}), 0)"
+                        text = f"{NAME}.wrong(({self._source.excerpt(span_of(argument))}), {NEAR})"
                         words = f"passes {WRONG_VALUE} for {quoted(argument)}"
                         yield self._change(span_of(argument), text, words, 2)
 
     def _wrong(self, value: ast.expr, words: str, subtlety: int) -> Iterator[Change]:
-        for variant in _VARIANTS[: 3 - subtlety]:
+        for variant in _VARIANTS[subtlety]:
             text = f"{NAME}.wrong(({self._source.excerpt(span_of(value))}), {variant})"
             yield self._change(span_of(value), text, words, subtlety + variant)
 

@@ -2,18 +2,19 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from testcritic.proof.outline import Sense
 from testcritic.proof.python.subject import Module, Subject
 from testcritic.proof.python.syntax import Def, arguments_of, first_name, is_nothing, last_name, names_in
-from testcritic.proof.vocabulary import is_about_environment
+from testcritic.proof.vocabulary import is_about_environment, is_about_trouble
 
 # files: a listing of a folder.
 Origin = Literal["subject", "environment", "files"]
 
 _LISTINGS = frozenset({"glob", "rglob", "iglob", "iterdir", "listdir", "scandir", "walk"})
+_MOCK_RECORDS = frozenset({"called", "call_count", "call_args", "call_args_list", "mock_calls", "await_args_list"})
 _RECOGNISERS = frozenset({"isinstance", "issubclass", "startswith", "endswith", "isclose", "allclose"})
 _RUNNER_FIXTURES = frozenset({"self", "cls", "request", "pytestconfig", "recwarn"})
 
@@ -26,18 +27,19 @@ class Origins:
         self._constants = module.constants
         self._values: dict[str, list[ast.expr]] = defaultdict(list)
         # What a name is given by a plain assignment, and None for any other binding.
-        self._bindings: dict[str, list[ast.Assign | ast.AnnAssign | None]] = defaultdict(list)
+        self._bindings: dict[str, list[ast.expr | None]] = defaultdict(list)
         self._from_subject = _fixtures(test) | _instance_attributes(module)
         self._collect(test)
 
     def _collect(self, test: Def) -> None:
-        plain: dict[ast.AST, ast.Assign | ast.AnnAssign] = {}
+        plain: dict[ast.AST, ast.expr] = {}
         handed: set[str] = set()
         for node in ast.walk(test):
             match node:
                 case ast.Assign(targets=[*_, target], value=value) | ast.AnnAssign(target, _, ast.expr() as value):
-                    plain[target] = node
-                    self._give(target, value)
+                    for one, given in _pairs(target, value):
+                        plain[one] = given
+                        self._give(one, given)
                 case ast.For(target, value) | ast.AsyncFor(target, value) | ast.comprehension(target, value):
                     self._give(target, value)
                 case ast.NamedExpr(target, value) | ast.AugAssign(target, _, value):
@@ -60,14 +62,13 @@ class Origins:
             if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
                 self._values[part.id].append(value)
 
-    def assignment(self, node: ast.expr) -> ast.Assign | ast.AnnAssign | None:
-        """The one statement that binds this variable."""
+    def definition(self, node: ast.expr) -> ast.expr | None:
+        """The one value that this variable is ever given."""
         bindings = self._bindings.get(node.id, ()) if isinstance(node, ast.Name) else ()
         return bindings[0] if len(bindings) == 1 else None
 
     def resolved(self, node: ast.expr) -> ast.expr:
-        assignment = self.assignment(node)
-        return assignment.value if assignment and assignment.value else node
+        return self.definition(node) or node
 
     def of(self, node: ast.AST, seen: set[str] | None = None) -> set[Origin]:
         seen = set() if seen is None else seen
@@ -76,6 +77,8 @@ class Origins:
             return {"environment"}
         if isinstance(node, ast.Call | ast.Attribute) and (functions := self._subject.by_name.get(name)):
             return {"environment"} if any(function.asks_environment for function in functions) else {"subject"}
+        if isinstance(node, ast.Attribute) and name in _MOCK_RECORDS:
+            return {"subject"}
         if isinstance(node, ast.Name):
             return self._of_variable(name, seen)
         found: set[Origin] = set().union(*(self.of(child, seen) for child in ast.iter_child_nodes(node)))
@@ -134,7 +137,25 @@ def _sense(condition: ast.expr, holds: bool) -> Sense:
                 return "expected" if isinstance(operator, ast.Eq | ast.Is | ast.In) == holds else "anomaly"
         case ast.Call() if last_name(condition) in _RECOGNISERS:
             return "expected" if holds else "anomaly"
-    return "neutral"
+    return "expected" if _means_presence(condition, holds) and not is_about_trouble(names_in(condition)) else "neutral"
+
+
+def _means_presence(condition: ast.expr, holds: bool) -> bool:
+    """There is something, or a property holds: `user`, `user is not None`, `len(rows) > 0`, `cart.is_full()`."""
+    if not isinstance(condition, ast.Compare):
+        return holds
+    match condition:
+        case ast.Compare(_, [ast.IsNot() | ast.NotEq() | ast.Gt()], [right]) if is_nothing(right):
+            return holds
+        case ast.Compare(_, [ast.Is() | ast.Eq()], [right]) if is_nothing(right):
+            return not holds
+    return False
+
+
+def _pairs(target: ast.expr, value: ast.expr) -> Iterable[tuple[ast.expr, ast.expr]]:
+    if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple) and len(target.elts) == len(value.elts):
+        return zip(target.elts, value.elts, strict=True)
+    return [(target, value)]
 
 
 def _unconditional_nodes(node: ast.AST) -> Iterator[ast.AST]:

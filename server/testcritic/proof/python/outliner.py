@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from testcritic.proof.outline import Arm, ArmKind, Sense, Step, StepKind
 from testcritic.proof.python.origins import Origins
 from testcritic.proof.python.plan import Operation, Plan
-from testcritic.proof.python.syntax import Comprehension, Def, last_name, names_in, quoted, span_of
+from testcritic.proof.python.syntax import Comprehension, Def, is_nothing, last_name, names_in, quoted, span_of
 from testcritic.verdicts import CheckSite
 
 _NEVER_FIRES = -1
@@ -16,6 +16,8 @@ _ENVIRONMENT_ERRORS = frozenset(
     {"ImportError", "ModuleNotFoundError", "NotImplementedError", "OSError", "IOError", "PermissionError"}
     | {"AttributeError", "NameError", "TimeoutError", "MemoryError", "UnicodeEncodeError", "LookupError"}
 )
+# Any other decorator may catch what the test raises.
+_RUNNER_DECORATORS = frozenset({"mark", "patch", "skipIf", "skipUnless"})
 _CATCHING_MANAGERS = ("raises", "assertRaises", "suppress")
 
 
@@ -29,7 +31,10 @@ class Outliner:
         self.forcings: dict[int, tuple[int, bool]] = {}
 
     def outline(self, test: Def) -> Arm:
-        return self._arm("block", test.body)
+        decorators = [names_in(decorator) for decorator in test.decorator_list]
+        is_property = any("given" in names for names in decorators)
+        is_wrapped = not is_property and any(map(_RUNNER_DECORATORS.isdisjoint, decorators))
+        return self._arm("trap" if is_wrapped else "block", test.body)
 
     def _probe(self, operation: Operation, node: ast.stmt | ast.expr, argument: int | str = -1) -> int:
         return self._plan.probe(self._path, operation, node, argument)
@@ -81,6 +86,8 @@ class Outliner:
     def _branch(self, condition: ast.expr, holds: bool, body: Sequence[ast.stmt]) -> Arm:
         excuse = f"{quoted(condition)} was {'never' if holds else 'always'} true"
         arm = self._arm("branch", body, self._origins.sense(condition, holds), excuse)
+        if arm.sense == "expected" and any(map(_denies, body)):
+            arm.sense = "neutral"
         arm.judges = self._origins.judges(condition, holds)
         for index in (index for step in arm.steps for index in step.checks):
             if self._checks[index].kind == "failure":
@@ -152,6 +159,18 @@ def _kind(node: ast.stmt) -> StepKind:
         ):
             return "leave"
     return "plain"
+
+
+def _denies(node: ast.stmt) -> bool:
+    """As in `if rest: assert rest == []`, which fails whenever it runs."""
+    match node:
+        case ast.Assert(test=ast.UnaryOp(op=ast.Not())):
+            return True
+        case ast.Assert(test=ast.Compare(ops=[ast.Eq() | ast.Is()], comparators=[expected])):
+            return is_nothing(expected)
+        case ast.Expr(value=ast.Call(args=arguments) as call):
+            return last_name(call) in ("assertFalse", "assertIsNone") or any(map(is_nothing, arguments))
+    return False
 
 
 def _sense_of_errors(caught: Sequence[ast.expr]) -> Sense:

@@ -18,7 +18,7 @@ from testcritic.proof.python.plan import Plan, Value
 from testcritic.proof.python.session import Session
 from testcritic.proof.python.sightings import Lookout
 from testcritic.proof.python.subject import Function, Modules, Subject
-from testcritic.proof.python.syntax import names_in
+from testcritic.proof.python.syntax import last_name, names_in
 from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Outcome, Run, Sighting
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import ranked
@@ -37,7 +37,9 @@ class _Survey(Struct):
     forcings: dict[int, tuple[int, bool]] = {}
     sightings: dict[int, Sighting] = {}
     values: dict[int, str] = {}
+    # All that the test mentions, and the helpers that it calls as checks.
     names: set[str] = set()
+    helpers: set[str] = set()
     # The watches of the checks whose failure nothing in the test can catch.
     exposed: list[int] = []
 
@@ -58,8 +60,10 @@ class LanguageRunner(Runner):
         self.scratch.replace(self.source.path, _CODING.sub(r"\1utf-8", self.source.text).encode())
         self._plan, self._modules = Plan(), Modules(self.scratch.copy)
         self._changes: dict[Function, dict[str, Change]] = {}
-        self._surveys = {test.id: self._survey(test, Subject(self._modules, {})) for test in self.tests}
         test_file = self.scratch.in_copy(self.source.path)
+        # With the files that tests are inherited from, and those whose helpers they turn out to call.
+        self._test_files = {test_file, *(self.scratch.in_copy(test.home.path) for test in self.tests if test.home)}
+        self._surveys = {test.id: self._survey(test, Subject(self._modules, {})) for test in self.tests}
         plans = {test_file: [], **self._plan.by_file()}
         self._session = Session(self.scratch, self.options, test_file, plans)
         await self._session.start()
@@ -81,6 +85,8 @@ class LanguageRunner(Runner):
         lookout = Lookout(file, node, self._plan, origins, subject, self._is_subject)
         for index, route in routes_to_checks(survey.body).items():
             check = outliner.nodes[index]
+            if test.checks[index].kind == "helper":
+                survey.helpers.add(last_name(check))
             if not any(arm.may_stop_failure for arm, _ in route):
                 survey.exposed.append(survey.watches[index])
             if sighting := lookout.sighting(check):
@@ -93,8 +99,7 @@ class LanguageRunner(Runner):
         return os.path.relpath(file, self.scratch.copy)
 
     def _is_subject(self, file: str) -> bool:
-        is_test_file = file == self.scratch.in_copy(self.source.path)
-        return os.path.isabs(file) and not is_test_file and self._modules.is_subject(self._relative(file))
+        return os.path.isabs(file) and file not in self._test_files and self._modules.is_subject(self._relative(file))
 
     async def _observe(self, test: TestResult) -> Observation:
         run, events = await self._ask(test, self.options.timeout, observing=True)
@@ -102,8 +107,7 @@ class LanguageRunner(Runner):
         for probe, *value in events["value"]:
             self._plan.values[probe].add(Value(*value))
         lines, imported = events["executed"][0] if events["executed"] else ({}, [])
-        executed = {self._relative(file): numbers for file, numbers in lines.items() if self._is_subject(file)}
-        subject = Subject(self._modules, executed)
+        subject = self._subject(test, lines)
         survey = self._survey(test, subject)
         breakages = (
             change.breakage
@@ -121,6 +125,16 @@ class LanguageRunner(Runner):
             values=survey.values,
             files=tuple(sorted(map(self._relative, files))),
         )
+
+    def _subject(self, test: TestResult, lines: dict[str, list[int]]) -> Subject:
+        def executed() -> Subject:
+            files = filter(self._is_subject, lines)
+            return Subject(self._modules, {self._relative(file): lines[file] for file in files})
+
+        subject, names = executed(), self._surveys[test.id].helpers
+        helpers = [one for name in names for one in subject.by_name.get(name, ()) if one.holds_check]
+        self._test_files |= {os.path.join(self.scratch.copy, helper.module.path) for helper in helpers}
+        return executed() if helpers else subject
 
     def _changes_of(self, function: Function) -> dict[str, Change]:
         if function not in self._changes:

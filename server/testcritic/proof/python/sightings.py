@@ -8,7 +8,7 @@ from testcritic.proof.python.plan import Plan, Value
 from testcritic.proof.python.subject import Subject
 from testcritic.proof.python.syntax import Def, arguments_of, first_name, is_nothing, last_name, quoted
 from testcritic.proof.python.truth import is_always_true, returns_nothing
-from testcritic.proof.records import Sighting
+from testcritic.proof.records import Sighting, Supplier
 from testcritic.proof.vocabulary import is_about_identity, is_about_truth
 
 _EQUALITIES = frozenset(
@@ -57,6 +57,9 @@ class Lookout:
         kinds, types = _kinds(seen), {value.name for value in seen}
         if isinstance(source, ast.Attribute) and _kinds(self._attribute(source)) == {"method"} and seen:
             return Sighting("truthy-value", f"{quoted(source)} is a method that is not called, so it is always true")
+        target = source.func if isinstance(source, ast.Call) else source
+        if isinstance(target, ast.Attribute) and _kinds(self._attribute(target)) == kinds == {"mock"}:
+            return Sighting("own-mock", f"{quoted(source)} is a mock that a mock made up, so it is always true", False)
         if kinds == {"coroutine"}:
             return Sighting(
                 "truthy-value", f"{quoted(source)} is a coroutine that is not awaited, so it is always true"
@@ -85,16 +88,16 @@ class Lookout:
         if kinds == _kinds(seen) == {"none"} and all(map(self._is_procedure_call, (one, other))):
             return Sighting("same-object", f"`{last_name(one)}()` returns nothing, so both sides are None")
         if _is_one(seen, {"container", "record"}) and self._is_snapshot(left, right):
-            return Sighting(
-                "same-object", f"{quoted(left)} and {quoted(right)} are one {min(seen, key=str).name}", False
-            )
+            return self._one_object(left, right, min(value.name for value in seen))
         if owners and _is_one(owners_seen, {"container", "record", "plain"}) and self._is_snapshot(*owners):
-            one, other = map(self._origins.resolved, owners)
-            suppliers = () if ast.dump(one) == ast.dump(other) else (last_name(one), last_name(other))
-            return Sighting(
-                "same-object", f"{quoted(owners[0])} and {quoted(owners[1])} are one object", False, suppliers
-            )
+            return self._one_object(*owners, "object")
         return None
+
+    def _one_object(self, left: ast.expr, right: ast.expr, kind: str) -> Sighting:
+        one, other = self._origins.resolved(left), self._origins.resolved(right)
+        supplier = Supplier(last_name(one), ast.dump(one) == ast.dump(other))
+        fact = f"{quoted(left)} and {quoted(right)} are one {kind}"
+        return Sighting("same-object", fact, False, supplier if last_name(one) == last_name(other) else None)
 
     def _is_procedure_call(self, node: ast.expr) -> bool:
         return isinstance(node, ast.Call | ast.Await) and returns_nothing(self._subject, last_name(node))
@@ -104,10 +107,10 @@ class Lookout:
         if is_about_identity(self._test.name):
             return False
         for earlier, later in ((one, other), (other, one)):
-            taken = self._origins.assignment(earlier)
-            if not taken or not taken.value or self._is_handed_on(earlier):
+            taken = self._origins.definition(earlier)
+            if not taken or self._is_handed_on(earlier):
                 continue
-            again = self._origins.assignment(later)
+            again = self._origins.definition(later)
             read_at = again.lineno if again and again.lineno > taken.lineno else later.lineno
             places = {first_name(later), first_name(self._origins.resolved(later))} - {""}
             acts = any(
@@ -115,7 +118,7 @@ class Lookout:
                 for node in ast.walk(self._test)
                 if isinstance(node, ast.Call)
             )
-            if acts and first_name(taken.value) in places:
+            if acts and first_name(taken) in places:
                 return True
         return False
 

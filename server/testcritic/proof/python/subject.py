@@ -52,6 +52,11 @@ class Function:
         self.body_lines = range(node.body[0].lineno, (node.end_lineno or node.lineno) + 1)
 
     @cached_property
+    def holds_check(self) -> bool:
+        has_assert = any(isinstance(node, ast.Assert) for node in ast.walk(self.node))
+        return has_assert or any(name.lower().startswith("assert") for name in names_in(self.node))
+
+    @cached_property
     def asks_environment(self) -> bool:
         names, constants = names_in(self.node), self.module.constants
         return is_about_environment(names.union(*(names_in(constants[name]) for name in names & constants.keys())))
@@ -96,6 +101,6 @@ class Subject:
         self.by_name: dict[str, list[Function]] = defaultdict(list)
         for function in self.functions:
             self.by_name[function.node.name].append(function)
-            if function.node.name in ("__init__", "__new__", "__post_init__"):
+            if function.class_name:
                 self.by_name[function.class_name].append(function)
         self.by_name = dict(self.by_name)

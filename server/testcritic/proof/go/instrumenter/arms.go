@@ -35,6 +35,9 @@ func (o *outliner) arms(statement ast.Stmt) []*arm {
 }
 
 func (o *outliner) branch(target *arm, condition ast.Expr, holds bool) *arm {
+	if meansPresence(condition, holds) && !o.isTypeTest(condition) {
+		each(condition, func(name *ast.Ident) { o.Present[target.Probe] = append(o.Present[target.Probe], name.Name) })
+	}
 	target.Judges = o.judges(condition, holds)
 	excuse := o.file.quoted(condition) + choose(holds, " was never true", " was always true")
 	return o.explain(target, condition, o.sense(condition, holds), excuse)
@@ -72,7 +75,14 @@ func (o *outliner) allowForcing(index int, condition ast.Expr) {
 
 // isPrecondition tells whether `first && second` means "if first, then check second".
 func (o *outliner) isPrecondition(first, second ast.Expr) bool {
-	return o.sense(first, true) != "anomaly" && o.judges(second, true) == "mismatch"
+	comparison, ok := first.(*ast.BinaryExpr)
+	succeeded := ok && comparison.Op == token.EQL && isError(comparison.X) && isNothing(comparison.Y)
+	return (succeeded || o.sense(first, true) == "expected") && o.judges(second, true) == "mismatch"
+}
+
+func (o *outliner) isTypeTest(condition ast.Expr) bool {
+	_, isAssertion := o.resolved(condition).(*ast.TypeAssertExpr)
+	return isAssertion || lastName(condition) == "As"
 }
 
 // splitGuard outlines `if a && b` as one `if` inside another.
@@ -82,8 +92,7 @@ func (o *outliner) splitGuard(both *ast.BinaryExpr, then *arm) *arm {
 	inner := &step{Line: o.file.line(both.Y.Pos()), Probe: probe, Arms: []*arm{o.branch(then, both.Y, true)}}
 	outer := o.branch(&arm{Kind: "branch", Probe: probe, Steps: []*step{inner}}, both.X, true)
 	// Unless it is a test of a type, the first half may itself describe the fault.
-	_, isTypeTest := o.resolved(both.X).(*ast.TypeAssertExpr)
-	if outer.Sense == "expected" && !isTypeTest && lastName(both.X) != "As" {
+	if outer.Sense == "expected" && !o.isTypeTest(both.X) {
 		outer.Sense = "neutral"
 	}
 	return outer

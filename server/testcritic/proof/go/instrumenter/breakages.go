@@ -19,7 +19,7 @@ type breakage struct {
 }
 
 // The reporter's ways to make a value wrong, from coarse to subtle.
-const variants = 3
+const variants = 4
 
 // breaker puts switches into one function. Every change compiles whatever the types are, or is made only where they
 // are known.

@@ -9,11 +9,16 @@ import (
 
 // comparison is a check that compares a snapshot with a later reading, which may turn out to be one object.
 type comparison struct {
-	Check int       `json:"check"`
-	Probe int       `json:"probe"`
-	Sides [2]string `json:"sides"`
-	// The functions that give the two sides, where they are asked different things.
-	Suppliers []string `json:"suppliers,omitempty"`
+	Check    int       `json:"check"`
+	Probe    int       `json:"probe"`
+	Sides    [2]string `json:"sides"`
+	Supplier *supplier `json:"supplier"`
+}
+
+// supplier is described in records.py.
+type supplier struct {
+	Name         string `json:"name"`
+	IsAskedAlike bool   `json:"is_asked_alike"`
 }
 
 func (o *outliner) watchComparisons() {
@@ -34,10 +39,8 @@ func (o *outliner) watchComparisons() {
 
 func (o *outliner) watch(index int, left, right ast.Expr) {
 	found := comparison{Check: index, Probe: o.probes.next(), Sides: [2]string{o.file.quoted(left), o.file.quoted(right)}}
-	if one, other := o.resolved(left), o.resolved(right); o.file.excerpt(one) != o.file.excerpt(other) {
-		if lastName(one) == lastName(other) {
-			found.Suppliers = []string{lastName(one)}
-		}
+	if one, other := o.resolved(left), o.resolved(right); lastName(one) == lastName(other) {
+		found.Supplier = &supplier{lastName(one), o.file.excerpt(one) == o.file.excerpt(other)}
 	}
 	for side, operand := range []ast.Expr{left, right} {
 		o.file.wrap(operand, fmt.Sprintf("_tc.Side(%d, %d, ", found.Probe, side), ")")

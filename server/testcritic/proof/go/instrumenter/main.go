@@ -6,6 +6,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"go/build"
 	"os"
 	"path/filepath"
 )
@@ -36,6 +37,8 @@ type request struct {
 
 type answer struct {
 	Package string `json:"package"`
+	// A build constraint leaves the file out, unless the user's GOFLAGS set its tag.
+	Constrained bool `json:"constrained"`
 	// The new text of each changed file.
 	Sources   map[string]string   `json:"sources"`
 	Breakages []breakage          `json:"breakages"`
@@ -80,12 +83,14 @@ func run(path string) error {
 
 func instrument(asked request, loaded *project) answer {
 	var probes counter
+	matches, _ := build.Default.MatchFile(filepath.Split(asked.File))
 	result := answer{
-		Package:   loaded.name,
-		Sources:   map[string]string{},
-		Breakages: []breakage{},
-		Outlines:  map[string]*outline{},
-		Files:     loaded.compiledFiles(filepath.Dir(asked.File)),
+		Constrained: !matches,
+		Package:     loaded.name,
+		Sources:     map[string]string{},
+		Breakages:   []breakage{},
+		Outlines:    map[string]*outline{},
+		Files:       loaded.compiledFiles(filepath.Dir(asked.File)),
 	}
 	// First, so that the numbers of breakages, and with them Go's build cache, outlast an edit of the tests.
 	for _, source := range loaded.subjects {

@@ -159,6 +159,9 @@ func qualifiedName(node *ast.SelectorExpr) string {
 
 // sense tells what it says about the code under test that a condition is true, or with holds unset, false.
 func (o *origins) sense(condition ast.Expr, holds bool) string {
+	if meansPresence(condition, holds) && !o.isRecovery(condition) {
+		return "expected"
+	}
 	switch node := ast.Unparen(condition).(type) {
 	case *ast.UnaryExpr:
 		if node.Op == token.NOT {
@@ -168,13 +171,10 @@ func (o *origins) sense(condition ast.Expr, holds bool) string {
 		return o.senseOfOperation(node, holds)
 	case *ast.CallExpr:
 		if isRecogniser(node) {
-			return choose(holds, "expected", "anomaly")
+			return "anomaly"
 		}
 	case *ast.Ident:
-		if _, ok := o.definition(node).(*ast.TypeAssertExpr); ok {
-			return choose(holds, "expected", "anomaly")
-		}
-		if node.Name == "ok" && !holds {
+		if _, isTypeTest := o.definition(node).(*ast.TypeAssertExpr); isTypeTest || node.Name == "ok" {
 			return "anomaly"
 		}
 	}
@@ -199,11 +199,16 @@ func (o *origins) senseOfOperation(node *ast.BinaryExpr, holds bool) string {
 		if !isNothing(node.X) && !isNothing(node.Y) {
 			return choose(areEqual, "expected", "anomaly")
 		}
-		if !areEqual && (isError(node.X) || isOneOf(lastName(o.resolved(node.X)), "Diff Compare Cmp recover")) {
+		if !areEqual && (isError(node.X) || isOneOf(lastName(o.resolved(node.X)), "Diff Compare Cmp") || o.isRecovery(node)) {
 			return "anomaly"
 		}
 	}
 	return "neutral"
+}
+
+func (o *origins) isRecovery(condition ast.Expr) bool {
+	node, ok := ast.Unparen(condition).(*ast.BinaryExpr)
+	return ok && lastName(o.resolved(node.X)) == "recover"
 }
 
 // judges tells how a failure's guard examines the code under test.
@@ -217,6 +222,19 @@ func (o *origins) judges(condition ast.Expr, holds bool) string {
 		return choose(ok && o.callsSubject(call), "value", "")
 	}
 	return choose(o.sense(condition, holds) == "anomaly", "mismatch", "value")
+}
+
+// meansPresence is true where there is something, or a property holds: ok, p != nil, len(rows) > 0, cart.Full().
+func meansPresence(condition ast.Expr, holds bool) bool {
+	switch node := ast.Unparen(condition).(type) {
+	case *ast.UnaryExpr:
+		return node.Op == token.NOT && meansPresence(node.X, !holds)
+	case *ast.BinaryExpr:
+		isSomething := holds && (node.Op == token.NEQ || node.Op == token.GTR) || !holds && node.Op == token.EQL
+		// A number or a text that is not zero is as often a difference.
+		return isSomething && isNothing(node.Y) && !isError(node.X) && (lastName(node.Y) == "nil" || lastName(node.X) == "len")
+	}
+	return holds
 }
 
 func isRecogniser(call *ast.CallExpr) bool {

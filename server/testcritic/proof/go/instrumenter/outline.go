@@ -29,6 +29,8 @@ type outline struct {
 	Body *arm `json:"body"`
 	// For each arm's probe, the names that its condition rests on.
 	Names map[int][]string `json:"names"`
+	// For the probe of each arm that needs something to be present, the names in its condition.
+	Present map[int][]string `json:"present"`
 	// For each check, the probe that forces it to fail.
 	Forcings    map[int]int  `json:"forcings"`
 	Comparisons []comparison `json:"comparisons,omitempty"`
@@ -53,7 +55,8 @@ type outliner struct {
 }
 
 func outlineTest(p *project, asked test, probes *counter) *outline {
-	result := &outline{Body: &arm{Kind: "block", Probe: neverFires}, Names: map[int][]string{}, Forcings: map[int]int{}}
+	result := &outline{Names: map[int][]string{}, Present: map[int][]string{}, Forcings: map[int]int{}}
+	result.Body = &arm{Kind: "block", Probe: neverFires}
 	for _, declaration := range p.target.syntax.Decls {
 		function, ok := declaration.(*ast.FuncDecl)
 		if !ok || function.Body == nil || p.target.line(function.Name.Pos()) != asked.Line {
@@ -155,6 +158,9 @@ func (o *outliner) callbacks(statement ast.Stmt) (arms []*arm) {
 		case *ast.FuncLit:
 			callback := o.block("callback", node.Body)
 			callback.Excuse = fmt.Sprintf("the function on line %d was never called", o.file.line(node.Pos()))
+			if spawn, ok := statement.(*ast.GoStmt); ok && spawn.Call.Fun == node {
+				callback.Excuse = "its goroutine had not started when the test ended"
+			}
 			callback.Sense = choose(o.isHandedOver(node), "expected", "unrelated")
 			arms = append(arms, callback)
 			return false

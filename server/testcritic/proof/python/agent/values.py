@@ -16,7 +16,8 @@ import types
 from collections.abc import Iterator
 from typing import Any
 
-NEAR, EMPTY, FAR = range(3)
+# The ways in which a value can be wrong, from coarse to subtle.
+NEAR, EMPTY, FAR, LARGE = range(4)
 
 _CONTAINERS = (
     list, dict, set, bytearray,
@@ -88,6 +89,8 @@ def wrong(value: Any, variant: int, depth: int = 0) -> Any:
 
 
 def _wrong(value: Any, variant: int, depth: int) -> Any:
+    if variant == LARGE and not isinstance(value, (int, float)) and not hasattr(value, "__dict__"):
+        return value
     if value is None:
         return 1 if variant == NEAR and depth == 0 else value
     if isinstance(value, bool):
@@ -115,6 +118,8 @@ def _wrong(value: Any, variant: int, depth: int) -> Any:
 def _wrong_number(value: Any, variant: int) -> Any:
     if variant == NEAR:
         return value + 1
+    if variant == LARGE:
+        return abs(value) * 100 + 1000
     if variant == EMPTY:
         return type(value)(0) if value else value
     return -abs(value) - 1 if value >= 0 else abs(value) + 1

@@ -11,6 +11,7 @@ const (
 	near = iota
 	empty
 	far
+	large
 )
 
 const maxDepth = 3
@@ -37,12 +38,12 @@ func spoil(value reflect.Value, variant, depth int) bool {
 	case kind == reflect.Bool && variant == near:
 		value.SetBool(!value.Bool())
 	case isSigned(kind):
-		value.SetInt([]int64{near: value.Int() + 1, far: -value.Int() - 1}[variant])
+		value.SetInt([]int64{near: value.Int() + 1, far: -value.Int() - 1, large: value.Int()*100 + 1000}[variant])
 	case isUnsigned(kind):
-		value.SetUint([]uint64{near: value.Uint() + 1, far: value.Uint()*2 + 100}[variant])
+		value.SetUint([]uint64{near: value.Uint() + 1, far: value.Uint() / 2, large: value.Uint()*100 + 1000}[variant])
 	case kind == reflect.Float32 || kind == reflect.Float64:
-		value.SetFloat([]float64{near: value.Float() + 1, far: -value.Float() - 1}[variant])
-	case kind == reflect.String:
+		value.SetFloat([]float64{near: value.Float() + 1, far: -value.Float() - 1, large: value.Float()*100 + 1000}[variant])
+	case kind == reflect.String && variant != large:
 		value.SetString([]string{near: "?" + value.String(), far: value.String() + "X" + value.String()}[variant])
 	default:
 		return spoilComposite(value, variant, depth)

@@ -1,0 +1,21 @@
+import json
+import sys
+
+import pytest
+
+from testcritic.cli.main import main
+
+
+@pytest.fixture
+def prove(capsys, monkeypatch):
+    """Runs the command, and gives its exit code and its tests by id."""
+    # The plugins of our own environment take a second to load.
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+    def run(*arguments, python=sys.executable):
+        chosen = ["--python", str(python)] if python else []
+        code = main(["prove", *map(str, arguments), *chosen, "--format", "json"])
+        report = json.loads(capsys.readouterr().out)
+        return code, {test["id"]: test for file in report["files"] for test in file["tests"]}
+
+    return run

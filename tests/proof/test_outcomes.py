@@ -1,0 +1,295 @@
+"""What `prove` says of tests that pass, fail, hang, skip or cannot be run."""
+
+import pytest
+
+from support.files import write_files
+from support.tools import require_tool
+from testcritic.cli.main import main
+
+CART = """
+    def total(prices):
+        assert len(prices) < 5
+        return sum(prices)
+
+    def countdown(number):
+        while number > 0:
+            number -= 1
+"""
+
+
+def python_project(root, tests, **others):
+    header = "import pytest\nfrom cart import countdown, total\n"
+    write_files(root, {"testcritic.toml": "", "cart.py": CART, "test_cart.py": tests, **others})
+    path = root / "test_cart.py"
+    path.write_text(header + path.read_text())
+    return path
+
+
+def outcomes(tests):
+    return {name: test["cause"] or test["verdict"] for name, test in tests.items()}
+
+
+def test_each_way_that_a_python_test_can_end(tmp_path, prove):
+    path = python_project(
+        tmp_path,
+        """
+        import os, time
+
+        def test_sound():
+            assert total([1, 2]) == 3
+
+        def test_red():
+            assert total([1, 2]) == 4
+
+        def test_skips():
+            pytest.importorskip("no_such_module")
+            assert total([]) == 0
+
+        @pytest.mark.xfail
+        def test_expected_to_fail():
+            assert total([]) == 1
+
+        def test_hangs():
+            time.sleep(600)
+            assert total([]) == 0
+
+        def test_kills_the_interpreter():
+            os._exit(total([]))
+            assert total([]) == 0
+
+        def test_nothing_happens():
+            prices = [3]
+            countdown(total(prices))
+            assert prices == [3]
+
+        def test_only_calls():
+            total([1])
+
+        def test_red_with_a_dead_check():
+            assert (total([1]) == 1, "one")
+            assert total([1]) == 2
+        """,
+    )
+    code, tests = prove(path, "--timeout", "4")
+    assert outcomes(tests) == {
+        "test_sound": "sound",
+        "test_red": "run_failed",
+        "test_skips": "skipped",
+        "test_expected_to_fail": "skipped",
+        "test_hangs": "run_failed",
+        "test_kills_the_interpreter": "run_failed",
+        "test_nothing_happens": "inconclusive",
+        "test_only_calls": "vacuous",
+        "test_red_with_a_dead_check": "run_failed",
+    }
+    assert tests["test_sound"]["basis"] == "execution"
+    assert tests["test_sound"]["evidence"] == ["Line 6 fails when `total()` returns 4 (cart.py:3)."]
+    assert "test_cart.py:9" in tests["test_red"]["detail"]
+    assert "--timeout" in tests["test_hangs"]["detail"]
+    assert any(
+        sentence.startswith("Unnoticed: `countdown()`") for sentence in tests["test_nothing_happens"]["evidence"]
+    )
+    assert tests["test_red_with_a_dead_check"]["verdict"] == "dead_check"
+    assert code == 1
+
+
+def test_a_crash_is_no_failed_check(tmp_path, prove):
+    guarded = """
+        def checked(number):
+            double = number * 2
+            assert double == number + number
+            if double < 0:
+                raise ValueError(number)
+    """
+    test = """
+        from guarded import checked
+
+        def test_calls():
+            log = ["start"]
+            assert [checked(2), len(log)][1] == 1
+    """
+    code, tests = prove(python_project(tmp_path, test, **{"guarded.py": guarded}))
+    assert (code, outcomes(tests)) == (0, {"test_calls": "inconclusive"})
+
+
+def test_checks_in_fixtures_and_inherited_tests(tmp_path, prove):
+    base = """
+        from cart import total
+
+        class Contract:
+            def test_sums(self):
+                assert total(self.prices) == 3
+                if total(self.prices) == 0:
+                    assert len(self.prices) == 1
+    """
+    test = """
+        from contract import Contract
+
+        class TestPair(Contract):
+            prices = [1, 2]
+
+        @pytest.fixture
+        def totals():
+            seen = []
+            yield seen
+            assert seen == [3]
+
+        def test_in_teardown(totals):
+            totals.append(total([1, 2]))
+    """
+    code, tests = prove(python_project(tmp_path, test, **{"contract.py": base}))
+    assert (code, outcomes(tests)) == (0, {"TestPair::test_sums": "sound", "test_in_teardown": "sound"})
+
+
+def test_code_of_every_shape_can_be_broken(tmp_path, prove):
+    shapes = """
+        from __future__ import annotations
+        import functools, threading
+
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
+
+        def adder(step):
+            def add(number: Undefined):
+                return number + step
+            return add
+
+        add_two = adder(2)
+
+        class Base:
+            def size(self):
+                return 1
+
+        class Box(Base):
+            __secret = 5
+
+            @functools.lru_cache
+            def size(self):
+                return super().size() + self.__secret
+    """
+    test = """
+        import shapes
+
+        def test_closure():
+            assert shapes.add_two(1) == 3
+
+        def test_method():
+            assert shapes.Box().size() == 6
+
+        def test_late_import():
+            from late import answer
+            assert answer() == "é"
+    """
+    path = python_project(tmp_path, test, **{"shapes.py": shapes})
+    (tmp_path / "late.py").write_bytes("# coding: latin-1\r\ndef answer():\r\n\treturn 'é'\r\n".encode("latin-1"))
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    _, tests = prove(path)
+    assert outcomes(tests) == dict.fromkeys(["test_closure", "test_method", "test_late_import"], "sound")
+    assert "size()` returns" in tests["test_method"]["evidence"][0]
+
+
+def test_a_file_that_cannot_be_collected(tmp_path, prove):
+    code, tests = prove(python_project(tmp_path, "import absent\n\ndef test_one():\n    assert total([1]) == 1\n"))
+    assert (code, outcomes(tests)) == (3, {"test_one": "run_failed"})
+    assert "No module named 'absent'" in tests["test_one"]["detail"]
+
+
+def test_javascript_is_not_covered(tmp_path, prove):
+    write_files(tmp_path, {"package.json": "{}", "a.test.js": "test('adds', () => { expect(add(1, 1)).toBe(2) })"})
+    code, tests = prove(tmp_path / "a.test.js")
+    assert (code, outcomes(tests)) == (3, {"adds": "run_failed"})
+    assert "does not cover JavaScript" in tests["adds"]["detail"]
+
+
+def test_one_test_or_class_can_be_named(tmp_path, prove):
+    test = """
+        class TestTotal:
+            @pytest.mark.parametrize("price", [1])
+            def test_one(self, price):
+                assert total([price]) == price
+
+        def test_two():
+            assert total([2]) == 2
+
+        def test_red():
+            assert total([]) == 1
+    """
+    path = python_project(tmp_path, test)
+    code, tests = prove(f"{path}::TestTotal", f"{path}::test_two[x]")
+    assert (code, list(tests)) == (0, ["TestTotal::test_one", "test_two"])
+
+
+@pytest.mark.parametrize(
+    ("suffix", "flags", "complaint"),
+    [("::test_on", [], "Did you mean test_one?"), ("::", [], "names no test"), ("", ["--python", "nil"], "`nil`")],
+)
+def test_wrong_usage(tmp_path, capsys, suffix, flags, complaint):
+    path = python_project(tmp_path, "def test_one():\n    assert total([1]) == 1\n")
+    assert main(["prove", f"{path}{suffix}", *flags]) == 2
+    assert complaint in capsys.readouterr().err
+
+
+def test_each_way_that_a_go_test_can_end(tmp_path, prove):
+    require_tool("go")
+    tests = """
+        package cart_test
+
+        import (
+            "testing"
+
+            cart "example.com/cart"
+        )
+
+        func TestSound(t *testing.T) {
+            if cart.Total(1, 2) != 3 { t.Error("wrong") }
+        }
+
+        func TestRed(t *testing.T) {
+            if cart.Total(1, 2) != 4 { t.Error("not four") }
+        }
+
+        func TestSkips(t *testing.T) {
+            if cart.Total() == 0 { t.Skip("empty") }
+            if cart.Total() != 0 { t.Error("wrong") }
+        }
+
+        func TestCrashIsNoFailedCheck(t *testing.T) {
+            names := []string{"only"}
+            if names[cart.Total()] == "" { t.Error("empty") }
+        }
+    """
+    total = """
+        package cart
+
+        import "example.com/sum"
+
+        func Total(prices ...int) int { return sum.Of(prices) }
+    """
+    adding = "package sum\nfunc Of(all []int) (sum int) { for _, one := range all { sum += one }; return }"
+    files = {
+        "cart/go.mod": "module example.com/cart\ngo 1.16\nrequire example.com/sum v0.0.0\n"
+        "replace example.com/sum => ../sum",
+        "cart/cart.go": total,
+        "cart/cart_test.go": tests,
+        "cart/tagged_test.go": '//go:build slow\n\npackage cart\nimport "testing"\n'
+        "func TestTagged(t *testing.T) { if Total() != 0 { t.Fail() } }",
+        "sum/go.mod": "module example.com/sum\ngo 1.16",
+        "sum/sum.go": adding,
+    }
+    code, results = prove(write_files(tmp_path, files) / "cart")
+    assert outcomes(results) == {
+        "TestSound": "sound",
+        "TestRed": "run_failed",
+        "TestSkips": "skipped",
+        "TestCrashIsNoFailedCheck": "inconclusive",
+        "TestTagged": "skipped",
+    }
+    assert "not four" in results["TestRed"]["detail"]
+    assert code == 3
+
+
+def test_go_package_that_does_not_compile(tmp_path, prove):
+    require_tool("go")
+    test = 'package a\nimport "testing"\nfunc TestA(t *testing.T) { if Absent() != 1 { t.Fail() } }'
+    code, tests = prove(write_files(tmp_path, {"go.mod": "module a\ngo 1.22", "a_test.go": test}))
+    assert (code, outcomes(tests)) == (3, {"TestA": "run_failed"})
+    assert "undefined: Absent" in tests["TestA"]["detail"]
