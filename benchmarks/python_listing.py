@@ -15,7 +15,9 @@ def output(project, *command):
 
 def main(python, *projects):
     for project in projects:
-        lines = output(project, python, "-m", "pytest", "--collect-only", "-q", "-p", "no:cacheprovider", "tests")
+        lines = output(
+            project, python, "-m", "pytest", "--collect-only", "-q", "-m", "", "-p", "no:cacheprovider", "tests"
+        )
         collected = {line.partition("[")[0] for line in lines.splitlines() if ".py::" in line and line[0] != " "}
         report = json.loads(output(project, sys.executable, "-m", "testcritic", "list", "tests", "--format", "json"))
         listed = {f"{file['path']}::{test['id']}" for file in report["files"] for test in file["tests"]}

@@ -37,6 +37,13 @@ def test_test_code_that_does_not_parse_makes_a_test_opaque(review, broken):
     assert outcome(review(files)) == "opaque"
 
 
+@pytest.mark.parametrize(("neighbours", "expected"), [(1, "sound"), (8, "vacuous")])
+def test_an_automatic_fixture_counts_unless_it_guards_a_whole_suite(review, neighbours, expected):
+    conftest = "import pytest\n@pytest.fixture(autouse=True)\ndef no_leaks():\n  yield\n  assert not leaks()"
+    others = {f"test_other_{number}.py": "" for number in range(neighbours)}
+    assert outcome(review({"test_a.py": "def test_a(): f()", "conftest.py": conftest, **others})) == expected
+
+
 def test_a_declared_helper_is_a_check(review):
     files = {
         "test_a.py": "import shop\ndef test_a(): shop.audit()",

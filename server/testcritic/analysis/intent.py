@@ -1,36 +1,44 @@
 """Reads whether a test says that it only expects no exception."""
 
 import re
-from functools import cache
 
-_FAULT = r"(?:rais|throw|thrown|crash|panic|error|exception|segfault|hang|deadlock|race|racy|leak|blow|explod|fail)"
-_FAULT_NOUN = (
-    r"(?:exception|error|crash|panic|segfault|race|deadlock|hang|leak|problem|complain|blow)(?:e?s|k?ing|ts?)?"
+_NEGATION = r"(?:not|never|(?:does|do|did|should|must|wo|will|can|would|is|are) ?n ?t)"
+_FAULT_VERB = r"(?:rais|throw|crash|panic|error|exception|segfault|hang|deadlock|rac[ey]|leak|blow|explod|fail)"
+_FAULT_NOUN = r"(?:exception|error|crash|panic|segfault|race|deadlock|hang|leak|problem|complain|rais|throw|failing)"
+_FILLER = r"(?:(?:ever|even|simply|just|cause|be|a|an|any|to|result|in|trigger|get|produce|give|return|is|was) )"
+_NO_FAULT = "|".join(
+    (
+        rf"\b{_NEGATION} {_FILLER}*{_FAULT_VERB}",
+        rf"\b{_NEGATION} (?:cause|trigger) (?:\w+ ){{1,3}}{_FAULT_VERB}",
+        rf"\b(?:no|without|nothing) (?:\w+ ){{0,2}}?{_FAULT_NOUN}(?:e[sd]?|s|n|k?ing|ts?)?\b",
+        r"\b(?:no(?:raise|throw|panic|crash|error|except)|smoke)\b",
+        r"\b(?:race detector|data race|used to (?:crash|panic|hang))\b",
+        r"\bno assert\w* (?:is |are )?(?:needed|necessary|required)",
+    )
 )
-_PATTERN = rf"""
-      \b(?:not|never|(?:does|do|did|should|must|wo|will|can|would|is|are)\ ?n\ ?t)\ (?:\w+\ ){{0,3}}?{_FAULT}
-    | \b(?:no|without|nothing)\ (?:\w+\ ){{0,2}}?(?:{_FAULT_NOUN}|rais(?:e[sd]?|ing)|throw\w*|failing)\b
-    | \b(?:noraise|nothrow|nopanic|nocrash|noerror|noexcept|smoke)\b
-    | \b(?:would|will|used\ to|otherwise)\ (?:\w+\ )?(?:raise|throw|crash|panic|hang|deadlock|segfault)\b
-    | \b(?:race\ detector|data\ race|no\ assert\w*\ (?:is\ |are\ )?(?:needed|necessary|required))
-    | \b(?:raises?|throws?|panics?)\ (?:\w+\ ){{0,3}}?(?:if|unless|on\ failure|otherwise)\b
-"""
+# Beside a call, "raises if invalid" says that the call is the check. As a title, it promises an exception.
+_CALL_IS_THE_CHECK = (
+    r"\b(?:would|will|used to|otherwise) (?:\w+ )?(?:raise|throw|crash|panic|hang|deadlock|segfault)\b"
+    r"|\b(?:raises?|throws?|panics?) (?:\w+ ){0,3}?(?:if|unless|on failure|otherwise)\b"
+)
+_PROMISES_A_FAULT = r"^(?:test )?(?:it |should )?(?:raises?|throws?|rejects?|fails?)\b"
 # "does_not_raise", "DoesNotRaise" and "doesn't raise" become words alike.
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
+_BLOCK_NOTE = r'''(?sm)"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*(.*?)\*/|^\s*"([^"\n]*)"$'''
 
 
-@cache
-def _statement() -> re.Pattern[str]:
-    return re.compile(_PATTERN, re.VERBOSE)
+def expects_no_exception(test_id: str, text: str, line_comment: str) -> bool:
+    """`text` is the test's source. A comment mark inside a string can only excuse a test, so no lexer is needed."""
+    own_name = _words(re.split("::| > ", test_id)[-1])
+    if not re.search(_PROMISES_A_FAULT, own_name) and re.search(_NO_FAULT, _words(test_id)):
+        return True
+    mark = re.escape(line_comment)
+    comments = map(_words, re.findall(rf"(?:^|\s){mark}(.*(?:\n\s*{mark}.*)*)", text))
+    descriptions = (_words("".join(block)) for block in re.findall(_BLOCK_NOTE, text))
+    if any(re.search(f"{_NO_FAULT}|{_CALL_IS_THE_CHECK}", comment) for comment in comments):
+        return True
+    return any(re.search(_NO_FAULT, note) and not re.search(_PROMISES_A_FAULT, note) for note in descriptions)
 
 
-def expects_no_exception(name: str, notes: list[str]) -> bool:
-    """`notes` are the test's comments and docstring."""
-    return any(_statement().search(" ".join(re.findall(_WORD, text)).lower()) for text in (name, *notes))
-
-
-def notes_in(text: str, line_comment: str) -> list[str]:
-    """Comments, and strings in triple quotes. One inside a string can only excuse a test, so no lexer is needed."""
-    pattern = rf"(?:^|\s){re.escape(line_comment)}(.*(?:\n\s*{re.escape(line_comment)}.*)*)"
-    blocks = re.findall(r'"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*(.*?)\*/|^\s*"([^"\n]*)"$', text, re.DOTALL | re.MULTILINE)
-    return [*re.findall(pattern, text), *("".join(block) for block in blocks)]
+def _words(text: str) -> str:
+    return " ".join(re.findall(_WORD, text)).lower()

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from testcritic.analysis.evidence import Doubt, Seen, Summary
 from testcritic.analysis.findings import word_finding
 from testcritic.analysis.flow import summarise_test
-from testcritic.analysis.intent import expects_no_exception, notes_in
+from testcritic.analysis.intent import expects_no_exception
 from testcritic.languages import language_for
 from testcritic.languages.base import ListedTest, Listing
 from testcritic.source import Source, Span
@@ -71,14 +71,14 @@ def _weigh(listing: Listing, test: ListedTest, summary: Summary) -> TestResult:
 def _standing(listing: Listing, test: ListedTest, checks: list[Seen]) -> tuple[list[Seen], list[tuple[Span, Finding]]]:
     """Drops the doubts that have an innocent reading, and words the rest, each beside the span of its check."""
     reached = {seen.span for seen in checks if seen.live}
-    may_fail = any(seen.doubt is None and seen.kind != "implicit" for seen in checks)
+    working = [seen for seen in checks if seen.doubt is None and seen.kind != "implicit"]
     kept: list[Seen] = []
     findings: dict[tuple[str, str, Span, Span | None], tuple[Span, Finding]] = {}
     for seen in (*checks, *_unforced(listing, test, checks)):
         doubt = seen.doubt
         if doubt is not None:
             has_live_way = seen.span in reached and not doubt.helper and seen.kind != "remark"
-            if has_live_way or (doubt.only_alone and may_fail):
+            if has_live_way or (doubt.only_alone and any(_outweighs(other, doubt) for other in working)):
                 continue
             if seen.provokes and (test.exempt or _says_no_exception(listing, test)):
                 continue
@@ -89,6 +89,11 @@ def _standing(listing: Listing, test: ListedTest, checks: list[Seen]) -> tuple[l
             findings.setdefault(key, (seen.span, finding))
         kept.append(seen)
     return kept, sorted(findings.values(), key=lambda pair: pair[1].span)
+
+
+def _outweighs(working: Seen, doubt: Doubt) -> bool:
+    """A set-up helper that panics on bad input does not make a silent comparison deliberate."""
+    return not (working.incidental and working.kind == "helper" and doubt.rule == "silent-branch")
 
 
 def _unforced(listing: Listing, test: ListedTest, checks: list[Seen]) -> list[Seen]:
@@ -112,4 +117,4 @@ def _says_no_exception(listing: Listing, test: ListedTest) -> bool:
     while first > 1 and source.lines[first - 2].lstrip().startswith((marker, "/*", "*")):
         first -= 1
     text = "\n".join(source.lines[first - 1 : span.end_line])
-    return expects_no_exception(test.id, notes_in(text, marker))
+    return expects_no_exception(test.id, text, marker)

@@ -38,14 +38,10 @@ def slice_for(test: Collected, fixtures: Fixtures) -> list[Snippet]:
     found.add(function.module, function.node, "test")
     found.read(function, 0)
     receiver = Instance(test.classes[-1]) if test.classes else None
-    requested = requested_by(function)
-    used, _ = fixtures.used_by(function, requested)
+    used, _ = fixtures.used_by(function, requested_by(function))
     for helper in (*(member(receiver, name) for name in _HOOKS), *used):
         if type(helper) is Func:
-            is_ambient = (
-                helper in used and "autouse" in ast.unparse(helper.node.decorator_list[0]) and helper.owner is None
-            )
-            found.use(helper, _MOST_HELPER_LEVELS if is_ambient else 1, "background" if is_ambient else "helper")
+            found.use(helper, 1)
     found.add_methods()
     return list(found.snippets.values())
 
@@ -88,7 +84,7 @@ class _Slice:
                     break
                 reference = reference.value
 
-    def use(self, symbol: Func | Class | Variable, level: int, role: Role | None = None) -> None:
+    def use(self, symbol: Func | Class | Variable, level: int) -> None:
         module = symbol.module
         if isinstance(symbol, Class):
             self._classes[symbol] = None
@@ -98,7 +94,7 @@ class _Slice:
                 self.add(module, statement, "helper" if module.is_support else "background")
                 self._note_class(module, symbol.value)
         elif module.is_support:
-            if self.add(module, symbol.node, role or "helper") and level < _MOST_HELPER_LEVELS:
+            if self.add(module, symbol.node, "helper") and level < _MOST_HELPER_LEVELS:
                 self.read(symbol, level)
         else:
             if level == 1:

@@ -15,6 +15,7 @@ _INERT = frozenset(
     admin_user rf live_server django_user_model mailoutbox event_loop anyio_backend aiohttp_client unused_tcp_port
     freezer time_machine faker fs requests_mock httpbin httpbin_secure worker_id qapp page browser""".split()  # noqa: SIM905
 )
+_FILES_IN_A_SUITE = 5
 
 
 def _keyword(node: Def, name: str) -> object:
@@ -58,6 +59,23 @@ def _strings(node: ast.expr) -> list[str]:
     return [inner.value for inner in ast.walk(node) if type(inner) is ast.Constant and isinstance(inner.value, str)]
 
 
+def _autouse(scopes: list[dict[str, Func]]) -> list[str]:
+    return [name for scope in scopes for name, fixture in scope.items() if _keyword(fixture.node, "autouse")]
+
+
+def _serves_a_whole_suite(conftest: Module) -> bool:
+    """What runs around every test of many files guards against leaks, and is not what any one test is about."""
+    found = 0
+    for folder, subfolders, files in os.walk(conftest.folder):
+        conftest.looked_at.add(folder)
+        conftest.workspace.exists(folder)
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "_", "venv", "node_modules")))
+        found += sum((name.startswith("test") and name.endswith(".py")) or name.endswith("_test.py") for name in files)
+        if found >= _FILES_IN_A_SUITE:
+            return True
+    return False
+
+
 class Fixtures:
     """The fixtures that are visible to the tests of one class, or to a module's functions."""
 
@@ -66,12 +84,15 @@ class Fixtures:
         # Nearest first.
         self._scopes = [_fixtures_among(lineage(cls).names) for cls in reversed(classes)]
         self._scopes.append(_module_fixtures(module))
+        self._automatic = _autouse(self._scopes)
         self.broken: list[str] = []
         for folder in module.workspace.folders_up(module.folder):
             path = os.path.join(folder, "conftest.py")
             module.looked_at.add(path)
             if (conftest := module.workspace.module(path)) is not None:
                 self._scopes.append(_module_fixtures(conftest))
+                automatic = _autouse(self._scopes[-1:])
+                self._automatic += automatic if automatic and not _serves_a_whole_suite(conftest) else ()
             elif module.workspace.exists(path):
                 self.broken.append(path)
 
@@ -79,7 +100,7 @@ class Fixtures:
         return next((scope[name] for scope in self._scopes if name in scope), None)
 
     def used_by(self, test: Func, requested: list[str]) -> tuple[list[Func], list[str]]:
-        """Every fixture that runs for the test, and the names of those that cannot be found."""
+        """The fixtures that serve the test, and the names of those that cannot be found."""
         marks = [mark for _, mark in all_marks(test, self._classes, self._module) if type(mark) is ast.Call]
         given = {name for mark in marks for name in _parametrised(mark)}
         wanted = [name for name in requested if name not in given]
@@ -87,7 +108,7 @@ class Fixtures:
         for call in (*marks, *calls):
             if last_name(call) in ("usefixtures", "getfixturevalue"):
                 wanted += _strings(call)
-        wanted += [name for scope in self._scopes for name, f in scope.items() if _keyword(f.node, "autouse")]
+        wanted += self._automatic
         used, missing, done = [], [], set(given)
         for name in wanted:
             if name in done:

@@ -32,7 +32,7 @@ _SUPPORT_PATH = re.compile(
 )
 _SUPPORT_NAME = re.compile(r"helper|fixture|fake|mock|stub|assert|check(?:s|ers)\b|support|harness|matcher|verif")
 # A tree takes about forty times the memory of its source.
-_MOST_SOURCE_KEPT = 2_000_000
+_MOST_SOURCE_KEPT = 800_000
 
 
 def parse(source: Source) -> ast.Module:

@@ -107,7 +107,9 @@ class _Search:
             self.unknown(f"the decorator `{symbol.dotted}`, which cannot be read")
         if type(node) is ast.Call and _makes_warnings_fail(node):
             self._check()
-        self._table(module, node)
+        # A strategy's assertions are about the input that it makes.
+        if last_name(node) != "given":
+            self._table(module, node)
 
     def _table(self, module: Module, value: ast.expr) -> None:
         """A value from outside any function: parameters, a table of cases, an alias."""
@@ -190,12 +192,16 @@ class _Search:
             self.unknown(f"`{imported.dotted.lstrip('.')}`, which cannot be read")
 
     def _definition(self, symbol: Func | Class | Variable, is_support: bool) -> None:
-        node = symbol.statement if type(symbol) is Variable else getattr(symbol, "node")  # noqa: B009
+        node = symbol.statement if isinstance(symbol, Variable) else symbol.node
         if id(node) in self._visited:
             return
         self._visited.add(id(node))
         if not is_support and not self._is_helper_by_content(symbol.module, node):
             return
+        if type(symbol) is Func and symbol.owner is not None and _is_shipped(symbol.module):
+            name = symbol.node.name
+            if name != "__exit__" and not frameworks.HELPER_METHOD.search(name):
+                return
         self._modules[symbol.module] = None
         if type(symbol) is Func:
             self.found.append(form.Other([helper_for(symbol, self.span)]))
@@ -210,6 +216,8 @@ class _Search:
         if name.lstrip("_").startswith("assert"):
             return True
         here, stem = self.scope.module, os.path.basename(module.path).removesuffix(".py")
+        if module.folder != here.folder and not frameworks.ASSERTIVE_NAME.search(name):
+            return any(type(inner) is ast.Call and _names_a_check(last_name(inner)) for inner in ast.walk(node))
         own_tests = os.path.join(here.folder, f"test_{stem}.py")
         here.looked_at.add(own_tests)
         return _asserts(node) and stem not in os.path.basename(here.path) and not here.workspace.exists(own_tests)
@@ -219,34 +227,40 @@ class _Search:
         own = self.scope.function.receiver or self.scope.function.owner
         if own is not None and cls in lineage(own).classes:
             return
-        for base in lineage(cls).classes if cls.module.is_support else [cls]:
-            for name, method in base.names.items() if base.module.is_support or base is cls else ():
-                if (
-                    type(method) is Func
-                    and (name == "__exit__" or _asserts(method.node))
-                    and not name.startswith("test")
-                ):
-                    self._definition(Func(method.module, method.node, base, cls), True)
+        for name, method in (lineage(cls) if cls.module.is_support else cls).names.items():
+            if type(method) is not Func or name.startswith("test"):
+                continue
+            is_own = method.module is cls.module or method.module.is_support
+            if is_own and (name == "__exit__" or (_asserts(method.node) and not _is_shipped(method.module))):
+                self._definition(Func(method.module, method.node, method.owner, cls), True)
 
     def _methods_named(self, name: str) -> None:
-        for module in list(self._modules):
-            for cls in module.names.values():
-                method = cls.names.get(name) if type(cls) is Class else None
-                if type(method) is Func and module.is_support and not name.startswith(("test", "__")):
-                    is_test_class = any(other.startswith("test") for other in cls.names)  # type: ignore[union-attr]
-                    if not is_test_class or frameworks.ASSERTIVE_NAME.search(name):
-                        self._definition(method, True)
+        classes = [cls for module in self._modules for cls in module.names.values() if type(cls) is Class]
+        for cls in classes if not name.startswith(("test", "__")) else ():
+            method = cls.names.get(name)
+            if type(method) is Func and cls.module.is_support:
+                is_test_class = any(other.startswith("test") for other in cls.names)
+                if not is_test_class or frameworks.ASSERTIVE_NAME.search(name):
+                    self._definition(method, True)
 
     def _unbound_call(self, name: str, call: ast.Call) -> None:
         scope = self.scope
         if name in scope.locals:
             return
-        if name == "exec" or (name == "getattr" and call.args and last_name(call.args[0]) in ("self", "cls")):
+        picks_method = name == "getattr" and _passes_self(call) and not any(type(a) is ast.Constant for a in call.args)
+        if name == "exec" or picks_method:
             self.unknown(f"`{name}`, which chooses its code at run time")
         elif not hasattr(builtins, name):
             stars = [star.dotted for star in scope.module.stars if type(follow(star)) is Imported]
             if frameworks.ASSERTIVE_NAME.search(name) or any(map(frameworks.may_check, stars)):
                 self.unknown(f"`{name}`, whose definition cannot be found")
+
+
+def _is_shipped(module: Module) -> bool:
+    """A package's own tools for testing, such as a test client. They guard their arguments, as all its code does."""
+    folders = module.folder.removeprefix(module.workspace.root).split(os.sep)
+    is_in_package = module.workspace.exists(os.path.join(module.folder, "__init__.py"))
+    return is_in_package and len(folders) > 1 and not {"test", "tests", "t"} & set(folders) and folders[1] != "testing"
 
 
 def _names_a_check(name: str) -> bool:
