@@ -67,7 +67,7 @@ class Summary(Struct):
     seen: list[Seen]
     returns: Value | None = None
     # How every run of it ends, if not by returning.
-    ends: Literal["", "fail", "skip"] = ""
+    ends: Literal["", "fail", "throw", "skip"] = ""
     # It does little but judge its arguments, so a call can be judged by what is known about them.
     transparent: bool = False
     # The parameters that equal a constant whenever it returns.

@@ -106,6 +106,7 @@ class _Callee:
             flow.seen.append(seen)
         if direct and summary.ends == "skip":
             flow.cut = Cut("skip", span)
+        flow.certain_throws += direct and summary.ends in ("throw", "fail")
         returned = summary.returns
         if returned is None:
             return UNKNOWN

@@ -3,9 +3,10 @@
 from testcritic.analysis import form
 from testcritic.analysis.evidence import Doubt, Seen
 from testcritic.analysis.flow.state import Cut, Flow, Variables, step
+from testcritic.analysis.flow.traces import leaves_a_trace
 from testcritic.analysis.form import Handler, Node
 from testcritic.analysis.values import UNKNOWN, Value, of_kind
-from testcritic.analysis.walk import Usage, reads_after, unwrapped, walk
+from testcritic.analysis.walk import Usage
 
 
 @step(form.Try)
@@ -36,11 +37,11 @@ def interrupt(flow: Flow, before: Variables, body: list[Node]) -> None:
 
 
 def _run_with_handlers(flow: Flow, node: form.Try, before: Variables) -> None:
-    start = len(flow.seen)
+    start, throws_before = len(flow.seen), flow.certain_throws
     flow.depth += 1
     flow.run(node.body)
     flow.withdraw(start, lambda seen: seen.provokes)
-    tried, falls_through = flow.seen[start:], flow.cut is None
+    tried, falls_through = flow.seen[start:], flow.cut is None and flow.certain_throws == throws_before
     if not _throws(flow.cut):
         flow.run(node.otherwise)
     else:
@@ -59,7 +60,7 @@ def _run_with_handlers(flow: Flow, node: form.Try, before: Variables) -> None:
             _mark_unforced(flow, handler, inside)
     flow.depth -= 1
     flow.cut = None if None in cuts else next((cut for cut in cuts if cut and cut.how != "skip"), cuts[0])
-    _catch(flow, node, tried, [handler for handler in silent if not _leaves_a_trace(flow, node, handler, tried)], start)
+    _catch(flow, node, tried, [handler for handler in silent if not leaves_a_trace(flow, node, handler, tried)], start)
 
 
 def _throws(cut: Cut | None) -> bool:
@@ -113,46 +114,3 @@ def _catches(handler: Handler, throws: str) -> bool:
     if throws == form.RECORDED:
         return False
     return throws in handler.catches or (form.ANY_ERROR in handler.catches and throws not in handler.misses)
-
-
-def _leaves_a_trace(flow: Flow, node: form.Try, handler: Handler, tried: list[Seen]) -> bool:
-    """Whether later code could tell that the handler ran, as a retry loop or a list of errors can."""
-    if node.otherwise:
-        return True
-    after_check = _from_first_check(node.body, tried)
-    for inner in walk([*after_check, *handler.body]):
-        if type(inner) is form.Store or (type(inner) is form.Exit and inner.value is not None):
-            return True
-    if any(type(inner) is form.Exit and inner.how != "skip" for inner in walk(after_check)):
-        return True
-    work = Usage([statement for statement in handler.body if type(unwrapped(statement)) not in (form.Log, form.Check)])
-    if handler.name in work.reads:
-        return True
-    tail = [
-        statement
-        for statement in after_check[1:]
-        if type(unwrapped(statement)) not in (form.Check, form.Log, form.Fail)
-    ]
-    touched = {*work.reads, *work.writes, *Usage(tail).writes, *_receivers(tail)}
-    if after_check and type(after_check[0]) in (form.Branch, form.Loop, form.Scope, form.Try):
-        touched |= {*Usage(after_check[:1]).writes, *_receivers(after_check[:1])}
-    if flow is not flow.top:
-        return bool(touched & flow.top.usage.reads)
-    # A helper's caller may look at whatever it passed in.
-    given = () if flow.is_test else flow.function.parameters
-    return bool(touched & {*given, *reads_after(flow.function.body, node)})
-
-
-def _from_first_check(body: list[Node], tried: list[Seen]) -> list[Node]:
-    """The statements that a failed check would cut short."""
-    spans = {seen.span for seen in tried}
-    for index, statement in enumerate(body):
-        if any(getattr(node, "span", None) in spans for node in walk([statement])):
-            return body[index:]
-    return body
-
-
-def _receivers(statements: list[Node]) -> set[str]:
-    """The variables whose methods are called, as in `passed.append(case)`."""
-    callees = [node.callee for node in walk(statements) if type(node) is form.Call and node.callee is not None]
-    return Usage([callee for callee in callees if type(callee) is form.Attr]).reads

@@ -61,6 +61,8 @@ class Flow:
         # The manager of the enclosing block that expects an exception.
         self.expecting: Span | None = None
         self.left_early = False
+        # Calls so far to functions that always throw. Those are not cuts: a subclass may override such a method.
+        self.certain_throws = 0
         self.has_effects = False
         self.returned: list[Value] = []
         self.muffled: form.Try | None = None

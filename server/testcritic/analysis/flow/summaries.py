@@ -28,6 +28,8 @@ def summarise(flow: Flow) -> Summary:
             summary.ends = "skip"
         elif any(seen.kind == "failure" and not seen.depth for seen in flow.seen):
             summary.ends = "fail"
+        elif cut is not None and cut.how == "throw":
+            summary.ends = "throw"
     if flow.is_test:
         summary.muffled = _muffler(flow)
     else:

@@ -1,0 +1,52 @@
+"""Decides whether later code could tell that a handler ran, as a retry loop or a list of errors can."""
+
+from testcritic.analysis import form
+from testcritic.analysis.evidence import Seen
+from testcritic.analysis.flow.state import Flow
+from testcritic.analysis.form import Handler, Node
+from testcritic.analysis.walk import Usage, nodes_after, reads_after, unwrapped, walk
+
+_ONLY_LOOK = (form.Check, form.Log, form.Fail)
+_COMPOUND = (form.Branch, form.Loop, form.Scope, form.Try)
+
+
+def leaves_a_trace(flow: Flow, node: form.Try, handler: Handler, tried: list[Seen]) -> bool:
+    work = Usage([statement for statement in handler.body if type(unwrapped(statement)) not in _ONLY_LOOK])
+    if node.otherwise or handler.name in work.reads:
+        return True
+    if flow.is_test and not flow.depth and not node.final and not nodes_after(flow.function.body, node):
+        return any(type(inner) is form.Store for inner in walk(handler.body))
+    cut_short = _from_first_check(node.body, tried)
+    if any(map(_is_visible, walk([*cut_short, *handler.body]))) or any(map(_leaves, walk(cut_short))):
+        return True
+    skipped = [s for index, s in enumerate(cut_short) if type(s) in _COMPOUND or index]
+    skipped = [statement for statement in skipped if type(unwrapped(statement)) not in _ONLY_LOOK]
+    touched = {*work.reads, *work.writes, *Usage(skipped).writes, *_receivers(skipped)}
+    if flow is not flow.top:
+        return bool(touched & flow.top.usage.reads)
+    # A helper's caller may look at whatever it passed in.
+    given = () if flow.is_test else flow.function.parameters
+    return bool(touched & {*given, *reads_after(flow.function.body, node)})
+
+
+def _is_visible(node: Node | Handler) -> bool:
+    return type(node) is form.Store or (type(node) is form.Exit and node.value is not None)
+
+
+def _leaves(node: Node | Handler) -> bool:
+    return type(node) is form.Exit and node.how != "skip"
+
+
+def _from_first_check(body: list[Node], tried: list[Seen]) -> list[Node]:
+    """The statements that a failed check would cut short."""
+    spans = {seen.span for seen in tried}
+    for index, statement in enumerate(body):
+        if any(getattr(node, "span", None) in spans for node in walk([statement])):
+            return body[index:]
+    return body
+
+
+def _receivers(statements: list[Node]) -> set[str]:
+    """The variables whose methods are called, as in `passed.append(case)`."""
+    callees = [node.callee for node in walk(statements) if type(node) is form.Call]
+    return Usage([callee for callee in callees if type(callee) is form.Attr]).reads
