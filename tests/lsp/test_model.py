@@ -80,7 +80,7 @@ def test_cancelling_the_progress_ends_the_call(start, model_server):
     editor.run(editor.actions(CART, 0, only=["source"])["Critique this file"])
     model_server.wait_for_calls(1)
     editor.status(CART, state="working")
-    [begin] = editor.sent("$/progress")
+    [begin] = [one for one in editor.sent("$/progress") if "Reading" in one["value"].get("message", "")]
     assert begin["value"]["cancellable"]
     editor.notify("window/workDoneProgress/cancel", token=begin["token"])
     assert editor.status(CART, state="ready")["unread"] == 2

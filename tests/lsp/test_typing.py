@@ -1,6 +1,7 @@
 """What the editor shows with no model: on open, and as the user types."""
 
 import json
+import os
 
 import pytest
 
@@ -167,3 +168,17 @@ def test_saving_a_helper_refreshes_the_tests_that_use_it(start):
     editor.save("checks.py")
     [finding] = editor.diagnostics("test_helped.py", bool)
     assert finding["code"] == "no-check"
+
+
+def test_a_go_toolchain_that_hangs_holds_up_neither_python_nor_the_exit(start, tmp_path, monkeypatch):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    write_files(tmp_path, {"bin/go": f"#!/bin/sh\nread line < '{pipe}'\n"}).joinpath("bin/go").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    editor = start("--no-model")
+    editor.open(STOCK)
+    with pipe.open("w"):
+        editor.open(CART)
+        assert marks(editor.diagnostics(CART)) == ANALYSED
+        editor.wait(lambda: "stock_test.go" in str(editor.sent("$/progress")))
+        assert editor.quit() == 0

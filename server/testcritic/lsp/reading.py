@@ -29,16 +29,16 @@ class Reading:
 
     @classmethod
     async def prepare(
-        cls, document: Document, source: Source, settings: Settings, front_ends: FrontEndThread
+        cls, document: Document, source: Source, settings: Settings, front_end: FrontEndThread
     ) -> "Reading":
-        analysed = await front_ends.run(analyse, source, settings)
-        plan = await front_ends.run(make_plan, analysed, ())
+        analysed = await front_end.run(analyse, source, settings)
+        plan = await front_end.run(make_plan, analysed, ())
         ids = list(dict.fromkeys(test.id for test in analysed.result.tests))
         for start in range(0, len(ids), _TESTS_AT_A_TIME):
-            part = await front_ends.run(make_plan, analysed, ids[start : start + _TESTS_AT_A_TIME])
+            part = await front_end.run(make_plan, analysed, ids[start : start + _TESTS_AT_A_TIME])
             plan = replace(plan, questions=plan.questions + part.questions)
         if analysed.listing:
-            document.prompt_dependencies = frozenset(await front_ends.run(analysed.listing.dependencies))
+            document.prompt_dependencies = frozenset(await front_end.run(analysed.listing.dependencies))
         return cls(document, source, settings, plan)
 
     @property

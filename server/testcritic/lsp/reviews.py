@@ -145,7 +145,7 @@ class Reviews:
             if not document.loaded or not document.loaded.settings.use_model:
                 return None
             settings, source = document.loaded.settings, source or document.draft.source
-            reading = await Reading.prepare(document, source, settings, self._session.front_ends)
+            reading = await Reading.prepare(document, source, settings, self._session.thread_of(document))
             reading.take(await self._judges.recall(reading.plan_for(reading.unread), source, settings))
         reading.drop_outdated()
         self._show(document)

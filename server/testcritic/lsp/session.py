@@ -2,7 +2,9 @@
 
 import asyncio
 import os
+from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from tempfile import TemporaryDirectory
 
@@ -12,13 +14,14 @@ from pygls.uris import to_fs_path
 from testcritic.discovery import find_targets
 from testcritic.errors import UsageError
 from testcritic.incremental import Snapshot, reanalyse
-from testcritic.languages import LANGUAGE_BY_SUFFIX, close_languages, language_for, refresh_languages
+from testcritic.languages import LANGUAGE_BY_SUFFIX, close_languages, language_for
 from testcritic.lsp.document import Document, Draft
 from testcritic.lsp.editor import Editor
 from testcritic.lsp.options import Configuration, Loaded
 from testcritic.lsp.threads import FrontEndThread, Tasks
 from testcritic.lsp.view import View
 from testcritic.project import Project, find_root
+from testcritic.review import language_name
 from testcritic.settings import SettingsError
 
 # After this long without a keystroke, a partial analysis is confirmed by a whole one.
@@ -44,7 +47,7 @@ class Session:
         self._views: dict[str, View | None] = {}
         # In the order of their last use.
         self.documents: dict[str, Document] = {}
-        self.front_ends = FrontEndThread()
+        self._threads: defaultdict[str, FrontEndThread] = defaultdict(FrontEndThread)
         self.tasks = Tasks(lambda error: editor.warn(f"Internal error ({error!r}). Please report it, with the log."))
 
     def open(self, uri: str, language_id: str, text: str, version: int) -> Document:
@@ -52,6 +55,7 @@ class Session:
         draft = Draft(path or self._untitled_path(language_id), text, version)
         document = self.documents[uri] = Document(uri, draft, is_untitled=path is None)
         self.tasks.start((uri, "analysis"), self._keep_analysed(document))
+        self.tasks.start((uri, "wait"), self._show_a_long_wait(document))
         return document
 
     def change(self, document: Document, text: str, version: int) -> None:
@@ -61,7 +65,7 @@ class Session:
         self._analyse_soon(document)
 
     def close(self, uri: str) -> None:
-        self.tasks.cancel((uri, "analysis"), (uri, "pause"))
+        self.tasks.cancel((uri, "analysis"), (uri, "pause"), (uri, "wait"))
         self._views.pop(uri, None)
         if self.documents.pop(uri, None):
             self._editor.forget(uri)
@@ -85,8 +89,9 @@ class Session:
         paths = {spelling for path in changed for spelling in (path, os.path.realpath(path))}
         documents = list(self.documents.values())
         self._configuration.forget_files()
-        await self.front_ends.run(refresh_languages)
-        settings = [await self.front_ends.run(self._settings_of, document) for document in documents]
+        for thread, document in {self.thread_of(document): document for document in documents}.items():
+            await thread.run(_refresh_front_end, document)
+        settings = [await self.thread_of(document).run(self._settings_of, document) for document in documents]
         stale = [
             document
             for document, loaded in zip(documents, settings, strict=True)
@@ -108,9 +113,15 @@ class Session:
 
     async def close_all(self) -> None:
         await self.tasks.cancel_all()
-        await self.front_ends.run(close_languages)
+        # A front end that is still busy is not waited for. Its subprocess ends when its input closes.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(*(thread.drained() for thread in self._threads.values())), 1)
+            close_languages()
         if "_empty_folder" in self.__dict__:
             self._empty_folder.cleanup()
+
+    def thread_of(self, document: Document) -> FrontEndThread:
+        return self._threads[language_name(document.path)]
 
     def is_open(self, document: Document) -> bool:
         return self.documents.get(document.uri) is document
@@ -122,16 +133,24 @@ class Session:
 
     async def _keep_analysed(self, document: Document) -> None:
         """Keystrokes that arrive during an analysis are taken together by the next."""
+        thread = self.thread_of(document)
         while not document.is_current:
             draft, is_whole, document.needs_whole = document.draft, document.needs_whole, False
             if is_whole:
-                loaded, snapshot = await self.front_ends.run(self._analyse_whole, document, draft)
+                loaded, snapshot = await thread.run(self._analyse_whole, document, draft)
             elif loaded := document.loaded:
-                snapshot = await self.front_ends.run(reanalyse, document.listed, draft.source, loaded.settings)
+                snapshot = await thread.run(reanalyse, document.listed, draft.source, loaded.settings)
             else:
                 snapshot = None
             document.accept(draft, loaded, snapshot)
         self.show(document)
+
+    async def _show_a_long_wait(self, document: Document) -> None:
+        """The first Go file waits for its front end to be built, and should not look clean meanwhile."""
+        await asyncio.sleep(PAUSE_SECONDS)
+        if document.uri not in self._views:
+            async with self._editor.progress(f"Preparing to analyse {os.path.basename(document.path)}"):
+                await self.view(document)
 
     async def _confirm_after_pause(self, document: Document) -> None:
         await asyncio.sleep(PAUSE_SECONDS)
@@ -142,7 +161,7 @@ class Session:
         asyncio.get_running_loop().call_soon(self.show, document)
 
     def _analyse_whole(self, document: Document, draft: Draft) -> tuple[Loaded | None, Snapshot | None]:
-        refresh_languages()
+        _refresh_front_end(document)
         loaded = self._settings_of(document)
         if loaded is None:
             return None, None
@@ -169,6 +188,13 @@ def path_of(uri: str) -> str | None:
     """None for a buffer that is no file. Neovim calls an unnamed one `file://`."""
     path = to_fs_path(uri)
     return os.path.normpath(path) if path and os.path.basename(path) else None
+
+
+def _refresh_front_end(document: Document) -> None:
+    # The analysis reports a front end that cannot be loaded.
+    with suppress(ImportError):
+        if language := language_for(document.path):
+            language.refresh()
 
 
 def _is_test_file(document: Document, project: Project) -> bool:

@@ -15,10 +15,10 @@ logger = logging.getLogger(__name__)
 
 
 class FrontEndThread:
-    """Front ends take one call at a time and may block, so they are used from this thread alone."""
+    """A front end takes one call at a time and may block, as Go's does while it is built. So each has a thread."""
 
     def __init__(self) -> None:
-        self._executor = ThreadPoolExecutor(max_workers=1, thread_name_prefix="front-ends")
+        self._executor = ThreadPoolExecutor(max_workers=1, thread_name_prefix="front-end")
 
     def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> "asyncio.Future[T]":
         """The call is queued at once, whether or not the result is awaited."""
@@ -32,6 +32,9 @@ class FrontEndThread:
                 gc.enable()
 
         return asyncio.wrap_future(self._executor.submit(without_collecting))
+
+    async def drained(self) -> None:
+        await self.run(lambda: None)
 
 
 class JudgeThread:
