@@ -101,3 +101,21 @@ def test_nothing_from_outside_the_root_is_sent(tmp_path):
     texts = [opening for _, opening in openings(listing, listing.tests[0])]
     assert "func (c Cart) Total(p Printer) int" in texts
     assert "func Add(cents int) int" not in texts
+
+
+def test_long_tables_and_distant_helpers_are_background(tmp_path):
+    text = (
+        'package shop\nimport "testing"\n'
+        + "var rows = []int{\n"
+        + "1,\n" * 40
+        + "}\n"
+        + "func near() { middle() }\nfunc middle() { far() }\nfunc far() { farthest() }\nfunc farthest() {}\n"
+        + "func TestRows(t *testing.T) { for range rows { near() } }\n"
+    )
+    listing = analysed(write_module(tmp_path, {"shop_test.go": text}), "shop_test.go").listing
+    assert openings(listing, listing.tests[0])[1:] == [
+        ("background", "var rows = []int{"),
+        ("helper", "func near()"),
+        ("helper", "func middle()"),
+        ("background", "func far()"),
+    ]

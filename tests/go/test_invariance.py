@@ -19,7 +19,7 @@ def rename(text, chance):
     declared = set(re.findall(r"\b([a-z]\w*)(?:, \w+)? :=", text)) | {"t"}
     names = {name: f"v{chance.randrange(10**6)}" for name in sorted(declared) if not name.startswith("want")}
     # Strings, comments and selected names are matched first, so that they are left alone.
-    return re.sub(r'"[^"\n]*"|//.*|\.\w+|\w+', lambda word: names.get(word[0], word[0]), text)
+    return re.sub(r'"[^"\n]*"|//.*|\.(?!t\b)\w+|\w+', lambda word: names.get(word[0], word[0]), text)
 
 
 def reformat(text, chance):

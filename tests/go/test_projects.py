@@ -123,6 +123,11 @@ def test_a_helper_from_another_module_is_opaque_until_the_user_names_it(shop):
     assert judge(shop, "shop_test.go") == {"TestHelper": "sound"}
 
 
+def test_a_handle_of_an_unknown_type_is_no_false_alarm(shop):
+    text = importing("example.org/kit").replace("kit.Expect(t, Count(), 1)", 'kit.Current().Fatalf("%d", Count())')
+    assert judge(write_files(shop, {"shop_test.go": text}), "shop_test.go") == {"TestHelper": "opaque"}
+
+
 def test_needs_no_module_and_survives_broken_neighbours(shop):
     (shop / "go.mod").unlink()
     write_files(shop, {"broken.go": "package shop\nfunc Half( {\n", "empty.go": "", "other.go": "package other\n"})

@@ -9,17 +9,11 @@ import (
 // assertion lowers one of testify's, given the arguments after `t`.
 func (l *lowering) assertion(c *ast.CallExpr, name string, arguments []ast.Expr, stops bool) node {
 	at := l.span(c)
-	isMarker := len(arguments) > 0 && (name == "True" && isNamed(arguments[0], "false") || name == "False" && isNamed(arguments[0], "true"))
-	if name == "Fail" || name == "FailNow" || isMarker {
+	if alwaysFails(name, arguments) {
 		return fail(at, l.expressions(arguments), stops)
 	}
-	if name == "NotEqual" && len(arguments) >= 2 {
-		if a, b, differ := l.differInType(arguments[0], arguments[1]); differ {
-			return misuse(at, "mismatched-types", l.expressions(arguments), a, b)
-		}
-	}
-	if name == "NotNil" && len(arguments) > 0 && isNeverNil(l.typeOf(arguments[0])) && !isReceive(arguments[0]) {
-		return misuse(at, "never-nil", l.expressions(arguments), typeName(l.typeOf(arguments[0])))
+	if mistake := l.settledByTypes(at, name, arguments); mistake != nil {
+		return mistake
 	}
 	if strings.HasPrefix(name, "Panics") {
 		if block := l.panickingBlock(c, arguments); block != nil {
@@ -47,14 +41,34 @@ func (l *lowering) assertion(c *ast.CallExpr, name string, arguments []ast.Expr,
 	return check(at, holds, stops, message)
 }
 
+func alwaysFails(name string, arguments []ast.Expr) bool {
+	if name == "Fail" || name == "FailNow" || len(arguments) == 0 {
+		return strings.HasPrefix(name, "Fail")
+	}
+	return name == "True" && isNamed(arguments[0], "false") || name == "False" && isNamed(arguments[0], "true")
+}
+
+// settledByTypes finds an assertion that holds for all values of its operands' types.
+func (l *lowering) settledByTypes(at span, name string, arguments []ast.Expr) node {
+	if name == "NotEqual" && len(arguments) >= 2 {
+		if a, b, differ := l.differInType(arguments[0], arguments[1]); differ {
+			return misuse(at, "mismatched-types", l.expressions(arguments), a, b)
+		}
+	}
+	if name == "NotNil" && len(arguments) > 0 && isNeverNil(l.typeOf(arguments[0])) && !isReceive(arguments[0]) {
+		return misuse(at, "never-nil", l.expressions(arguments), typeName(l.typeOf(arguments[0])))
+	}
+	return nil
+}
+
 // panickingBlock lowers `assert.Panics(t, func() {…})` as a block that must throw, if the function has checks of its own.
 func (l *lowering) panickingBlock(c *ast.CallExpr, arguments []ast.Expr) node {
 	leaves := func(n ast.Node) bool { _, isDefer := n.(*ast.DeferStmt); return isDefer || isReturn(n) }
 	for _, argument := range arguments {
 		literal, ok := argument.(*ast.FuncLit)
 		if ok && len(literal.Body.List) > 1 && containsCall(literal, l.mayFail) && !contains(literal, leaves) {
-			at := l.source.between(c.Pos(), literal.Type.End())
-			return node{"Scope", at, check(l.span(c), other(), false, nil), l.body(literal.Type, literal.Body, true), "", "yes"}
+			header, body := l.source.between(c.Pos(), literal.Type.End()), l.body(literal.Type, literal.Body, true)
+			return node{"Scope", header, check(l.span(c), other(), false, nil), body, "", "yes"}
 		}
 	}
 	return nil
@@ -129,6 +143,9 @@ func (l *lowering) binaryAssertion(name string, a, b ast.Expr) node {
 		if l.kind(a) == "str" {
 			return l.substring(a, b)
 		}
+	case "InDelta":
+		// It takes two NaNs for equal.
+		return either(compare("==", l.expression(a), l.expression(b), true), otherOfKind("bool"))
 	case "ElementsMatch", "Subset", "WithinDuration", "IsType":
 		return l.sameContents(a, b)
 	}

@@ -10,6 +10,9 @@ func (l *lowering) assignment(s *ast.AssignStmt) []node {
 	if s.Tok != token.ASSIGN && s.Tok != token.DEFINE {
 		return l.store(s.Lhs[0], otherOfKind(l.kind(s.Lhs[0]), l.expression(s.Lhs[0]), l.expression(s.Rhs[0])))
 	}
+	if mistake := l.blankResult(s); mistake != nil {
+		return []node{mistake}
+	}
 	return l.assignAll(s.Lhs, s.Rhs)
 }
 

@@ -35,7 +35,8 @@ func (l *lowering) ifStatement(s *ast.IfStmt) []node {
 	lowered := append(l.statement(s.Init), l.unforcedError(s)...)
 	var arms []arm
 	for {
-		arms = append(arms, arm{l.span(s.Cond), l.expression(s.Cond), l.branchBody(s.Body.List), l.asksPlatform(s.Cond) || l.isSwitch(s)})
+		platform := l.asksPlatform(s.Cond) || l.isSwitch(s)
+		arms = append(arms, arm{l.span(s.Cond), l.expression(s.Cond), l.branchBody(s.Body.List), platform})
 		next, ok := s.Else.(*ast.IfStmt)
 		if !ok || next.Init != nil {
 			break

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"regexp"
+	"slices"
 )
 
 func (l *lowering) call(c *ast.CallExpr) node {
@@ -31,6 +32,10 @@ func (l *lowering) call(c *ast.CallExpr) node {
 }
 
 func (l *lowering) plainCall(c *ast.CallExpr, to target) node {
+	if to.function != nil && signatureOf(to.function).TypeParams() != nil {
+		// Generic code may call the methods of whatever it is given.
+		return call(l.span(c), nil, l.values(c.Args), l.kind(c))
+	}
 	if to.name != "" {
 		return call(l.span(c), nil, l.operands(c, to), l.kind(c))
 	}
@@ -44,6 +49,9 @@ func (l *lowering) conversion(c *ast.CallExpr) node {
 		if is[*types.Signature](to) {
 			return l.exposed(c, value)
 		}
+		return value
+	}
+	if basic, ok := to.Underlying().(*types.Basic); ok && basic.Kind() == types.Int64 && l.isLength(c.Args[0]) {
 		return value
 	}
 	return otherOfKind(l.kind(c), value)
@@ -114,7 +122,7 @@ func parameterType(signature *types.Signature, index int, spread bool) types.Typ
 }
 
 func (l *lowering) helperCall(c *ast.CallExpr, to target) node {
-	if to.function == nil {
+	if to.function == nil || l.onlyPrepares(c, to) {
 		return nil
 	}
 	helper := l.helperFor(c.Fun, to.function, l.givesHandle(c, to))
@@ -129,7 +137,8 @@ func (l *lowering) helperCall(c *ast.CallExpr, to target) node {
 	}
 	if !l.runsAsWritten(c, to) {
 		if found, _ := l.doc.locate(to.function); l.doc.hasVariants(found) && l.doc.takesHandle(to.function) {
-			operands = append(operands, fallback(unknown(l.span(c), "`"+to.name+"`, which has another body under other build tags")))
+			doubt := unknown(l.span(c), "`"+to.name+"`, which has another body under other build tags")
+			operands = append(operands, fallback(doubt))
 		}
 		return call(l.span(c), nil, append(operands, helper), l.kind(c))
 	}
@@ -143,6 +152,35 @@ func (l *lowering) helperCall(c *ast.CallExpr, to target) node {
 	}
 	return call(l.span(c), helper, operands, l.kind(c))
 }
+
+// onlyPrepares is true of `mustDecode("00ff")`: it may panic, but never because of the code under test.
+func (l *lowering) onlyPrepares(c *ast.CallExpr, to target) bool {
+	isVariable := func(e ast.Expr) bool { return l.info.Types[e].Value == nil || !l.isLiteral(e) }
+	if to.receiver != nil || len(c.Args) == 0 || l.dropped == c || slices.ContainsFunc(c.Args, isVariable) {
+		return false
+	}
+	helper := l.doc.testFunction(to.function)
+	return helper != nil && !contains(helper.function, helper.reachesBeyondDecoding)
+}
+
+func (l *lowering) reachesBeyondDecoding(n ast.Node) bool {
+	id, isName := n.(*ast.Ident)
+	if !isName || l.info.Defs[id] != nil || id == l.function.Name || id.Name == "_" {
+		return false
+	}
+	object := l.info.Uses[id]
+	if _, isImport := object.(*types.PkgName); object == nil || isImport {
+		return !isImport
+	}
+	if object.Pkg() == nil || encloses(l.function, object.Pos()) {
+		return false
+	}
+	return !decodingPackages[object.Pkg().Path()] || l.isUnderTest(object.Pkg().Path())
+}
+
+// Given a literal, these see nothing that the code under test has made, as `os` or `net/http` might.
+var decodingPackages = set("bytes", "crypto/x509", "encoding/base64", "encoding/hex", "encoding/pem", "fmt", "math/big",
+	"net/netip", "net/url", "regexp", "strconv", "strings", "time")
 
 // runsAsWritten reports whether the helper's body tells what this call does with these arguments.
 func (l *lowering) runsAsWritten(c *ast.CallExpr, to target) bool {
@@ -164,45 +202,4 @@ func (l *lowering) runsAsWritten(c *ast.CallExpr, to target) bool {
 	}
 	found, _ := l.doc.locate(to.function)
 	return !l.doc.hasVariants(found)
-}
-
-var (
-	checkName       = regexp.MustCompile(`^(?i:must|check|assert|expect|verify|require|ensure)([A-Z_\d]|$)`)
-	assertingOwners = set("assert", "require", "must", "should", "quicktest", "qt", "is", "test", "td", "verify", "expect")
-)
-
-// unreadableCall lowers a call that may hold a check, in code that is not at hand. It is nil for any other call.
-func (l *lowering) unreadableCall(c *ast.CallExpr, to target) node {
-	at, callee := l.span(c), types.ExprString(c.Fun)
-	isRead := to.function != nil && !isAbstract(to.function)
-	if _, isLiteral := l.origin(c.Fun).(*ast.FuncLit); isRead || isLiteral {
-		return nil
-	}
-	givenHandle := l.givesHandle(c, target{})
-	if to.function == nil && l.looksLikeAssertion(to, givenHandle) {
-		return check(at, other(l.operands(c, to)...), false, nil)
-	}
-	isUnresolved := to.function == nil && to.name != ""
-	isUndeclared := isUnresolved && to.receiver == nil && to.owner == ""
-	if givenHandle || isUndeclared && checkName.MatchString(to.name) || isUnresolved && l.isOnSuite(to.receiver) {
-		return otherOfKind(l.kind(c), fallback(unknown(at, "`"+callee+"`, whose code cannot be read")), l.plainCall(c, to))
-	}
-	return nil
-}
-
-func isAbstract(function *types.Func) bool {
-	receiver := signatureOf(function).Recv()
-	return receiver != nil && is[*types.Interface](receiver.Type())
-}
-
-// looksLikeAssertion knows the habits of other assertion libraries: `assert.Equal(t, …)`, `is.New(t).True(…)`.
-func (l *lowering) looksLikeAssertion(to target, givenHandle bool) bool {
-	if to.receiver == nil {
-		return givenHandle && to.name != "New" && (assertingOwners[usualName(to.owner)] || to.owner != "" && checkName.MatchString(to.name))
-	}
-	if !isAssertionName(to.name) && !checkName.MatchString(to.name) && to.name != "NoErr" && to.name != "Fatal" && to.name != "Fatalf" {
-		return false
-	}
-	made, isMade := l.origin(to.receiver).(*ast.CallExpr)
-	return givenHandle || l.isOnSuite(to.receiver) || isMade && l.givesHandle(made, target{})
 }

@@ -17,6 +17,9 @@ func (l *lowering) comparison(op string, left, right ast.Expr) node {
 		return negatedIf(op == "!=", l.sameContents(a, b))
 	}
 	a, b := l.expression(left), l.expression(right)
+	if c, ok := l.origin(left).(*ast.CallExpr); ok && op == "<" && l.isZero(right) && l.isLibraryCall(c, "math.Abs") {
+		a = otherOfKind("uint", a)
+	}
 	if l.boxes(l.typeOf(left), l.typeOf(right)) || l.boxes(l.typeOf(right), l.typeOf(left)) {
 		return compare(op, other(a), other(b), false)
 	}
@@ -35,7 +38,9 @@ func (l *lowering) nilTest(op string, e ast.Expr) node {
 	}
 	if isContainer(l.typeOf(e)) {
 		// The form has one empty list, where Go has a nil one too.
-		value = other(value)
+		if value = other(value); l.isMade(e) {
+			value = built("object", value)
+		}
 	}
 	if op == "==" {
 		return compare("is", value, constant(nil), false)
@@ -43,31 +48,44 @@ func (l *lowering) nilTest(op string, e ast.Expr) node {
 	return compare("is not", value, constant(nil), false)
 }
 
+// isMade reports whether e can only be a literal, or the result of `make` or `new`.
+func (l *lowering) isMade(e ast.Expr) bool {
+	switch origin := l.origin(e).(type) {
+	case *ast.UnaryExpr:
+		_, isLiteral := origin.X.(*ast.CompositeLit)
+		return isLiteral
+	case *ast.CallExpr:
+		return l.info.Types[origin.Fun].IsBuiltin() && (isNamed(origin.Fun, "make") || isNamed(origin.Fun, "new"))
+	case *ast.CompositeLit:
+		return true
+	}
+	return false
+}
+
 var differences = set(cmpDiff, "bytes.Compare", "strings.Compare", "slices.Compare")
 
 // contentsCompared returns a and b for `string(a) == string(b)` on slices, and for `cmp.Diff(a, b) == ""` and its like.
 func (l *lowering) contentsCompared(left, right ast.Expr) (a, b ast.Expr) {
-	converted := func(e ast.Expr) ast.Expr {
-		if c, ok := e.(*ast.CallExpr); ok && isNamed(c.Fun, "string") && len(c.Args) == 1 && is[*types.Slice](l.typeOf(c.Args[0])) {
-			return c.Args[0]
-		}
-		return nil
-	}
-	if a, b = converted(left), converted(right); a != nil && b != nil {
+	if a, b = l.sliceAsString(left), l.sliceAsString(right); a != nil && b != nil {
 		return a, b
 	}
 	c, isCall := l.origin(left).(*ast.CallExpr)
 	if zero, ok := right.(*ast.BasicLit); !ok || zero.Value != "0" && zero.Value != `""` || !isCall || len(c.Args) != 2 {
 		return nil, nil
 	}
-	if to := l.target(c.Fun); differences[to.qualified()] && !l.isUnderTest(to.owner) && l.isSameVariable(c.Args[0], c.Args[1]) {
+	to, compared := l.target(c.Fun), l.alias(c.Args[0])
+	if differences[to.qualified()] && !l.isUnderTest(to.owner) && compared != nil && compared == l.alias(c.Args[1]) {
 		return c.Args[0], c.Args[1]
 	}
 	return nil, nil
 }
 
-func (l *lowering) isSameVariable(a, b ast.Expr) bool {
-	return l.local(a) != nil && l.local(b) != nil && l.alias(ast.Unparen(a).(*ast.Ident)) == l.alias(ast.Unparen(b).(*ast.Ident))
+func (l *lowering) sliceAsString(e ast.Expr) ast.Expr {
+	c, ok := e.(*ast.CallExpr)
+	if ok && isNamed(c.Fun, "string") && len(c.Args) == 1 && is[*types.Slice](l.typeOf(c.Args[0])) {
+		return c.Args[0]
+	}
+	return nil
 }
 
 // deepEqual lowers `reflect.DeepEqual` and its like. For numbers and strings of one type it is `==`.

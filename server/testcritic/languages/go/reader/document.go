@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // A document is the test file that is being asked about, saved or not.
@@ -21,6 +22,7 @@ type document struct {
 
 	checked  *pkg
 	bodies   map[*declaration]*types.Info
+	studied  map[*declaration]*lowering
 	carriers map[types.Type]bool
 	variants map[*declaration]bool
 	used     map[string]bool
@@ -55,12 +57,14 @@ func openDocument(w *workspace, path, text string, checks []string, previous *do
 		workspace: w, source: f.source, checks: checks, testsByID: map[string]*test{},
 		bodies: map[*declaration]*types.Info{}, carriers: map[types.Type]bool{},
 		reached: map[*declaration]bool{}, reported: map[string]bool{},
-		variants: map[*declaration]bool{}, used: map[string]bool{},
+		variants: map[*declaration]bool{}, used: map[string]bool{}, studied: map[*declaration]*lowering{},
 	}
 	var broken scanner.ErrorList
 	if errors.As(f.source.broken, &broken) {
-		at := f.source.lines.PositionFor(f.source.lines.Pos(broken[0].Pos.Offset), false)
-		d.problem = fmt.Sprintf("Syntax error on line %d: %s. Fix it, and the file's tests will be read.", at.Line, broken[0].Msg)
+		// Errors come sorted by the positions that `//line` directives give.
+		first := slices.MinFunc(broken, func(a, b *scanner.Error) int { return a.Pos.Offset - b.Pos.Offset })
+		line := 1 + strings.Count(text[:min(first.Pos.Offset, len(text))], "\n")
+		d.problem = fmt.Sprintf("Syntax error on line %d: %s. Fix it, and the tests will be read.", line, first.Msg)
 		return d
 	}
 	d.listTests()
@@ -105,6 +109,21 @@ func (d *document) locate(object types.Object) (located, bool) {
 		}
 	}
 	return located{}, false
+}
+
+// testFunction opens a function of the tests for questions. It is nil for any other, and for one with no body.
+func (d *document) testFunction(function *types.Func) *lowering {
+	if function == nil || !d.isTestCode(function) {
+		return nil
+	}
+	found, ok := d.locate(function)
+	if !ok || found.function == nil || found.function.Body == nil {
+		return nil
+	}
+	if d.studied[found.declaration] == nil {
+		d.studied[found.declaration] = newLowering(d, found)
+	}
+	return d.studied[found.declaration]
 }
 
 func (d *document) typesOf(found located) *types.Info {

@@ -21,11 +21,12 @@ var (
 		"testing/slogtest.TestHandler")
 	// Their functions change nothing.
 	purePackages = set("strings", "bytes", "errors", "math", "strconv", "unicode", "unicode/utf8")
-	judgeName    = regexp.MustCompile(`^(?i:check|verify|validate|assert|expect|is|has|equal|same|match)(s|es)?([A-Z_\d]|$)`)
 )
 
+var judgeName = regexp.MustCompile(`^(?i:check|verify|validate|assert|expect|is|has|equal|same|match)e?s?([A-Z_\d]|$)`)
+
 // droppedResult lowers a statement that calls a function for nothing but its result. It is nil for any other.
-func (l *lowering) droppedResult(c *ast.CallExpr) node {
+func (l *lowering) droppedResult(statement ast.Node, c *ast.CallExpr) node {
 	to := l.target(c.Fun)
 	if l.frame.isProbe || l.isDeclaredCheck(c, to) {
 		return nil
@@ -35,17 +36,39 @@ func (l *lowering) droppedResult(c *ast.CallExpr) node {
 		kind = "error"
 	}
 	if l.isHandleMethod(to) && to.name == "Failed" {
-		l.offerEdit(c, "Call `Fail`", l.source.text(to.receiver)+".Fail()")
-		return dropped(l.span(c), call(l.span(c), nil, nil, kind))
+		l.offerEdit(statement, "Call `Fail`", l.source.text(to.receiver)+".Fail()")
+		return dropped(l.span(statement), call(l.span(c), nil, nil, kind))
 	}
 	if isJudge(to) && !l.isUnderTest(to.owner) && !l.reportsByItself(c) {
 		if kind != "error" {
 			kind = "bool"
 		}
-		return l.discard(c, c, kind)
+		return l.discard(statement, c, kind)
+	}
+	if kind == "str" && strings.HasPrefix(strings.ToLower(to.name), "diff") {
+		kind = "bool"
 	}
 	if (kind == "bool" || kind == "error") && !l.givesHandle(c, to) && l.onlyJudges(c, to) {
-		return l.discard(c, c, kind)
+		return l.discard(statement, c, kind)
+	}
+	return nil
+}
+
+// blankResult lowers `_ = got == want` and `_ = reflect.DeepEqual(got, want)`. Go rejects a bare comparison, so this
+// is how one is dropped. It is nil for anything else, such as a test that a type is comparable.
+func (l *lowering) blankResult(s *ast.AssignStmt) node {
+	if len(s.Lhs) != 1 || !isNamed(s.Lhs[0], "_") || l.frame.isProbe || l.doc.testsCompiler() {
+		return nil
+	}
+	switch e := ast.Unparen(s.Rhs[0]).(type) {
+	case *ast.BinaryExpr:
+		if (e.Op == token.EQL || e.Op == token.NEQ) && l.kind(e.X) != "" && l.info.Types[e].Value == nil {
+			return node{"Discard", l.span(s), l.expression(e)}
+		}
+	case *ast.CallExpr:
+		if isJudge(l.target(e.Fun)) && !buildsError[l.target(e.Fun).qualified()] {
+			return l.droppedResult(s, e)
+		}
 	}
 	return nil
 }
@@ -60,7 +83,7 @@ func (l *lowering) discard(statement ast.Node, c *ast.CallExpr, kind string) nod
 	if buildsError[to.qualified()] {
 		l.offerFailure(statement, c, 0)
 	} else {
-		l.offerCheck(c, kind, to.qualified() == cmpDiff)
+		l.offerCheck(statement, c, kind, to.qualified() == cmpDiff || l.kind(c) == "str")
 	}
 	return dropped(l.span(statement), call(l.span(c), nil, l.operands(c, to), kind))
 }
@@ -85,11 +108,11 @@ func (l *lowering) onlyReturnsChecks(to target) bool {
 	if results.Len() != 1 || !is[*types.Signature](results.At(0).Type()) {
 		return false
 	}
-	found, _ := l.doc.locate(to.function)
-	helper, list := newLowering(l.doc, found), found.function.Body.List
-	if len(list) == 0 {
+	helper := l.doc.testFunction(to.function)
+	if helper == nil || len(helper.function.Body.List) == 0 {
 		return false
 	}
+	list := helper.function.Body.List
 	last, ok := list[len(list)-1].(*ast.ReturnStmt)
 	if !ok || len(last.Results) != 1 {
 		return false
@@ -103,11 +126,8 @@ func (l *lowering) onlyJudges(c *ast.CallExpr, to target) bool {
 	if literal, ok := l.origin(c.Fun).(*ast.FuncLit); ok {
 		return l.isJudgeFunction(literal, lastName(c.Fun))
 	}
-	if to.function == nil || !l.doc.isTestCode(to.function) {
-		return false
-	}
-	found, ok := l.doc.locate(to.function)
-	return ok && found.function != nil && found.function.Body != nil && newLowering(l.doc, found).isJudgeFunction(found.function, to.name)
+	helper := l.doc.testFunction(to.function)
+	return helper != nil && helper.isJudgeFunction(helper.function, to.name)
 }
 
 // A function that calls other code may be there for what that code does, unless its name says otherwise.

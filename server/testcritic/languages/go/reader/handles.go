@@ -2,6 +2,7 @@ package main
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"regexp"
 	"strings"
@@ -25,9 +26,10 @@ func canFail(t types.Type) bool {
 }
 
 func looksLikeLogger(t types.Type) bool {
-	named := namedOf(t)
-	return named != nil && strings.Contains(strings.ToLower(named.Obj().Name()), "log") && !hasMethod(t, "Helper", "FailNow") ||
-		hasMethod(t, "Infof", "Info", "Debugf", "Debug", "Warnf", "Printf")
+	if named := namedOf(t); named != nil && strings.Contains(strings.ToLower(named.Obj().Name()), "log") {
+		return !hasMethod(t, "Helper", "FailNow")
+	}
+	return hasMethod(t, "Infof", "Info", "Debugf", "Debug", "Warnf", "Printf")
 }
 
 func (d *document) carriesHandle(t types.Type) bool {
@@ -67,8 +69,11 @@ func (d *document) isTestCode(object types.Object) bool {
 	if f == nil || f.isTest() {
 		return f != nil
 	}
-	isLibrary := isInside(p.folder, d.workspace.library) || p.module.isToolchain()
-	return p.folder != d.pkg().folder && !isLibrary && supportName.MatchString(p.types.Name())
+	return p.folder != d.pkg().folder && !d.isLibrary(p) && supportName.MatchString(p.types.Name())
+}
+
+func (d *document) isLibrary(p *pkg) bool {
+	return isInside(p.folder, d.workspace.library) || p.module.isToolchain()
 }
 
 // exposed adds the methods of a test's own type to a value that goes where anyone may call them, as a fake does.
@@ -109,12 +114,12 @@ func (l *lowering) isThrowaway(e ast.Expr) bool {
 		return false
 	}
 	if !is[*types.Pointer](l.typeOf(e)) {
-		return is[*types.Struct](named)
+		return is[*types.Struct](named) && l.local(e) != nil && l.local(e).startsZero
 	}
 	switch origin := l.origin(e).(type) {
 	case *ast.UnaryExpr:
 		_, isField := origin.X.(*ast.SelectorExpr)
-		return !isField
+		return origin.Op == token.AND && !isField
 	case *ast.CallExpr:
 		isAssertions := named.Obj().Name() == "Assertions" && len(origin.Args) == 1
 		return isNamed(origin.Fun, "new") || isAssertions && l.isThrowaway(origin.Args[0])
@@ -140,11 +145,8 @@ func (l *lowering) throughThrowaway(c *ast.CallExpr, to target) node {
 
 // reports tells whether a function is there to report failures to the `t` that it is given.
 func (l *lowering) reports(to target) bool {
-	if to.function != nil {
-		if found, ok := l.doc.locate(to.function); ok && l.doc.isTestCode(to.function) {
-			callee := newLowering(l.doc, found)
-			return containsCall(found.syntax(), callee.mayFail)
-		}
+	if helper := l.doc.testFunction(to.function); helper != nil {
+		return containsCall(helper.function, helper.mayFail)
 	}
 	_, isFailure := stopsTest[to.name]
 	return to.owner == "testing" && isFailure || testifyPart(to.owner) != "" && to.name != "New"

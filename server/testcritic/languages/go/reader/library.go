@@ -43,7 +43,7 @@ func (l *lowering) libraryCall(c *ast.CallExpr, to target) node {
 		return crash(at, nil, recorded)
 	case prints[name], strings.HasPrefix(name, "fmt.Sprint") && l.dropped == c && !l.frame.isProbe:
 		return l.log(c, 0)
-	case strings.HasPrefix(name, "fmt.Fprint") && len(c.Args) > 0 && strings.HasPrefix(types.ExprString(c.Args[0]), "os.Std"):
+	case strings.HasPrefix(name, "fmt.Fprint") && len(c.Args) > 0 && isStandardStream(c.Args[0]):
 		return l.log(c, 1)
 	case buildsError[name]:
 		return built("error", l.values(c.Args)...)
@@ -65,6 +65,13 @@ func (l *lowering) libraryCall(c *ast.CallExpr, to target) node {
 	return nil
 }
 
+func (l *lowering) isLibraryCall(c *ast.CallExpr, name string) bool {
+	to := l.target(c.Fun)
+	return to.qualified() == name && !l.isUnderTest(to.owner)
+}
+
+func isStandardStream(e ast.Expr) bool { return strings.HasPrefix(types.ExprString(e), "os.Std") }
+
 func (l *lowering) substring(text, part ast.Expr) node {
 	if literal, ok := l.stringValue(l.origin(part)); ok && literal == "" && l.isLiteral(l.origin(part)) {
 		return compare("in", constant(""), otherOfKind("str", l.expression(text)), false)
@@ -75,9 +82,18 @@ func (l *lowering) substring(text, part ast.Expr) node {
 	return l.sameContents(text, part)
 }
 
+// A row's expected error may be nil, which `errors.Is` finds in nil. A package's own error is not.
+func isSentinel(object types.Object) bool {
+	return object != nil && isGlobal(object) && isError(object.Type())
+}
+
 func (l *lowering) errorsIs(err, wanted ast.Expr) node {
 	if isNamed(wanted, "nil") {
 		return l.nilTest("==", err)
 	}
-	return l.sameContents(err, wanted)
+	matches := l.sameContents(err, wanted)
+	if sentinel := l.info.Uses[lastIdentifier(wanted)]; isSentinel(sentinel) && l.local(err) != nil {
+		return both(l.nilTest("!=", err), matches)
+	}
+	return matches
 }

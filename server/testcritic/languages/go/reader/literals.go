@@ -63,14 +63,8 @@ func (l *lowering) isLiteralConstant(named *types.Const) bool {
 		if found, ok := l.doc.locate(named); ok {
 			value = found.initial()
 		}
-	} else if !isGlobal(named) {
-		each(l.syntax(), func(spec *ast.ValueSpec) {
-			for i, id := range spec.Names {
-				if id.Pos() == named.Pos() {
-					value = pairedValue(spec.Values, i, len(spec.Names))
-				}
-			}
-		})
+	} else {
+		value = l.constants[named]
 	}
 	_, isBasic := value.(*ast.BasicLit)
 	return isBasic || isNamed(value, "true") || isNamed(value, "false")
@@ -162,7 +156,7 @@ func (l *lowering) isNeverRead(field types.Object) bool {
 	if l.function == nil || field.Exported() || field.Name() == "" || !encloses(l.syntax(), field.Pos()) {
 		return false
 	}
-	return wordCount([]byte(l.source.text(l.syntax())), "."+field.Name()) == 0 && !l.passesOn(field)
+	return wordCount(l.text(), "."+field.Name()) == 0 && !l.passesOn(field)
 }
 
 // passesOn reports whether a value that holds the field is an argument, which a function of the same type could read.

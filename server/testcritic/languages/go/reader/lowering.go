@@ -11,6 +11,8 @@ type lowering struct {
 	doc       *document
 	info      *types.Info
 	variables map[types.Object]*variable
+	// What each local constant is declared with.
+	constants map[types.Object]ast.Expr
 	// For a name that go/types gave up on.
 	latest map[string]types.Object
 	frame  *frame
@@ -40,12 +42,16 @@ func newLowering(d *document, found located) *lowering {
 	l := &lowering{
 		located: found, doc: d, info: d.typesOf(found), frame: &frame{},
 		variables: map[types.Object]*variable{}, latest: map[string]types.Object{},
+		constants: map[types.Object]ast.Expr{},
 	}
 	l.countWrites()
 	return l
 }
 
 func (l *lowering) span(n ast.Node) span { return l.source.span(n) }
+
+// text is that of the whole declaration.
+func (l *lowering) text() []byte { return l.source.bytesBetween(l.syntax().Pos(), l.syntax().End()) }
 
 func (l *lowering) kind(e ast.Expr) string { return kindOf(l.typeOf(e)) }
 
@@ -64,26 +70,29 @@ func (l *lowering) typeOf(e ast.Expr) types.Type {
 func (l *lowering) isTest() bool { return l.source == l.doc.source && l.doc.testsByID[l.name] != nil }
 
 func (l *lowering) test() node {
-	function := l.function
-	body := append(l.suiteHooks(), l.body(function.Type, function.Body, false)...)
-	if suite := receiverName(function); suite != "" && l.doc.isNeverRun(suite) {
-		body = []node{misuse(l.span(function.Name), "unrun-suite", nil, suite)}
+	if suite := receiverName(l.function); suite != "" && l.doc.isNeverRun(suite) {
+		return l.declared([]node{misuse(l.span(l.function.Name), "unrun-suite", nil, suite)})
 	}
-	return node{"Function", l.span(function.Name), l.name, l.parameters(function.Recv, function.Type.Params), body, "", l.source.file.path}
+	return l.declared(append(l.suiteHooks(), l.body(l.function.Type, l.function.Body, false)...))
 }
 
 func (l *lowering) helper() node {
-	if function := l.function; function != nil {
-		parameters := l.parameters(function.Recv, function.Type.Params)
-		return node{"Function", l.span(function.Name), l.name, parameters, l.body(function.Type, function.Body, false), "", l.source.file.path}
+	if l.function != nil {
+		return l.declared(l.body(l.function.Type, l.function.Body, false))
 	}
 	// A variable: the functions in its value count as called by whoever uses it.
 	body := []node{other(l.expression(l.initial()))}
 	return node{"Function", l.span(declaredNames(l.spec)[0]), l.name, []string{}, body, "", l.source.file.path}
 }
 
+func (l *lowering) declared(body []node) node {
+	parameters := l.parameters(l.function.Recv, l.function.Type.Params)
+	return node{"Function", l.span(l.function.Name), l.name, parameters, body, "", l.source.file.path}
+}
+
 func (l *lowering) closure(literal *ast.FuncLit, isProbe bool) node {
-	return node{"Function", l.span(literal.Type), "", l.parameters(literal.Type.Params), l.body(literal.Type, literal.Body, isProbe)}
+	body := l.body(literal.Type, literal.Body, isProbe)
+	return node{"Function", l.span(literal.Type), "", l.parameters(literal.Type.Params), body}
 }
 
 func (l *lowering) parameters(lists ...*ast.FieldList) (ids []string) {

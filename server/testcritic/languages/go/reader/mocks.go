@@ -1,9 +1,8 @@
 package main
 
 import (
+	"bytes"
 	"go/ast"
-	"go/types"
-	"strconv"
 	"strings"
 )
 
@@ -22,11 +21,8 @@ func (l *lowering) mockCall(c *ast.CallExpr, to target) node {
 	if testifyPart(to.owner) != "mock" {
 		return l.stubbedCall(c, to)
 	}
-	if mistake := l.unmatchableCall(c, to); mistake != nil {
-		return mistake
-	}
 	if strings.HasPrefix(to.name, "Assert") {
-		return check(l.span(c), other(l.expressions(to.operands(c))...), false, nil)
+		return l.mockAssertion(c, to)
 	}
 	if on, steps := l.expectation(c); on != nil && l.dropped == c {
 		return l.expectationStatement(c, on, steps)
@@ -34,46 +30,8 @@ func (l *lowering) mockCall(c *ast.CallExpr, to target) node {
 	return nil
 }
 
-// unmatchableCall finds an assertion that a call did not happen, where no call could match it.
-func (l *lowering) unmatchableCall(c *ast.CallExpr, to target) node {
-	wantsNone := to.name == "AssertNotCalled" || to.name == "AssertNumberOfCalls" && len(c.Args) == 3 && l.isZero(c.Args[2])
-	if !wantsNone || to.receiver == nil || len(c.Args) < 2 || c.Ellipsis.IsValid() {
-		return nil
-	}
-	mock := namedOf(l.typeOf(to.receiver))
-	name, isConstant := l.stringValue(c.Args[1])
-	if !isConstant || mock == nil || holds(mock, isUnknown) {
-		return nil
-	}
-	if _, f := l.doc.home(mock.Obj()); f == nil || wordCount(f.content(), "MethodCalled") > 0 {
-		return nil
-	}
-	method := methodOf(mock, mock.Obj().Pkg(), name)
-	if method == nil {
-		return misuse(l.span(c), "unmatchable-call", l.operands(c, to), name, mock.Obj().Name(), "")
-	}
-	// With no expectation for the method, any call of it panics, so the test does notice one.
-	recorded := l.recordedArguments(method)
-	if to.name == "AssertNotCalled" && len(c.Args) == 2 && recorded > 0 && l.expectationsOf(name) > 0 {
-		return misuse(l.span(c), "unmatchable-call", l.operands(c, to), name, mock.Obj().Name(), strconv.Itoa(recorded))
-	}
-	return nil
-}
-
-// recordedArguments counts those of the `Called` in a mock's method. It is 0 where that is not certain.
-func (l *lowering) recordedArguments(method *types.Func) (count int) {
-	if found, ok := l.doc.locate(method); ok && !signatureOf(method).Variadic() {
-		each(found.syntax(), func(c *ast.CallExpr) {
-			if lastName(c.Fun) == "Called" && !c.Ellipsis.IsValid() {
-				count = len(c.Args)
-			}
-		})
-	}
-	return count
-}
-
 func (l *lowering) expectationsOf(method string) int {
-	return strings.Count(l.source.text(l.syntax()), `.On("`+method+`"`)
+	return bytes.Count(l.text(), []byte(`.On("`+method+`"`))
 }
 
 // expectation takes apart `m.On(…).Return(…).Once()`.
@@ -107,7 +65,7 @@ func (l *lowering) expectationStatement(c, on *ast.CallExpr, steps map[string]*a
 			parts = append(parts, l.expressions(step.Args)...)
 		}
 	}
-	isCalledDirectly := strings.Contains(l.source.text(l.syntax()), l.source.text(mock)+"."+method+"(")
+	isCalledDirectly := wordCount(l.text(), l.source.text(mock)+"."+method) > 0
 	if isCalledDirectly || steps["Maybe"] != nil || steps["Run"] != nil || l.mayBeAsserted(mock) {
 		return call(l.span(c), nil, parts, "")
 	}
@@ -128,8 +86,10 @@ func (l *lowering) mayBeAsserted(mock ast.Expr) bool {
 	}
 	return containsCall(l.syntax(), func(c *ast.CallExpr) bool {
 		to := l.target(c.Fun)
-		isAssertion := testifyPart(to.owner) == "mock" && strings.HasPrefix(to.name, "Assert")
-		return isAssertion || testifyPart(to.owner) == "" && !l.isHandleMethod(to) && l.givesHandle(c, to) && mentions(c, lastName(mock))
+		if part := testifyPart(to.owner); part != "" {
+			return part == "mock" && strings.HasPrefix(to.name, "Assert")
+		}
+		return !l.isHandleMethod(to) && l.givesHandle(c, to) && mentions(c, lastName(mock))
 	})
 }
 
@@ -152,7 +112,8 @@ func (l *lowering) stubbedCall(c *ast.CallExpr, to target) node {
 		if to.receiver == nil || to.function == nil || l.local(to.receiver) != kept.mock || to.name != kept.method {
 			continue
 		}
-		if signatureOf(to.function).Results().Len() != len(kept.results) || len(kept.results) == 0 || !l.doc.isTestCode(to.function) && l.isUnderTest(to.owner) {
+		isSubject := !l.doc.isTestCode(to.function) && l.isUnderTest(to.owner)
+		if isSubject || len(kept.results) == 0 || signatureOf(to.function).Results().Len() != len(kept.results) {
 			return nil
 		}
 		results := mapped(kept.results, func(id string) node { return call(l.span(c), name(id, ""), nil, "") })

@@ -27,7 +27,8 @@ type pkg struct {
 var errNotRead = errors.New("not read")
 
 func (w *workspace) check(folder string, files []*file, inner *pkg) *pkg {
-	p := &pkg{workspace: w, module: w.module(folder), folder: folder, files: files, inner: inner, imports: map[string]bool{}}
+	p := &pkg{workspace: w, module: w.module(folder), folder: folder, files: files, inner: inner}
+	p.imports = map[string]bool{}
 	importPath := p.module.importPathOf(folder)
 	if strings.HasSuffix(files[0].packageName(), "_test") {
 		importPath += "_test"

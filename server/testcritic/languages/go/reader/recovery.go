@@ -3,6 +3,7 @@ package main
 import (
 	"go/ast"
 	"go/token"
+	"strings"
 )
 
 // functionStatements lowers a function's body, with all that follows a deferred `recover` in a Try.
@@ -38,23 +39,20 @@ func (l *lowering) handlerFor(s ast.Stmt) node {
 		return node{at, []string{"*"}}
 	}
 	value, reaction, ok := l.reactionToPanic(literal.Body.List)
-	if !ok || l.writesOutside(literal) || contains(literal, func(n ast.Node) bool { return isReturn(n) && encloses(reaction, n.Pos()) }) {
+	if !ok || l.writesOutside(literal) || contains(reaction, isReturn) {
 		return nil
 	}
 	return node{at, []string{"*"}, l.statements(reaction.List), l.id(value)}
 }
 
 func (l *lowering) namedHandler(statement *ast.DeferStmt) node {
-	function := l.target(statement.Call.Fun).function
-	if function == nil || !l.doc.isTestCode(function) {
-		return nil
-	}
-	found, ok := l.doc.locate(function)
-	if !ok || !containsCall(found.syntax(), isRecover) {
+	helper := l.doc.testFunction(l.target(statement.Call.Fun).function)
+	if helper == nil || !containsCall(helper.function, isRecover) {
 		return nil
 	}
 	l.frame.isProbe = true
-	if containsCall(statement, func(c *ast.CallExpr) bool { return c != statement.Call }) || !newLowering(l.doc, found).onlySwallows(found.syntax()) {
+	computesArguments := containsCall(statement, func(c *ast.CallExpr) bool { return c != statement.Call })
+	if computesArguments || !helper.onlySwallows(helper.function) {
 		return nil
 	}
 	return node{l.span(statement), []string{"*"}}
@@ -64,7 +62,8 @@ func (l *lowering) namedHandler(statement *ast.DeferStmt) node {
 func (l *lowering) onlySwallows(function ast.Node) bool {
 	return !l.writesOutside(function) && !containsCall(function, func(c *ast.CallExpr) bool {
 		to := l.target(c.Fun)
-		return !isRecover(c) && !prints[to.qualified()] && (!l.isHandleMethod(to) || l.mayFail(c) || to.name == "Run" || to.name == "Cleanup")
+		isHarmless := l.isHandleMethod(to) && (strings.HasPrefix(to.name, "Log") || to.name == "Helper")
+		return !isRecover(c) && !prints[to.qualified()] && !isHarmless
 	})
 }
 
@@ -98,18 +97,19 @@ func (l *lowering) reactionToPanic(list []ast.Stmt) (value ast.Expr, reaction *a
 		c, isCall := e.(*ast.CallExpr)
 		return isCall && isRecover(c) || e != nil && l.local(e) != nil && l.local(e) == l.local(value)
 	}
-	if conditions := chain(branch.Cond, token.LAND); len(list) == 1 && isPanicValue(comparedWithNil(conditions[0], token.NEQ)) {
+	conditions := chain(branch.Cond, token.LAND)
+	if len(list) == 1 && isPanicValue(comparedWithNil(conditions[0], token.NEQ)) {
 		if len(conditions) == 1 {
 			return value, branch.Body, true
 		}
 		if rest, isPair := branch.Cond.(*ast.BinaryExpr); isPair && len(conditions) == 2 {
 			narrowed := &ast.IfStmt{If: branch.If, Cond: rest.Y, Body: branch.Body}
-			return value, &ast.BlockStmt{Lbrace: branch.Pos(), List: []ast.Stmt{narrowed}}, true
+			return value, &ast.BlockStmt{List: []ast.Stmt{narrowed}}, true
 		}
 	}
 	returnsEarly := len(branch.Body.List) == 1 && isReturn(branch.Body.List[0])
 	ok = returnsEarly && isPanicValue(comparedWithNil(branch.Cond, token.EQL))
-	return value, &ast.BlockStmt{Lbrace: branch.End(), List: list[1:]}, ok
+	return value, &ast.BlockStmt{List: list[1:]}, ok
 }
 
 // recovered knows `recover()` and `r := recover()`, and returns `r`.

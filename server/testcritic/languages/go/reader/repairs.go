@@ -100,7 +100,7 @@ func (l *lowering) indentAt(n ast.Node) string {
 }
 
 // offerCheck wraps a call whose result is dropped in an `if` that fails the test.
-func (l *lowering) offerCheck(c *ast.CallExpr, kind string, isDiff bool) {
+func (l *lowering) offerCheck(statement ast.Node, c *ast.CallExpr, kind string, isDiff bool) {
 	handle, text := l.handleAt(c.Pos()), l.source.text(c)
 	// A composite literal would be read as the body of the `if`, and only the arguments are inside parentheses.
 	if l.source != l.doc.source || handle == "" || strings.Contains(l.source.text(c.Fun), "{") {
@@ -112,9 +112,9 @@ func (l *lowering) offerCheck(c *ast.CallExpr, kind string, isDiff bool) {
 	} else if isDiff {
 		condition, failure = "diff := "+text+`; diff != ""`, "Error(diff)"
 	}
-	indent := l.indentAt(c)
+	indent := l.indentAt(statement)
 	checked := fmt.Sprintf("if %s {\n%s\t%s.%s\n%s}", condition, indent, handle, failure, indent)
-	l.offerEdit(c, "Fail the test on this result", checked)
+	l.offerEdit(statement, "Fail the test on this result", checked)
 }
 
 // handleAt names the innermost `t` that is in scope, if there is one.

@@ -22,98 +22,121 @@ func (d *document) slice(ids []string) (sliced map[string][][2]any, snippets []s
 	sliced = map[string][][2]any{}
 	indices := map[token.Pos]int{}
 	for _, id := range ids {
-		s := &slicer{doc: d, roles: map[token.Pos]string{}}
+		s := &slicer{doc: d, taken: map[token.Pos]bool{}}
 		s.gather(located{d.testsByID[id].declaration, d.pkg()})
-		for _, found := range s.order {
+		for _, found := range s.parts {
 			start, end := found.extent()
 			if _, known := indices[start]; !known {
 				at := found.source.between(start, end)
+				text := found.source.textBetween(start-token.Pos(at[1]), end)
 				indices[start] = len(snippets)
-				snippets = append(snippets, snippet{found.source.file.path, at[0], found.source.textBetween(start-token.Pos(at[1]), end)})
+				snippets = append(snippets, snippet{found.source.file.path, at[0], text})
 			}
-			sliced[id] = append(sliced[id], [2]any{s.roles[start], indices[start]})
+			sliced[id] = append(sliced[id], [2]any{found.role, indices[start]})
 		}
 	}
 	return sliced, snippets
 }
 
+// What lies further from the test, or is a longer table, is background.
+const (
+	nearest      = 2
+	longestTable = 30
+)
+
 type slicer struct {
 	doc   *document
-	order []located
+	parts []part
 	// By where the declaration starts, since the constants of a group share one.
-	roles map[token.Pos]string
+	taken map[token.Pos]bool
 }
 
-func (s *slicer) add(found located, role string) {
-	if start, _ := found.extent(); s.roles[start] == "" {
-		s.roles[start] = role
-		s.order = append(s.order, found)
+type part struct {
+	located
+	role string
+	// How many references lead to it from the test.
+	distance int
+}
+
+func (s *slicer) add(found located, role string, distance int) (isNew bool) {
+	start, _ := found.extent()
+	if isNew = !s.taken[start]; isNew {
+		s.taken[start] = true
+		s.parts = append(s.parts, part{found, role, distance})
 	}
+	return isNew
 }
 
-// gather takes all the test code that the test reaches, what that calls, and one step further as background.
+// gather takes the test code near the test and what that calls, and then one step further as background.
 func (s *slicer) gather(test located) {
-	s.add(test, "test")
+	s.add(test, "test", 0)
 	for _, hook := range s.doc.hooksOf(test) {
-		s.follow(hook, true)
+		s.follow(hook, 1)
 	}
-	for i := 0; i < len(s.order); i++ {
-		if start, _ := s.order[i].extent(); s.roles[start] == "test" || s.roles[start] == "helper" {
-			s.eachUse(s.order[i], func(object types.Object) { s.follow(object, true) })
+	for i := 0; i < len(s.parts); i++ {
+		if user := s.parts[i]; user.role == "test" || user.role == "helper" {
+			s.followUses(user, user.distance+1)
 		}
 	}
-	for _, found := range slices.Clone(s.order) {
-		if start, _ := found.extent(); s.roles[start] == "subject" {
-			s.eachUse(found, func(object types.Object) { s.follow(object, false) })
+	for _, user := range slices.Clone(s.parts) {
+		isOwnTable := user.spec != nil && user.distance == 1 && user.source.file.isTest()
+		if user.role == "subject" || isOwnTable {
+			s.followUses(user, nearest+1)
 		}
 	}
 }
 
-func (s *slicer) eachUse(user located, visit func(types.Object)) {
-	info := s.doc.typesOf(user)
+func (s *slicer) followUses(user part, distance int) {
+	info := s.doc.typesOf(user.located)
 	each(user.syntax(), func(id *ast.Ident) {
 		if object := info.Uses[id]; object != nil && object.Pkg() != nil {
-			visit(object)
+			s.follow(object, distance)
 		}
 	})
 }
 
-func (s *slicer) follow(object types.Object, isDirect bool) {
+func (s *slicer) follow(object types.Object, distance int) {
 	p, _ := s.doc.home(object)
-	if p == nil || p.folder != s.doc.pkg().folder && (isInside(p.folder, s.doc.workspace.library) || p.module.isToolchain()) {
+	if p == nil || p.folder != s.doc.pkg().folder && s.doc.isLibrary(p) {
 		return
 	}
-	function, isFunction := object.(*types.Func)
-	if isFunction && isAbstract(function) {
-		s.followImplementations(function, p, isDirect)
-		return
-	}
-	found, ok := s.doc.locate(object)
-	switch {
-	case !ok:
-	case isDirect && (s.doc.isTestCode(object) || isFunction && s.doc.takesHandle(function)):
-		s.add(found, "helper")
-		s.followMethods(object)
-	case isDirect && isFunction:
-		s.add(found, "subject")
-	default:
-		s.add(found, "background")
+	if function, ok := object.(*types.Func); ok && isAbstract(function) {
+		s.followImplementations(function, p, distance)
+	} else if found, ok := s.doc.locate(object); ok {
+		if role := s.roleOf(object, found, distance); s.add(found, role, distance) && role == "helper" {
+			s.followMethods(object, distance)
+		}
 	}
 }
 
+func (s *slicer) roleOf(object types.Object, found located, distance int) string {
+	function, isFunction := object.(*types.Func)
+	_, isType := object.(*types.TypeName)
+	at := found.source.between(found.extent())
+	switch isTable := !isFunction && !isType; {
+	case distance > nearest, isTable && at[2]-at[0] >= longestTable:
+		return "background"
+	case s.doc.isTestCode(object), isFunction && s.doc.takesHandle(function):
+		return "helper"
+	case isFunction:
+		return "subject"
+	}
+	return "background"
+}
+
 // The code under test calls the methods of a fake, which the test may never name. A suite's methods are other tests.
-func (s *slicer) followMethods(object types.Object) {
+func (s *slicer) followMethods(object types.Object, distance int) {
 	named, ok := object.Type().(*types.Named)
 	if _, isType := object.(*types.TypeName); ok && isType && !isSuite(named) {
 		for i := range named.NumMethods() {
 			if method := named.Method(i); method.Exported() || !s.doc.carriesHandle(named) {
-				s.follow(method, true)
+				s.follow(method, distance)
 			}
 		}
 	}
 }
 
-func (s *slicer) followImplementations(abstract *types.Func, p *pkg, isDirect bool) {
+func (s *slicer) followImplementations(abstract *types.Func, p *pkg, distance int) {
 	var methods []*types.Func
 	contract, _ := signatureOf(abstract).Recv().Type().Underlying().(*types.Interface)
 	for _, name := range p.types.Scope().Names() {
@@ -126,9 +149,12 @@ func (s *slicer) followImplementations(abstract *types.Func, p *pkg, isDirect bo
 			methods = append(methods, method)
 		}
 	}
+	if len(methods) > 1 {
+		distance = nearest + 1
+	}
 	if len(methods) <= mostImplementations {
 		for _, method := range methods {
-			s.follow(method, isDirect && len(methods) == 1)
+			s.follow(method, distance)
 		}
 	}
 }

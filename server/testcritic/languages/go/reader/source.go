@@ -148,8 +148,10 @@ func (s *source) between(start, end token.Pos) span {
 
 func (s *source) span(n ast.Node) span { return s.between(n.Pos(), n.End()) }
 
-func (s *source) textBetween(start, end token.Pos) string {
-	return string(s.file.text[s.lines.Offset(start):s.lines.Offset(end)])
+func (s *source) bytesBetween(start, end token.Pos) []byte {
+	return s.file.text[s.lines.Offset(start):s.lines.Offset(end)]
 }
+
+func (s *source) textBetween(start, end token.Pos) string { return string(s.bytesBetween(start, end)) }
 
 func (s *source) text(n ast.Node) string { return s.textBetween(n.Pos(), n.End()) }

@@ -68,7 +68,7 @@ func (l *lowering) expressionStatement(e ast.Expr) node {
 	if !ok {
 		return l.expression(e)
 	}
-	if mistake := l.droppedResult(c); mistake != nil {
+	if mistake := l.droppedResult(c, c); mistake != nil {
 		return mistake
 	}
 	l.dropped = c

@@ -48,19 +48,26 @@ func isReceive(e ast.Expr) bool {
 
 func encloses(outer ast.Node, at token.Pos) bool { return outer.Pos() <= at && at < outer.End() }
 
-// lastName is `c` for `a.b.c`, `*a.c` and `c[T]`.
-func lastName(e ast.Expr) string {
+// lastIdentifier is `c` for `a.b.c`, `*a.c` and `c[T]`.
+func lastIdentifier(e ast.Expr) *ast.Ident {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		return e.Name
+		return e
 	case *ast.SelectorExpr:
-		return e.Sel.Name
+		return e.Sel
 	case *ast.StarExpr:
-		return lastName(e.X)
+		return lastIdentifier(e.X)
 	case *ast.IndexExpr:
-		return lastName(e.X)
+		return lastIdentifier(e.X)
 	case *ast.IndexListExpr:
-		return lastName(e.X)
+		return lastIdentifier(e.X)
+	}
+	return nil
+}
+
+func lastName(e ast.Expr) string {
+	if id := lastIdentifier(e); id != nil {
+		return id.Name
 	}
 	return ""
 }

@@ -25,7 +25,7 @@ func (l *lowering) fixedLength(e ast.Expr) int {
 	}
 	switch value := v.value.(type) {
 	case *ast.CompositeLit:
-		if !slices.ContainsFunc(value.Elts, func(element ast.Expr) bool { _, keyed := element.(*ast.KeyValueExpr); return keyed }) {
+		if !slices.ContainsFunc(value.Elts, isKeyed) {
 			return len(value.Elts)
 		}
 	case *ast.CallExpr:
@@ -36,10 +36,15 @@ func (l *lowering) fixedLength(e ast.Expr) int {
 	return unknownLength
 }
 
+func isKeyed(element ast.Expr) bool {
+	_, ok := element.(*ast.KeyValueExpr)
+	return ok
+}
+
 // lengthOf leaves open the length of a table that is looped over: a check of it guards against a later edit.
 func (l *lowering) lengthOf(e ast.Expr) node {
 	size := l.fixedLength(e)
-	isTable := size > 0 && wordCount([]byte(l.source.text(l.syntax())), "range "+lastName(e)) > 0
+	isTable := size > 0 && wordCount(l.text(), "range "+lastName(e)) > 0
 	if size == unknownLength || isTable || l.doc.testsCompiler() {
 		return length(l.expression(e))
 	}

@@ -10,7 +10,9 @@ import (
 // Other modules are not read, so these outlines stand in for testify. They give a type to the values that carry
 // assertions; each assertion is then known by its name.
 var testifyOutlines = map[string]string{
-	"assert":  assertionsOutline + "type CollectT struct{}\nfunc (*CollectT) Errorf(string, ...any)\nfunc (*CollectT) FailNow()",
+	"assert": assertionsOutline + `type CollectT struct{}
+		func (*CollectT) Errorf(string, ...any)
+		func (*CollectT) FailNow()`,
 	"require": assertionsOutline,
 	"suite": `import ("testing"; "github.com/stretchr/testify/assert"; "github.com/stretchr/testify/require")
 		type Suite struct{ *assert.Assertions }
@@ -65,7 +67,8 @@ func testifyOwner(receiver types.Type, name string) string {
 	if isAssertionName(name) {
 		known = "Fail"
 	}
-	if method := methodOf(receiver, nil, known); method != nil && method.Pkg() != nil && testifyPart(method.Pkg().Path()) != "" {
+	method := methodOf(receiver, nil, known)
+	if method != nil && method.Pkg() != nil && testifyPart(method.Pkg().Path()) != "" {
 		return method.Pkg().Path()
 	}
 	return ""
@@ -73,7 +76,8 @@ func testifyOwner(receiver types.Type, name string) string {
 
 func (l *lowering) dotImportedTestify() string {
 	for _, spec := range l.source.tree.Imports {
-		if path := strings.Trim(spec.Path.Value, `"`); spec.Name != nil && spec.Name.Name == "." && testifyPart(path) != "" {
+		path := strings.Trim(spec.Path.Value, `"`)
+		if spec.Name != nil && spec.Name.Name == "." && testifyPart(path) != "" {
 			return path
 		}
 	}

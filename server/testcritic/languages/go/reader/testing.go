@@ -58,7 +58,8 @@ func (l *lowering) log(c *ast.CallExpr, first int) node {
 
 // The methods that testify calls around each test of a suite.
 var hookNames = []string{
-	"SetupSuite", "SetupTest", "BeforeTest", "SetupSubTest", "TearDownSubTest", "AfterTest", "TearDownTest", "TearDownSuite",
+	"SetupSuite", "SetupTest", "BeforeTest", "SetupSubTest",
+	"TearDownSubTest", "AfterTest", "TearDownTest", "TearDownSuite",
 }
 
 func (d *document) hooksOf(test located) (hooks []*types.Func) {

@@ -121,3 +121,8 @@ func holdsUnseen(t types.Type, wanted func(types.Type) bool, seen map[types.Type
 	}
 	return false
 }
+
+func isAbstract(function *types.Func) bool {
+	receiver := signatureOf(function).Recv()
+	return receiver != nil && is[*types.Interface](receiver.Type())
+}

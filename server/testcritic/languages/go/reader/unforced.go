@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -22,7 +23,15 @@ func (l *lowering) unforcedError(s *ast.IfStmt) []node {
 	} else if len(conditions) == 1 && len(s.Body.List) > 0 && l.onlyInspects(s.Body.List, err) {
 		inspection = s.Body
 	}
-	if inspection == nil || !l.isOnlyLookAt(s, err) || !l.isExpected(s, inspection) {
+	if inspection == nil {
+		return nil
+	}
+	source := l.sourceSeenOnlyBy(s, err)
+	if source == nil {
+		return nil
+	}
+	isOtherResult := func(e ast.Expr) bool { return !isNamed(e, "_") && l.local(e) != l.local(err) }
+	if !l.isExpected(s, inspection, slices.ContainsFunc(source.Lhs, isOtherResult)) {
 		return nil
 	}
 	return []node{misuse(l.span(s.Cond), "unforced-error", nil, lastName(err))}
@@ -66,38 +75,29 @@ func (l *lowering) onlyInspects(list []ast.Stmt, err ast.Expr) bool {
 
 var inspectsError = set("Equal", "EqualError", "ErrorIs", "ErrorAs", "ErrorContains", "Contains", "Regexp", "IsType")
 
-// isOnlyLookAt reports whether the statement is all that reads the error, and its call gave nothing else to check.
-func (l *lowering) isOnlyLookAt(s *ast.IfStmt, err ast.Expr) bool {
-	var source *ast.AssignStmt
-	until, written := l.syntax().End(), map[ast.Expr]bool{}
+// sourceSeenOnlyBy returns the assignment of the error that the statement reads, unless anything else reads it too.
+func (l *lowering) sourceSeenOnlyBy(s *ast.IfStmt, err ast.Expr) (source *ast.AssignStmt) {
+	isError := func(e ast.Expr) bool { return l.local(e) == l.local(err) }
+	until := l.syntax().End()
 	each(l.syntax(), func(assignment *ast.AssignStmt) {
-		for _, target := range assignment.Lhs {
-			if written[target] = true; l.local(target) != l.local(err) {
-				continue
-			}
-			if assignment.Pos() < s.Cond.Pos() {
-				source = assignment
-			} else {
-				until = min(until, assignment.Pos())
-			}
+		if assigns := slices.ContainsFunc(assignment.Lhs, isError); assigns && assignment.Pos() < s.Cond.Pos() {
+			source = assignment
+		} else if assigns {
+			until = min(until, assignment.Pos())
 		}
 	})
-	if source == nil {
-		return false
-	}
-	for _, target := range source.Lhs {
-		if !isNamed(target, "_") && l.local(target) != l.local(err) {
-			return false
-		}
-	}
-	return !contains(l.syntax(), func(n ast.Node) bool {
+	readsElsewhere := func(n ast.Node) bool {
 		id, ok := n.(*ast.Ident)
-		return ok && source.End() <= id.Pos() && id.Pos() < until && !encloses(s, id.Pos()) && l.local(id) == l.local(err)
-	})
+		return ok && source.End() <= id.Pos() && id.Pos() < until && !encloses(s, id.Pos()) && isError(id)
+	}
+	if source == nil || contains(l.syntax(), readsElsewhere) {
+		return nil
+	}
+	return source
 }
 
 // isExpected tells an error that the test is about from one that it tolerates, as in `err != nil && err != io.EOF`.
-func (l *lowering) isExpected(s *ast.IfStmt, inspection ast.Node) bool {
+func (l *lowering) isExpected(s *ast.IfStmt, inspection ast.Node, keepsResults bool) bool {
 	namesExpectation := contains(inspection, func(n ast.Node) bool {
 		id, ok := n.(*ast.Ident)
 		return ok && (strings.HasPrefix(id.Name, "want") || strings.HasPrefix(id.Name, "expect"))
@@ -110,9 +110,18 @@ func (l *lowering) isExpected(s *ast.IfStmt, inspection ast.Node) bool {
 		literal, ok := n.(*ast.BasicLit)
 		return ok && saysWant.MatchString(literal.Value) && !tolerates.MatchString(literal.Value)
 	})
-	isSoleCheck := !l.mayFailOutside(s)
-	return namesExpectation || readsMessage && isSoleCheck ||
-		expectsError.MatchString(l.name) && (readsMessage || saysWanted || isSoleCheck) || saysWanted && readsMessage
+	isNamedForError, isSoleCheck := expectsError.MatchString(l.name), !l.mayFailOutside(s)
+	if keepsResults {
+		// A check of another result may be what notices a success, so it takes a plain statement of the message.
+		return readsMessage && (namesExpectation || isNamedForError && saysWanted)
+	}
+	signs := 0
+	for _, sign := range []bool{isNamedForError, isSoleCheck, readsMessage, saysWanted} {
+		if sign {
+			signs++
+		}
+	}
+	return namesExpectation || signs >= 2
 }
 
 var (

@@ -82,6 +82,8 @@ func (l *lowering) countWrites() {
 				write(target, pairedValue(n.Values, i, len(n.Names)))
 				if v := l.local(target); v != nil {
 					v.startsZero = n.Values == nil
+				} else {
+					l.constants[l.info.Defs[target]] = pairedValue(n.Values, i, len(n.Names))
 				}
 			}
 		case *ast.RangeStmt:
@@ -122,15 +124,15 @@ func (l *lowering) origin(e ast.Expr) ast.Expr {
 	}
 }
 
-// alias returns the first of the variables that always hold the same pointer, slice or map as id.
-func (l *lowering) alias(id *ast.Ident) *variable {
-	v, t := l.local(id), l.typeOf(id)
+// alias returns the first of the variables that always hold the same pointer, slice or map as e.
+func (l *lowering) alias(e ast.Expr) *variable {
+	v, t := l.local(e), l.typeOf(e)
 	for v != nil && !v.changes && (isContainer(t) || is[*types.Pointer](t)) {
 		earlier := l.local(v.value)
-		if earlier == nil || earlier.changes || v.value.Pos() >= id.Pos() || !types.Identical(l.typeOf(v.value), t) {
+		if earlier == nil || earlier.changes || v.value.Pos() >= e.Pos() || !types.Identical(l.typeOf(v.value), t) {
 			break
 		}
-		v, id = earlier, ast.Unparen(v.value).(*ast.Ident)
+		v, e = earlier, v.value
 	}
 	return v
 }

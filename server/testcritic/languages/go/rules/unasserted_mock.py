@@ -2,6 +2,7 @@
 
 ## Why it matters
 `On` only says what a call returns. Unless the test asserts the expectations, it passes when the call never comes.
+The same goes for asserting expectations that are all marked `Maybe`.
 
 ## Example
     mailer := new(mockMailer)
@@ -14,8 +15,8 @@
     mailer.AssertExpectations(t)
 
 ## Not reported
-Stubs in a test that has another check, unless they count their calls and return nothing. Expectations marked
-`Maybe`, or with a `Run` callback. Mocks that a constructor, a helper or a suite may verify.
+Stubs in a test that has another check, unless they count their calls and return nothing. Expectations with a
+`Run` callback. Mocks that a constructor, a helper or a suite may verify.
 """
 
 from testcritic.analysis.form import Misuse
@@ -23,6 +24,11 @@ from testcritic.catalogue import Explanation
 
 
 def explain(doubt: Misuse) -> Explanation:
+    if len(doubt.details) == 1:
+        return Explanation(
+            f"This check cannot fail: every expectation on `{doubt.details[0]}` is marked `Maybe`.",
+            "Drop `Maybe` from the call that must come.",
+        )
     mock, method = doubt.details
     call = f"`{method}`" if method else "the method"
     return Explanation(

@@ -15,8 +15,7 @@ The test exists to show that the call fails. If the call starts to succeed, the 
     }
 
 ## Not reported
-Errors that are only tolerated, as in `err != nil && err != io.EOF`, errors that the test looks at anywhere else, and
-calls whose other results the test keeps.
+Errors that are only tolerated, as in `err != nil && err != io.EOF`, and errors that the test looks at anywhere else.
 """
 
 from testcritic.analysis.form import Misuse
