@@ -6,12 +6,12 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from testcritic.discovery import Target
+from testcritic.discovery import SOURCE_SUFFIXES, Target
 from testcritic.errors import UsageError
-from testcritic.files import Sources
 from testcritic.git_diff import Hunk, read_diff
 from testcritic.languages.base import ListedTest, Snippet
 from testcritic.paths import folders_upward, repository_root
+from testcritic.pool import run_each
 from testcritic.reach import Reach, indent_of
 from testcritic.review import list_path
 from testcritic.source import Place
@@ -19,13 +19,13 @@ from testcritic.verdicts import FileResult, Finding
 
 _LEAD_INS = ("@", "#", "//")
 
+_real_path = cache(os.path.realpath)
+
 
 class Changes:
     """What differs from `ref` in the repositories that hold `paths`. Raises `UsageError`."""
 
     def __init__(self, paths: Iterable[str], ref: str) -> None:
-        self._real = cache(os.path.realpath)
-        self._sources = Sources()
         self._hunks: dict[str, list[Hunk]] = {}
         self._untracked: set[str] = set()
         for repository in dict.fromkeys(map(_repository_of, paths)):
@@ -33,13 +33,13 @@ class Changes:
             self._hunks |= diff.hunks
             self._untracked |= diff.untracked
 
-    def touched(self, targets: Sequence[Target], results: Sequence[FileResult]) -> dict[str, set[str]]:
+    def touched(
+        self, targets: Sequence[Target], results: Sequence[FileResult], jobs: int | None = None
+    ) -> dict[str, set[str]]:
         """The ids of the touched tests, for each file that has changed or that rests on one that has."""
-        return {
-            target.path: self._touched_in(target, result)
-            for target, result in zip(targets, results, strict=True)
-            if any(map(self._has_changed, (result.path, *result.dependencies, *_conftests(result.path))))
-        }
+        affected = {result.path: result for result in results if self._is_affected(result)}
+        answers = run_each(self._reaching_a_change, [target for target in targets if target.path in affected], jobs)
+        return {target.path: self._with_flagged(affected[target.path], ids) for target, ids in answers}
 
     def narrow(self, results: Iterable[FileResult], touched: Mapping[str, set[str]]) -> list[FileResult]:
         """Leaves out the other tests, and each file that then has nothing to report."""
@@ -51,17 +51,24 @@ class Changes:
         tests = tuple(test for test in result.tests if test.id in ids)
         return replace(result, tests=tests, findings=findings, suppressed=0)
 
-    def _touched_in(self, target: Target, result: FileResult) -> set[str]:
+    def _is_affected(self, result: FileResult) -> bool:
+        others = (path for path in result.dependencies if path.endswith(SOURCE_SUFFIXES))
+        return any(map(self._has_changed, (result.path, *others, *_conftests(result.path))))
+
+    def _reaching_a_change(self, target: Target) -> set[str] | None:
         listing = list_path(target.path, target.settings).listing
         if listing is None:
-            return {test.id for test in result.tests}
-        reach = Reach(listing, self._sources)
-        touched = {test.id for test in listing.tests if self._touches_test(result.path, test, reach)}
+            return None
+        reach = Reach(listing)
+        return {test.id for test in listing.tests if self._touches_test(target.path, test, reach)}
+
+    def _with_flagged(self, result: FileResult, ids: set[str] | None) -> set[str]:
+        """Adds each test whose finding points at a changed line. Where `ids` are not known, it is every test."""
         flagged = (test for test in result.tests for one in test.findings if self._touches_finding(result.path, one))
-        return touched | {test.id for test in flagged}
+        return {test.id for test in result.tests} if ids is None else ids | {test.id for test in flagged}
 
     def _has_changed(self, path: str) -> bool:
-        return self._real(path) in self._hunks or self._real(path) in self._untracked
+        return _real_path(path) in self._hunks or _real_path(path) in self._untracked
 
     def _touches_test(self, path: str, test: ListedTest, reach: Reach) -> bool:
         try:
@@ -75,11 +82,11 @@ class Changes:
 
     def _touches(self, place: Place) -> bool:
         first, last = place.span.line, place.span.end_line
-        hunks = self._hunks.get(self._real(place.path), ())
-        return self._real(place.path) in self._untracked or any(_is_within(hunk, first, last) for hunk in hunks)
+        hunks = self._hunks.get(_real_path(place.path), ())
+        return _real_path(place.path) in self._untracked or any(_is_within(hunk, first, last) for hunk in hunks)
 
     def _touches_snippet(self, snippet: Snippet) -> bool:
-        path = self._real(snippet.path)
+        path = _real_path(snippet.path)
         first, last = snippet.line, snippet.line + snippet.text.rstrip("\n").count("\n")
         return path in self._untracked or any(
             _is_within(hunk, first, last) or _trims_an_edge(hunk, snippet, last) for hunk in self._hunks.get(path, ())

@@ -17,7 +17,7 @@ from testcritic.settings import Settings, load_settings
 SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages", "testdata", "vendor", "venv"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
 _ROOT_MARKERS = frozenset(ROOT_MARKERS)
-_SUFFIXES = tuple(LANGUAGE_BY_SUFFIX)
+SOURCE_SUFFIXES = tuple(LANGUAGE_BY_SUFFIX)
 
 
 class Target(Struct, frozen=True):
@@ -111,7 +111,9 @@ class _Search:
                     subfolders.append(_Folder(entry.path, folder.real_path + os.sep + name, root, ignores))
             elif entry.is_symlink():
                 self._follow(entry, folder, root, ignores)
-            elif name.endswith(_SUFFIXES) and (target := self._test_file(entry.path, root or folder.path, ignores)):
+            elif name.endswith(SOURCE_SUFFIXES) and (
+                target := self._test_file(entry.path, root or folder.path, ignores)
+            ):
                 self._targets.setdefault(folder.real_path + os.sep + name, target)
         return subfolders
 

@@ -30,7 +30,7 @@ _BLOCKS_BEFORE_FULL_COLLECTION = 2_000_000
 def run_each(
     job: Callable[[Target], Result], targets: Sequence[Target], jobs: int | None = None
 ) -> Iterator[tuple[Target, Result | None]]:
-    """In any order. The result is None where the process died. `job` must be a module's own function."""
+    """In any order. The result is None where the process died. `job` must be picklable."""
     sizes = [_size(target.path) for target in targets]
     workers = min(len(targets), jobs or min(_cores(), MAX_WORKERS, sum(sizes) // BYTES_A_WORKER))
     if workers < 2:

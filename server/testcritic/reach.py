@@ -15,9 +15,9 @@ _CLOSERS = (")", "]", "}")
 
 
 class Reach:
-    def __init__(self, listing: Listing, sources: Sources) -> None:
+    def __init__(self, listing: Listing) -> None:
         self._listing = listing
-        self._sources = sources
+        self._sources = Sources({listing.source.path: listing.source})
         self._helpers: dict[str, tuple[Snippet, list[str]]] = {}
 
     def of(self, test: ListedTest) -> Iterator[Snippet]:

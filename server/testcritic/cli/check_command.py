@@ -83,7 +83,7 @@ class _Check:
             from testcritic import changes
 
             self._changes = changes.Changes(self._arguments.paths, self._arguments.changed)
-            self._touched = self._changes.touched(self._targets, self._analysed())
+            self._touched = self._changes.touched(self._targets, self._analysed(), self._arguments.jobs)
 
     def _narrowed(self, files: list[FileResult]) -> list[FileResult]:
         return self._changes.narrow(files, self._touched or {}) if self._changes else files
