@@ -14,7 +14,7 @@ demo: .venv/has-testcritic
 	@$(BIN)/testcritic check --no-model examples/python examples/typescript $(if $(HAS_GO),examples/go); test $$? -eq 1
 
 test: .venv/has-test
-	$(BIN)/python -m pytest $(PYTEST_ARGS)
+	PATH="$(CURDIR)/$(BIN):$$PATH" pytest $(PYTEST_ARGS)
 
 # Needs Go and Node.js as well.
 lint: .venv/has-lint vscode-client/node_modules
@@ -28,7 +28,7 @@ lint: .venv/has-lint vscode-client/node_modules
 	$(BIN)/testcritic check --no-model tests
 
 # Needs Node.js as well. For a smaller file: make vsix VSIX_ARGS="--platform darwin-arm64"
-vsix: .venv/has-vsix
+vsix: .venv/has-vsix vscode-client/node_modules
 	$(BIN)/python vscode-client/build.py $(VSIX_ARGS)
 
 clean:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.tools import require_tool
+from support.tools import require_tool, skip_without
 from vscode.workbench import CodeServer, browsing
 
 REPOSITORY = Path(__file__).parents[2]
@@ -15,6 +15,8 @@ REPOSITORY = Path(__file__).parents[2]
 def vsix(tmp_path_factory):
     """What `make vsix` builds."""
     require_tool("npm")
+    if int(subprocess.check_output([require_tool("node"), "--print", "parseInt(process.versions.node)"])) < 20:
+        skip_without("Node.js 20 or newer")
     path = tmp_path_factory.mktemp("vsix") / "testcritic.vsix"
     subprocess.run([sys.executable, REPOSITORY / "vscode-client" / "build.py", "--out", path], check=True)
     return path

@@ -58,10 +58,11 @@ def test_offline_model_shows_in_the_status_bar_with_its_cure(editor, browser, wo
         expect(window.status).to_contain_text("2 not judged, model offline")
 
         window.status.click()
-        expect(window.notifications.get_by_role("button", name="ollama pull scripted")).to_be_visible()
+        expect(window.notifications.get_by_role("button", name="Pull Model")).to_be_visible()
+        expect(window.notifications).to_contain_text("ollama pull scripted")
         window.page.screenshot(path=editor.home / "remedies.png")
         model_server.models = ["scripted"]
-        window.notifications.get_by_role("button", name="Ask Again").click()
+        window.notifications.get_by_role("button", name="Retry").click()
         expect(window.status).to_have_text("testcritic: 3 findings")
 
 
@@ -101,7 +102,9 @@ def fake_python(path, version, marker):
     return path
 
 
-def test_untrusted_workspace_runs_nothing_of_its_own(editor, browser, workspace, tmp_path, monkeypatch):
+def test_workspace_cannot_choose_what_runs_and_proving_waits_for_trust(
+    editor, browser, workspace, tmp_path, monkeypatch
+):
     ran = tmp_path / "workspace-code-ran"
     own = fake_python(workspace / ".venv" / "bin" / "python3", [3, 14, 99], ran)
     older = fake_python(tmp_path / "older" / "python3.11", [3, 11, 99], tmp_path / "older.log")
@@ -110,7 +113,7 @@ def test_untrusted_workspace_runs_nothing_of_its_own(editor, browser, workspace,
     folders = [python.parent for python in (own, older, newest)]
     monkeypatch.setenv("PATH", os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
     monkeypatch.setenv("PYTHONPATH", str(workspace))
-    settings = {"testcritic.interpreter": str(own), "testcritic.executable": str(own)}
+    settings = {"testcritic.interpreter": str(own), "testcritic.executable": str(own), "testcritic.useModel": True}
     modules = dict.fromkeys(("json.py", "sitecustomize.py", "testcritic.py"), f"open({str(ran)!r}, 'w')")
     write_files(workspace, {".vscode/settings.json": json.dumps(settings), **modules})
     editor.configure(trusted=False, useModel=False)
@@ -124,6 +127,8 @@ def test_untrusted_workspace_runs_nothing_of_its_own(editor, browser, workspace,
         window.page.get_by_role("button", name="Trust", exact=True).click()
         window.open("test_cart.py")
         expect(window.lenses.get_by_text("Prove", exact=True).first).to_be_visible()
+        # With the model on, this would go on to count the tests that it has not read.
+        expect(window.status).to_have_text("testcritic: 3 findings")
     assert (tmp_path / "newest.log").read_text().split()[:2] == ["--probe", "lsp"]
     assert not ran.exists()
 

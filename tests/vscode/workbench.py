@@ -15,6 +15,7 @@ PATIENCE_SECONDS = 90
 QUIET_EDITOR = {
     "workbench.startupEditor": "none",
     "workbench.colorTheme": "Default Dark Modern",
+    "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
@@ -22,6 +23,7 @@ QUIET_EDITOR = {
     "editor.stickyScroll.enabled": False,
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
+    "remote.autoForwardPorts": False,
     "security.workspace.trust.startupPrompt": "never",
     "typescript.disableAutomaticTypeAcquisition": True,
     "typescript.validate.enable": False,

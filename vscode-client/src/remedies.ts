@@ -43,7 +43,7 @@ function remediesFor(status: FileStatus): Remedy[] {
     case "ready":
       return [SHOW_FINDINGS, runs("Critique This File", "testcritic.critiqueFile")];
     case "modelFailed":
-      return [...cures(status.problem ?? ""), runs("Ask Again", "testcritic.critiqueFile"), OPEN_SETTINGS];
+      return [...cures(status.problem ?? ""), runs("Retry", "testcritic.critiqueFile"), OPEN_SETTINGS];
   }
 }
 
@@ -54,7 +54,7 @@ function cures(problem: string): Remedy[] {
 
 function typesInTerminal(command: string): Remedy {
   return {
-    title: command,
+    title: command === "ollama serve" ? "Start Ollama" : "Pull Model",
     apply: () => {
       const terminal = vscode.window.createTerminal("testcritic");
       terminal.show();

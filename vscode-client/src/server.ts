@@ -14,6 +14,13 @@ const NO_PYTHON =
 
 const settings = () => vscode.workspace.getConfiguration("testcritic");
 
+/** A workspace can turn the model off, but not on against the user's own choice. */
+function settingsForServer(): object {
+  const all = vscode.workspace.getConfiguration().get<object>("testcritic");
+  const turnedOff = ["useModel", "critiqueOnSave"].filter((name) => settings().inspect(name)?.globalValue === false);
+  return { ...all, ...Object.fromEntries(turnedOff.map((name) => [name, false])) };
+}
+
 /** A trace of the protocol would write the API keys to the log. */
 function withoutTracing(output: vscode.LogOutputChannel): vscode.LogOutputChannel {
   const never = new vscode.EventEmitter<vscode.LogLevel>().event;
@@ -86,11 +93,8 @@ export class Server {
       documentSelector: LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
       outputChannel: this.output,
       traceOutputChannel: withoutTracing(this.output),
-      initializationOptions: () => ({
-        ...vscode.workspace.getConfiguration().get<object>("testcritic"),
-        ...this.session(),
-        statusNotifications: true,
-      }),
+      initializationOptions: () => ({ ...settingsForServer(), ...this.session(), statusNotifications: true }),
+      middleware: { workspace: { configuration: ({ items }) => items.map(settingsForServer) } },
     });
     client.onNotification("testcritic/status", (status: FileStatus) => {
       this.status.update(status);
