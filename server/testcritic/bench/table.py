@@ -47,7 +47,7 @@ def _summary(files: Sequence[PlantedFile], runs: int) -> str:
     plants, replaced = sum(len(file.plants) for file in files), sum(file.replaced for file in files)
     return (
         f"Planted {counted(plants, 'proven fault')} in {counted(sum(bool(file.plants) for file in files), 'file')}; "
-        f"{replaced} others could not be proven. Counts are summed over {counted(runs, 'run')}, "
+        f"{replaced} more could not be proven. Counts are summed over {counted(runs, 'run')}, "
         f"with {CONFIDENCE:.0%} intervals in brackets."
     )
 

@@ -1,5 +1,6 @@
 """Decides which tests are asked about together."""
 
+import asyncio
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -20,6 +21,19 @@ _ADDRESSES_THE_MODEL = re.compile(
     r"|<(?:t\d+|file) ",
     re.IGNORECASE,
 )
+
+
+class BatchQueue:
+    """Hands batches to several workers. It packs only on demand, since a run may stop long before its last file."""
+
+    def __init__(self, questions: Iterable[Question], room: int) -> None:
+        self._batches = pack(questions, room)
+        self._turn = asyncio.Lock()
+
+    async def take(self) -> list[Question] | None:
+        # Packing lexes the source, which for a long file would hold up an editor's event loop.
+        async with self._turn:
+            return await asyncio.to_thread(next, self._batches, None)
 
 
 def pack(questions: Iterable[Question], room: int) -> Iterator[list[Question]]:

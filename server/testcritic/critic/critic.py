@@ -1,12 +1,12 @@
 """The critic as the command line, the editor and the bench use it."""
 
 import asyncio
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from testcritic.cache import Store
-from testcritic.critic.batches import pack
+from testcritic.critic.batches import BatchQueue
 from testcritic.critic.channel import Channel
 from testcritic.critic.estimate import Estimate, estimate
 from testcritic.critic.examiner import Examiner
@@ -15,7 +15,7 @@ from testcritic.critic.ladder import failure
 from testcritic.critic.memory import Memory
 from testcritic.critic.merge import merge_unkeyed, with_file_failure
 from testcritic.critic.opinions import Counters, Failure, Opinion
-from testcritic.critic.plan import Plan, Question, file_fingerprint, make_plan
+from testcritic.critic.plan import Plan, file_fingerprint, make_plan
 from testcritic.critic.requests import room_for_source
 from testcritic.critic.schemas import sentence_schema
 from testcritic.languages.base import Snippet
@@ -87,7 +87,7 @@ class Critic:
         if review.to_ask:
             # A failure to learn the window is kept as the channel's outage.
             with suppress(ProviderError):
-                batches = pack(review.to_ask, room_for_source(await channel.window()))
+                batches = BatchQueue(review.to_ask, room_for_source(await channel.window()))
                 async with asyncio.TaskGroup() as workers:
                     for _ in range(self._settings.concurrency):
                         workers.create_task(self._work(batches, review, channel))
@@ -122,10 +122,10 @@ class Critic:
             for plan in plans
         ]
 
-    async def _work(self, batches: Iterator[list[Question]], review: FileReview, channel: Channel) -> None:
+    async def _work(self, batches: BatchQueue, review: FileReview, channel: Channel) -> None:
         while True:
             async with self._slots:
-                if channel.outage or (batch := next(batches, None)) is None:
+                if channel.outage or (batch := await batches.take()) is None:
                     return
                 self.counters.asked += len(batch)
                 async for answered in self._examiner(channel).examine(batch):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
+from threading import Lock
 
 from cachetools import LRUCache, cached
 from pygments.lexer import Lexer
@@ -29,7 +30,7 @@ def compact(text: str, path: str) -> str:
     return _compact(text, os.path.splitext(path)[1])
 
 
-@cached(LRUCache(REMEMBERED_CHARACTERS, getsizeof=len))
+@cached(LRUCache(REMEMBERED_CHARACTERS, getsizeof=len), lock=Lock())
 def _compact(text: str, suffix: str) -> str:
     code = "".join(piece.translate(_HIDE) if is_string else piece for piece, is_string in _code(text, suffix))
     lines = [(len(line) - len(line.lstrip()), line.strip()) for line in code.split("\n") if line.strip()]
