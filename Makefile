@@ -16,14 +16,14 @@ demo: .venv/has-testcritic
 test: .venv/has-test
 	PATH="$(CURDIR)/$(BIN):$$PATH" pytest $(PYTEST_ARGS)
 
-# Needs Go and Node.js as well.
-lint: .venv/has-lint vscode-client/node_modules
+# Needs Go and Node.js as well. mypy reads pytest's types.
+lint: .venv/has-lint .venv/has-test vscode-client/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy vscode-client/build.py vscode-client/bundled/launch.py
 	@unformatted=$$(gofmt -l $(OUR_GO_FILES)) && test -z "$$unformatted" || { echo "Run gofmt on: $$unformatted"; exit 1; }
-	for folder in $(sort $(dir $(OUR_GO_FILES))); do (cd $$folder && go vet *.go) || exit 1; done
+	for folder in $(sort $(dir $(OUR_GO_FILES))); do (cd $$folder && go vet .) || exit 1; done
 	npm --prefix vscode-client run lint
 	$(BIN)/testcritic check --no-model tests
 
