@@ -4,6 +4,9 @@ import pytest
 
 from support.model_server import FAULTS, all_sound, delayed
 from support.scripted_critic import asked, judging
+from testcritic.cache import Store
+from testcritic.critic.memory import has_been_read
+from testcritic.critic.merge import with_failure
 
 
 def asked_since(server, count):
@@ -81,3 +84,26 @@ async def test_a_cancelled_review_keeps_the_answers_that_arrived(shop, model_ser
         await asyncio.wait([review])
         assert len((await critic.unread(shop.plan())).questions) == 5
     assert [(step.done, step.total) for step in progress] == [(20, 25)]
+
+
+async def test_a_file_counts_as_read_only_once_it_has_an_opinion(shop, model_server):
+    model_server.script(FAULTS["500"])
+    seen = []
+    for _ in range(2):
+        await shop.review()
+        seen.append(has_been_read(Store(shop.settings().cache_dir), str(shop.root / "test_cart.py")))
+    assert seen == [False, True]
+
+
+async def test_a_model_that_was_never_up_fails_without_a_plan_as_it_would_with_one(shop, model_server):
+    model_server.go_down()
+    async with shop.critic() as critic:
+        failure = await critic.lasting_failure()
+    assert with_failure(shop.plan().result, failure) == await shop.review_file()
+
+
+async def test_an_outage_is_not_the_last_word_once_opinions_are_cached(shop, model_server):
+    await shop.review()
+    model_server.go_down()
+    async with shop.critic() as critic:
+        assert await critic.lasting_failure() is None

@@ -1,9 +1,8 @@
 """The critic as the command line, the editor and the bench use it."""
 
 import asyncio
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from testcritic.cache import Store
 from testcritic.critic.batches import BatchQueue
@@ -13,18 +12,15 @@ from testcritic.critic.examiner import Examiner
 from testcritic.critic.file_review import FileReview, OnProgress
 from testcritic.critic.ladder import failure
 from testcritic.critic.memory import Memory
-from testcritic.critic.merge import merge_unkeyed, with_file_failure
+from testcritic.critic.merge import merge_unkeyed, with_failure
 from testcritic.critic.opinions import Counters, Failure, Opinion
-from testcritic.critic.plan import Plan, file_fingerprint, make_plan
+from testcritic.critic.plan import Plan, file_fingerprint
 from testcritic.critic.requests import room_for_source
 from testcritic.critic.schemas import sentence_schema
 from testcritic.languages.base import Snippet
 from testcritic.providers import ProviderError, open_provider
 from testcritic.settings import ModelSettings
 from testcritic.verdicts import FileResult, Usage
-
-if TYPE_CHECKING:
-    from testcritic.review import Analysed
 
 
 class Critic:
@@ -51,8 +47,15 @@ class Critic:
     def unmetered_calls(self) -> int:
         return self._provider.meter.unmetered_calls
 
-    def plan(self, analysed: "Analysed", only: Collection[str] | None = None) -> Plan:
-        return make_plan(analysed, only)
+    async def lasting_failure(self) -> Failure | None:
+        """Why no plan is worth making: the model cannot be reached, and has left no opinion in the cache."""
+        if not Memory.of_last_seen(self._store, self._settings).is_blank:
+            return None
+        try:
+            await self._channel().identity()
+        except ProviderError as error:
+            return failure(error)
+        return None
 
     async def recall(self, plan: Plan) -> FileResult:
         """Merges the cached opinions, without touching the network. Other tests are as analysis left them."""
@@ -83,7 +86,6 @@ class Critic:
         """`review` for a listed file, keeping the outcome of each question."""
         channel = self._channel()
         review = FileReview(plan, await self._memory([plan], channel), on_progress)
-        self.counters.cached += len(review.outcomes)
         if review.to_ask:
             # A failure to learn the window is kept as the channel's outage.
             with suppress(ProviderError):
@@ -127,7 +129,6 @@ class Critic:
             async with self._slots:
                 if channel.outage or (batch := await batches.take()) is None:
                     return
-                self.counters.asked += len(batch)
                 async for answered in self._examiner(channel).examine(batch):
                     self.counters.withdrawn += sum(isinstance(one, Opinion) and one.withdrawn for _, one in answered)
                     review.settle(answered)
@@ -140,10 +141,11 @@ class Critic:
         async with self._slots:
             answer = await self._examiner(channel).examine_file(file)
         if isinstance(answer, Failure):
-            return with_file_failure(plan.result, answer)
+            return with_failure(plan.result, answer)
         opinions, dropped = answer
         if not dropped:
             memory.keep({file_fingerprint(file): opinions})
+            memory.note_read(file.path)
         return merge_unkeyed(plan.result, file.text, opinions, dropped)
 
 

@@ -53,6 +53,8 @@ class FileReview:
         settled = [(question, outcome) for name, outcome in outcomes.items() for question in self._waiting.pop(name)]
         if not settled:
             return
+        if any(isinstance(outcome, Opinion) for outcome in outcomes.values()):
+            self._memory.note_read(self.result.path)
         self.outcomes += settled
         self.result = merge(self.result, settled)
         if self._on_progress:

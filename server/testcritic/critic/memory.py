@@ -1,5 +1,6 @@
 """The critic's part of the cache. Only opinions go in, never failures."""
 
+import os
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
@@ -7,10 +8,13 @@ from msgspec import DecodeError, json
 
 from testcritic.cache import Store
 from testcritic.critic.opinions import Opinion
-from testcritic.critic.prompt import GENERATION
 from testcritic.settings import ModelSettings
 
+# Part of every key. Raise it with any change to the prompts, the schemas or how an answer is read.
+GENERATION = 1
+
 _OPINIONS = "opinions"
+_READ_FILES = "read-files"
 _IDENTITIES = "model-identities"
 _DECODER = json.Decoder(list[Opinion])
 
@@ -33,6 +37,15 @@ class Memory:
         """Needs no server: Ollama's digest can only be had from one that is up."""
         return cls(store, (store.get(_IDENTITIES, _address(settings)) or b"").decode(errors="replace"))
 
+    @property
+    def is_blank(self) -> bool:
+        """The model has never been seen, so nothing can be recalled."""
+        return not self._identity
+
+    def note_read(self, path: str) -> None:
+        if not has_been_read(self._store, path):
+            self._store.put(_READ_FILES, _file_key(path), b"1")
+
     def recall(self, fingerprints: Iterable[str]) -> dict[str, list[Opinion]]:
         by_key = {self._key(fingerprint): fingerprint for fingerprint in fingerprints}
         found = {}
@@ -48,6 +61,15 @@ class Memory:
 
     def _key(self, fingerprint: str) -> str:
         return sha256(json.encode([GENERATION, self._identity, fingerprint])).hexdigest()
+
+
+def has_been_read(store: Store, path: str) -> bool:
+    """Whether any model has given an opinion on the file. If not, slicing its tests to look for one is wasted."""
+    return store.get(_READ_FILES, _file_key(path)) is not None
+
+
+def _file_key(path: str) -> str:
+    return sha256(os.fsencode(os.path.realpath(path))).hexdigest()
 
 
 def _address(settings: ModelSettings) -> str:

@@ -1,12 +1,14 @@
 """Adds the model's opinions to what analysis found. Nothing here can take a finding away."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from testcritic.catalogue import rules
 from testcritic.critic.opinions import Failure, Opinion, Outcome
-from testcritic.critic.plan import Question
+from testcritic.critic.plan import Question, is_open
+from testcritic.languages import LANGUAGE_BY_SUFFIX
 from testcritic.source import Place, Span
 from testcritic.verdicts import FileResult, Finding, Related, TestResult
 
@@ -37,16 +39,28 @@ def merge_unkeyed(result: FileResult, text: str, opinions: Sequence[Opinion], dr
     return replace(result, findings=(*result.findings, *findings), problem=problem)
 
 
-def with_file_failure(result: FileResult, failure: Failure) -> FileResult:
-    return replace(result, problem=f"{result.problem} The model did not judge it ({failure.cause}). {failure.detail}")
+def with_failure(result: FileResult, failure: Failure, only: Collection[str] | None = None) -> FileResult:
+    """What a review gives when no question can be asked."""
+    if os.path.splitext(result.path)[1] not in LANGUAGE_BY_SUFFIX:
+        return replace(
+            result, problem=f"{result.problem} The model did not judge it ({failure.cause}). {failure.detail}"
+        )
+    tests = (
+        _failed(test, failure) if is_open(test) and (only is None or test.id in only) else test for test in result.tests
+    )
+    return replace(result, tests=tuple(tests))
+
+
+def _failed(test: TestResult, failure: Failure) -> TestResult:
+    failed = replace(test, cause=failure.cause, detail=failure.detail)
+    return failed if test.verdict == "dead_check" else replace(failed, verdict="unjudged", basis="model")
 
 
 def _judged(question: Question, outcome: Outcome) -> TestResult:
     test = question.test
-    is_flagged = test.verdict == "dead_check"
     if isinstance(outcome, Failure):
-        failed = replace(test, cause=outcome.cause, detail=outcome.detail)
-        return failed if is_flagged else replace(failed, verdict="unjudged", basis="model")
+        return _failed(test, outcome)
+    is_flagged = test.verdict == "dead_check"
     read = replace(test, cause=None, detail="") if test.cause == "opaque" else test
     if outcome.verdict == "sound":
         return read if is_flagged else replace(read, verdict="sound", basis="model")

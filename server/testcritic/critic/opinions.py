@@ -33,10 +33,8 @@ Outcome = Opinion | Failure
 
 
 class Counters(Struct):
-    """How hard the answers were to get. `cached`, `asked` and `withdrawn` count tests; the others count calls."""
+    """How hard the answers were to get. `withdrawn` counts flags; the others count calls."""
 
-    cached: int = 0
-    asked: int = 0
     withdrawn: int = 0
     unreadable: int = 0
     reasks: int = 0

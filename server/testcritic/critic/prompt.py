@@ -7,9 +7,7 @@ from testcritic.critic.plan import Question
 from testcritic.critic.trimming import compact, without_comments
 from testcritic.languages.base import Snippet
 
-# Part of every cache key. Raise it with any change here, in the schemas or in how an answer is read.
-GENERATION = 1
-
+# With any change to what is asked, raise `memory.GENERATION`.
 _VERDICTS = """\
 You find tests that cannot fail. Verdicts:
 sound: a check can fail if the code is wrong. A weak check counts.
