@@ -86,6 +86,7 @@ class Critic:
         """`review` for a listed file, keeping the outcome of each question."""
         channel = self._channel()
         review = FileReview(plan, await self._memory([plan], channel), on_progress)
+        self.counters.cached += len(review.outcomes)
         if review.to_ask:
             # A failure to learn the window is kept as the channel's outage.
             with suppress(ProviderError):

@@ -33,8 +33,9 @@ Outcome = Opinion | Failure
 
 
 class Counters(Struct):
-    """How hard the answers were to get. `withdrawn` counts flags; the others count calls."""
+    """How hard the answers were to get. `cached` and `withdrawn` count tests; the others count calls."""
 
+    cached: int = 0
     withdrawn: int = 0
     unreadable: int = 0
     reasks: int = 0
