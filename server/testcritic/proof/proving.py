@@ -40,7 +40,14 @@ async def prove_tests(
                 stored.save(store, source, decision.test, decision.live, files)
                 done += 1
                 yield decision.test
-    except (ProofError, OSError) as error:
-        detail = str(error) if isinstance(error, ProofError) else f"The scratch copy failed: {error}. Try again."
+    except Exception as error:  # One odd file must not cost the results of the others.
         for test in runnable[done:]:
-            yield unjudged(test, "run_failed", detail)
+            yield unjudged(test, "run_failed", _describe(error))
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, ProofError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"The scratch copy failed: {error}. Check the cache folder, and try again."
+    return f"testcritic failed on this file ({error!r}). Please report this bug."

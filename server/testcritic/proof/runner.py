@@ -14,7 +14,7 @@ from testcritic.source import Source
 from testcritic.verdicts import TestResult
 
 # Broken code often loops for ever, so it gets a small multiple of the unbroken run's time.
-_SLOWDOWN = 5
+_SLOWDOWN = 3
 _GRACE_SECONDS = 0.25
 
 
@@ -26,8 +26,8 @@ class Runner(ABC):
         self.tests = tests
         self.options = options
         self.scratch = scratch
-        # Breakages that made an earlier test hang. They are tried last.
-        self.hanging: set[Breakage] = set()
+        # Breakages that made an earlier test hang, or changed nothing in it. They are tried last.
+        self.fruitless: set[Breakage] = set()
         self._unbroken_seconds: dict[str, float] = {}
 
     @staticmethod
@@ -72,10 +72,10 @@ class Runner(ABC):
             await self.run(test)
         seconds = min(self.options.timeout, _GRACE_SECONDS + _SLOWDOWN * self._unbroken_seconds[test.id])
         run = await self._run(test, seconds, breakage, force, lenient)
-        if breakage and run.outcome == "timed_out":
-            self.hanging.add(breakage)
         self.scratch.may_be_damaged = True
         is_idle = breakage and WRONG_VALUE in breakage.description and not run.gave and run.outcome == "passed"
+        if breakage and (is_idle or run.outcome == "timed_out"):
+            self.fruitless.add(breakage)
         return Run("unchanged") if is_idle else run
 
 

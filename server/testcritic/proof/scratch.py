@@ -17,10 +17,10 @@ from testcritic.proof.mirror import Mirror, clear_for_writing, make_folder, remo
 from testcritic.proof.options import ProofError
 
 _UNUSED_SECONDS = 14 * 24 * 3600
-# Keys of model providers and of anything else, and whatever leads back to the user's own folders.
+# Keys of model providers and other services, and whatever leads back to the user's own folders.
 _WITHHELD = re.compile(
     r"^(TESTCRITIC|AWS|AZURE|GOOGLE|GEMINI|OPENAI|OPENROUTER|ANTHROPIC|OLLAMA|XDG|GIT)_"
-    r"|(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_|$)|^(SSH_AUTH_SOCK|OLDPWD)$",
+    r"|(^|_)(API_?KEY|TOKEN|CREDENTIALS)$|^(SSH_AUTH_SOCK|OLDPWD)$",
     re.IGNORECASE,
 )
 

@@ -13,7 +13,7 @@ from testcritic.verdicts import TestResult
 
 MAX_BREAKAGES = 300
 # Once a check is live the verdict is settled, and the others get this many more tries after each success.
-PATIENCE = 30
+PATIENCE = 15
 # The time for one search. A slow test gets that of several runs instead, up to the deadline.
 _SECONDS = 15.0
 _SLOW_RUNS = 10
@@ -42,7 +42,7 @@ async def broken_runs(
 ) -> AsyncIterator[tuple[Breakage, Run]]:
     """Runs the test under each breakage, for as long as the budget lasts."""
     deadline = time.monotonic() + min(runner.options.timeout, max(_SECONDS, _SLOW_RUNS * baseline.seconds))
-    for breakage in sorted(breakages, key=runner.hanging.__contains__)[:MAX_BREAKAGES]:
+    for breakage in sorted(breakages, key=runner.fruitless.__contains__)[:MAX_BREAKAGES]:
         if time.monotonic() > deadline:
             return
         run = await runner.run(test, breakage, lenient=lenient)

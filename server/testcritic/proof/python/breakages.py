@@ -9,7 +9,7 @@ from msgspec import Struct
 from testcritic.proof.python.agent.probes import NAME
 from testcritic.proof.python.agent.values import EMPTY, FAR, LARGE, NEAR
 from testcritic.proof.python.subject import Function
-from testcritic.proof.python.syntax import Def, last_name, quoted, span_of
+from testcritic.proof.python.syntax import Def, last_name, quote, span_of
 from testcritic.proof.records import WRONG_VALUE, Breakage
 from testcritic.source import Edit, Source, Span
 
@@ -18,6 +18,8 @@ _OTHER_OPERATOR = {
     "+": "-", "-": "+", "*": "+", "/": "*", "//": "*", "%": "//", "&": "|", "|": "&", "^": "|", "<<": ">>", ">>": "<<",
     "+=": "-=", "-=": "+=", "*=": "+=",
 }  # fmt: skip
+# The parts of an f-string have no reliable positions, and a pattern is no expression.
+_LEFT_ALONE = Def | ast.ClassDef | ast.Assert | ast.JoinedStr | ast.pattern | ast.Name | ast.expr_context
 _OPERATOR = re.compile(r"[-+*/%&|^<>=!]+|\b(and|or)\b")
 # The agent's variants of a wrong value that are tried, by the subtlety of the place.
 _VARIANTS = {0: (NEAR, EMPTY, FAR, LARGE), 1: (NEAR, EMPTY), 2: (NEAR,)}
@@ -51,8 +53,7 @@ class _Breaker:
         pending: list[ast.AST] = [*self._function.node.body[::-1]]
         while pending:
             node = pending.pop()
-            # The parts of an f-string have no reliable positions, and a pattern is no expression.
-            if isinstance(node, Def | ast.ClassDef | ast.Assert | ast.JoinedStr | ast.pattern):
+            if isinstance(node, _LEFT_ALONE):
                 continue
             yield from self._of_statement(node) if isinstance(node, ast.stmt) else self._of_expression(node)
             annotation = getattr(node, "annotation", None)
@@ -65,25 +66,25 @@ class _Breaker:
             case ast.If(test=test):
                 yield self._flip(test)
             case ast.While(test=test):
-                yield self._wrap(test, "0 and ({})", f"skips its loop on {quoted(test)}", 1)
+                yield self._wrap(test, "0 and ({})", f"skips its loop on {self._quoted(test)}", 1)
             case ast.For(iter=items):
-                yield self._wrap(items, "0 and ({}) or ()", f"skips its loop over {quoted(items)}", 1)
+                yield self._wrap(items, "0 and ({}) or ()", f"skips its loop over {self._quoted(items)}", 1)
             case ast.Expr(value=ast.Call() | ast.Await() | ast.Yield() | ast.YieldFrom()):
-                yield self._wrap(node, "0 and ({})", f"skips {quoted(node)}", 1)
+                yield self._wrap(node, "0 and ({})", f"skips {self._quoted(node)}", 1)
             case ast.Raise(exc=ast.expr() as error):
                 yield self._skip(node, f"does not raise `{last_name(error) or 'its error'}`", 0)
             case ast.Delete(targets=[ast.Subscript() | ast.Attribute()]):
-                yield self._skip(node, f"skips {quoted(node)}", 1)
+                yield self._skip(node, f"skips {self._quoted(node)}", 1)
             case ast.AugAssign(target=target, value=value):
-                yield from self._wrong(value, f"updates {quoted(target)} with {WRONG_VALUE}", 1)
+                yield from self._wrong(value, f"updates {self._quoted(target)} with {WRONG_VALUE}", 1)
                 yield from self._swap_operator(node, target, value)
             case (
                 ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value)
             ):
                 is_effect = isinstance(target, ast.Attribute | ast.Subscript)
-                yield from self._wrong(value, f"sets {quoted(target)} to {WRONG_VALUE}", 1 if is_effect else 2)
+                yield from self._wrong(value, f"sets {self._quoted(target)} to {WRONG_VALUE}", 1 if is_effect else 2)
                 if is_effect and self._function.node.name != "__init__":
-                    yield self._skip(node, f"skips {quoted(node)}", 1)
+                    yield self._skip(node, f"skips {self._quoted(node)}", 1)
 
     def _of_expression(self, node: ast.AST) -> Iterator[Change]:
         match node:
@@ -105,7 +106,7 @@ class _Breaker:
                 for argument in arguments:
                     if isinstance(argument, ast.Name | ast.Constant | ast.JoinedStr | ast.Attribute):
                         text = f"{NAME}.wrong(({self._source.excerpt(span_of(argument))}), {NEAR})"
-                        words = f"passes {WRONG_VALUE} for {quoted(argument)}"
+                        words = f"passes {WRONG_VALUE} for {self._quoted(argument)}"
                         yield self._change(span_of(argument), text, words, 2)
 
     def _wrong(self, value: ast.expr, words: str, subtlety: int) -> Iterator[Change]:
@@ -113,8 +114,11 @@ class _Breaker:
             text = f"{NAME}.wrong(({self._source.excerpt(span_of(value))}), {variant})"
             yield self._change(span_of(value), text, words, subtlety + variant)
 
+    def _quoted(self, node: ast.stmt | ast.expr) -> str:
+        return quote(self._source.excerpt(span_of(node)))
+
     def _flip(self, test: ast.expr) -> Change:
-        return self._wrap(test, "(not ({}))", f"inverts {quoted(test)}", 1)
+        return self._wrap(test, "(not ({}))", f"inverts {self._quoted(test)}", 1)
 
     def _wrap(self, node: ast.stmt | ast.expr, template: str, words: str, subtlety: int) -> Change:
         return self._change(span_of(node), template.format(self._source.excerpt(span_of(node))), words, subtlety)
@@ -126,12 +130,12 @@ class _Breaker:
         padding = "\n" * (span.end_line - span.line)
         return self._change(span, f"0 and ({names}{padding})", words, subtlety)
 
-    def _swap_operator(self, node: ast.AST, left: ast.expr, right: ast.expr) -> Iterator[Change]:
+    def _swap_operator(self, node: ast.stmt | ast.expr, left: ast.expr, right: ast.expr) -> Iterator[Change]:
         between = Span(span_of(left).end_line, span_of(left).end_column, right.lineno, right.col_offset)
         text = self._source.excerpt(between)
         found = _OPERATOR.search(text)
         if found and "#" not in text and (other := _OTHER_OPERATOR.get(found[0])):
-            words = f"has `{other}` for `{found[0]}` in {quoted(node)}"
+            words = f"has `{other}` for `{found[0]}` in {self._quoted(node)}"
             yield self._change(between, text.replace(found[0], other, 1), words, 2)
 
     def _change(self, span: Span, text: str, words: str, subtlety: int) -> Change:

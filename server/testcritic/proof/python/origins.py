@@ -7,7 +7,7 @@ from typing import Literal
 
 from testcritic.proof.outline import Sense
 from testcritic.proof.python.subject import Module, Subject
-from testcritic.proof.python.syntax import Def, arguments_of, first_name, is_nothing, last_name, names_in
+from testcritic.proof.python.syntax import Def, arguments_of, first_name, is_nothing, last_name, names_in, span_of
 from testcritic.proof.vocabulary import is_about_environment, is_about_trouble
 
 # files: a listing of a folder.
@@ -104,6 +104,14 @@ class Origins:
         callees = {node.func for node in nodes if isinstance(node, ast.Call)}
         uses = [node for node in nodes if isinstance(node, ast.Name) and node.id == (owner or function.name)]
         return bool(uses) if owner else bool(function.decorator_list) or not callees.issuperset(uses)
+
+    def only_call(self, function: Def) -> ast.Call | None:
+        """The one use of a local function, if that is a call further down."""
+        nodes = list(ast.walk(self._test))
+        uses = [node for node in nodes if isinstance(node, ast.Name) and node.id == function.name]
+        if len(uses) != 1 or function.decorator_list or uses[0].lineno <= span_of(function).end_line:
+            return None
+        return next((node for node in nodes if isinstance(node, ast.Call) and node.func is uses[0]), None)
 
     def is_from_subject(self, node: ast.AST) -> bool:
         found = self.of(node)

@@ -7,6 +7,8 @@ from testcritic.proof.outline import Arm, ArmKind, Sense, Step, StepKind
 from testcritic.proof.python.origins import Origins
 from testcritic.proof.python.plan import Operation, Plan
 from testcritic.proof.python.syntax import Comprehension, Def, is_nothing, last_name, names_in, quoted, span_of
+from testcritic.proof.vocabulary import is_about_trouble
+from testcritic.source import Span
 from testcritic.verdicts import CheckSite
 
 _NEVER_FIRES = -1
@@ -25,6 +27,8 @@ class Outliner:
     def __init__(self, path: str, checks: Sequence[CheckSite], plan: Plan, origins: Origins) -> None:
         self._path, self._checks, self._plan, self._origins = path, checks, plan, origins
         self._unplaced = {index for index, check in enumerate(checks) if check.kind != "implicit"}
+        # A local function that is called from one place is outlined there, behind whatever guards the call.
+        self._called_later: dict[Span, Arm] = {}
         # For each check: its syntax, its watch, and the probe and way that force it to fail.
         self.nodes: dict[int, ast.stmt | ast.expr] = {}
         self.watches: dict[int, int] = {}
@@ -48,10 +52,12 @@ class Outliner:
     def _step(self, node: ast.stmt) -> Step:
         step = Step(node.lineno, self._probe("step", node), _kind(node), arms=list(self._arms(node)))
         span = span_of(node)
+        has_body = bool(step.arms)
+        step.arms += [self._called_later.pop(call) for call in list(self._called_later) if span.contains(call)]
         for index in sorted(self._unplaced):
             if span.contains(self._checks[index].span):
                 self._unplaced.remove(index)
-                self._place(index, node, step)
+                self._place(index, node, step, has_body)
         return step
 
     def _arms(self, node: ast.stmt) -> Iterator[Arm]:
@@ -62,7 +68,10 @@ class Outliner:
             case ast.For() | ast.AsyncFor() | ast.While():
                 over = node.test if isinstance(node, ast.While) else node.iter
                 excuse = f"{quoted(over)} was never true" if isinstance(node, ast.While) else self._emptiness(over)
-                yield self._arm("loop", node.body, self._origins.sense_of_loop(over), excuse)
+                is_report = is_about_trouble(names_in(over)) and any(map(_denies, node.body))
+                yield self._arm(
+                    "loop", node.body, "anomaly" if is_report else self._origins.sense_of_loop(over), excuse
+                )
                 yield self._arm("handler", node.orelse, excuse="the loop was always left early")
             case ast.With() | ast.AsyncWith():
                 managers = [item.context_expr for item in node.items if last_name(item.context_expr) != "subTest"]
@@ -79,7 +88,11 @@ class Outliner:
                     yield self._arm("branch", case.body, "anomaly" if is_default else sense, excuse)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 sense = "expected" if self._origins.is_handed_over(node) else "unrelated"
-                yield self._arm("callback", node.body, sense, f"`{node.name}` was never called")
+                arm = self._arm("callback", node.body, sense, f"`{node.name}` was never called")
+                if call := self._origins.only_call(node):
+                    self._called_later[span_of(call)] = arm
+                else:
+                    yield arm
             case ast.ClassDef():
                 yield self._arm("block", node.body)
 
@@ -119,7 +132,7 @@ class Outliner:
         types = {value.name for value in seen if value.kind == "container"}
         return f"{quoted(items)} gave " + (f"an empty {types.pop()}" if len(types) == 1 else "nothing to loop over")
 
-    def _place(self, index: int, statement: ast.stmt, step: Step) -> None:
+    def _place(self, index: int, statement: ast.stmt, step: Step, has_body: bool) -> None:
         check = self._checks[index]
         chain = _expressions_around(statement, check)
         node = chain[-1] if chain and span_of(chain[-1]) == check.span else statement
@@ -127,7 +140,7 @@ class Outliner:
         is_with = isinstance(statement, ast.With | ast.AsyncWith)
         mode = "failure" if check.kind == "failure" else "block" if is_with else ""
         wrappers = [one for one in chain if isinstance(one, ast.Lambda | Comprehension | ast.IfExp | ast.BoolOp)]
-        if not wrappers and (is_with or not step.arms):
+        if not wrappers and (is_with or not has_body):
             self.watches[index] = self._probe("Watch", statement, mode)
             step.checks.append(index)
         elif isinstance(node, ast.Call):

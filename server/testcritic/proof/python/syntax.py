@@ -16,7 +16,11 @@ def span_of(node: ast.stmt | ast.expr) -> Span:
 
 
 def quoted(node: ast.AST) -> str:
-    text = ast.unparse(node).partition("\n")[0]
+    return quote(ast.unparse(node))
+
+
+def quote(code: str) -> str:
+    text = " ".join(code.split())
     return f"`{text}`" if len(text) <= _QUOTED_LENGTH else f"`{text[:_QUOTED_LENGTH]}…`"
 
 

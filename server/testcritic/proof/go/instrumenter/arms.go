@@ -15,7 +15,8 @@ func (o *outliner) arms(statement ast.Stmt) []*arm {
 	case *ast.IfStmt:
 		return o.armsOfIf(node)
 	case *ast.RangeStmt:
-		return []*arm{o.explain(o.block("loop", node.Body), node.X, "expected", o.file.quoted(node.X)+" gave nothing to loop over")}
+		sense, excuse := choose(o.reportsErrors(node), "anomaly", "expected"), " gave nothing to loop over"
+		return []*arm{o.explain(o.block("loop", node.Body), node.X, sense, o.file.quoted(node.X)+excuse)}
 	case *ast.ForStmt:
 		if node.Cond == nil {
 			return []*arm{o.block("loop", node.Body)}
@@ -32,6 +33,14 @@ func (o *outliner) arms(statement ast.Stmt) []*arm {
 		return o.armsOfSelect(node)
 	}
 	return nil
+}
+
+// reportsErrors is true of a loop over errors that the test has gathered, or that it requires to be nil.
+func (o *outliner) reportsErrors(loop *ast.RangeStmt) bool {
+	denies := false
+	each(loop.Body, func(call *ast.CallExpr) { denies = denies || isOneOf(lastName(call), "NoError Nil NotErrorIs") })
+	call, ok := o.resolved(loop.X).(*ast.CallExpr)
+	return (isError(loop.Key) || isError(loop.Value)) && (denies || !ok || !o.callsSubject(call))
 }
 
 func (o *outliner) branch(target *arm, condition ast.Expr, holds bool) *arm {

@@ -52,6 +52,8 @@ type outliner struct {
 	// The statement of each check, and the `if` of each failure that has one.
 	statements map[int]ast.Stmt
 	guards     map[int]*ast.IfStmt
+	// A function that is called from one place is outlined there, behind whatever guards the call.
+	calledLater map[*ast.CallExpr]*arm
 }
 
 func outlineTest(p *project, asked test, probes *counter) *outline {
@@ -64,10 +66,13 @@ func outlineTest(p *project, asked test, probes *counter) *outline {
 		}
 		o := &outliner{
 			newOrigins(p, function.Body), result, p.target, probes, asked.Checks,
-			map[int]bool{}, map[int]ast.Stmt{}, map[int]*ast.IfStmt{},
+			map[int]bool{}, map[int]ast.Stmt{}, map[int]*ast.IfStmt{}, map[*ast.CallExpr]*arm{},
 		}
 		result.Body, result.Runners = o.block("block", function.Body), p.runnersOf(function)
 		each(function.Body, func(call *ast.CallExpr) { result.Calls = append(result.Calls, lastName(call)) })
+		if slices.Contains(result.Calls, "recover") {
+			result.Body.Kind, result.Body.Sense = "trap", "expected"
+		}
 		o.watchComparisons()
 	}
 	return result
@@ -149,48 +154,6 @@ func kindOf(statement ast.Stmt) string {
 		return choose(isOneOf(lastName(node.X), "Skip Skipf SkipNow Exit Goexit"), "leave", "")
 	}
 	return ""
-}
-
-// callbacks outlines the function literals of a statement, but not those of the statements inside it.
-func (o *outliner) callbacks(statement ast.Stmt) (arms []*arm) {
-	ast.Inspect(statement, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.FuncLit:
-			callback := o.block("callback", node.Body)
-			callback.Excuse = fmt.Sprintf("the function on line %d was never called", o.file.line(node.Pos()))
-			if spawn, ok := statement.(*ast.GoStmt); ok && spawn.Call.Fun == node {
-				callback.Excuse = "its goroutine had not started when the test ended"
-			}
-			callback.Sense = choose(o.isHandedOver(node), "expected", "unrelated")
-			arms = append(arms, callback)
-			return false
-		case *ast.BlockStmt:
-			return false
-		case *ast.IfStmt:
-			return node == statement
-		}
-		return true
-	})
-	return arms
-}
-
-// isHandedOver is false for a function in a variable that the test only calls, or passes on only in a branch.
-func (o *outliner) isHandedOver(literal *ast.FuncLit) bool {
-	isVariable, isPassed := false, false
-	each(o.body, func(name *ast.Ident) { isVariable = isVariable || o.definition(name) == literal })
-	callees := map[ast.Expr]bool{}
-	ast.Inspect(o.body, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.IfStmt, *ast.CaseClause:
-			return false
-		case *ast.CallExpr:
-			callees[node.Fun] = true
-		case *ast.Ident:
-			isPassed = isPassed || o.info.Uses[node] != nil && o.definition(node) == literal && !callees[node]
-		}
-		return true
-	})
-	return !isVariable || isPassed
 }
 
 // explain says why an arm may not be entered. `on` is what decides it.

@@ -31,8 +31,22 @@ class _Instrumenter(ast.NodeTransformer):
         return _statement(node, entries) if isinstance(node, ast.stmt) else _expression(node, entries)
 
 
+class _Keeper(ast.NodeTransformer):
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, (ast.Lambda, ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)):
+            return node
+        self.generic_visit(node)
+        if not isinstance(node, ast.Call):
+            return node
+        call = _call("keep")
+        call.args.append(node)
+        return ast.copy_location(call, node)
+
+
 def _statement(node: ast.stmt, entries: list[Any]) -> list[ast.stmt]:
     before: list[ast.stmt] = []
+    if entries and isinstance(node, ast.Assert):
+        node.test = _Keeper().visit(node.test)
     for operation, probe, argument in entries:
         if operation == "step":
             before.append(ast.copy_location(ast.Expr(_call("step", probe)), node))

@@ -39,6 +39,7 @@ events = Events()
 state = State()
 _ran: set[int] = set()
 _last_identity: dict[int, int] = {}
+_kept: list[object] = []
 
 
 def step(probe: int) -> None:
@@ -64,6 +65,7 @@ class Watch:
         step(self._probe)
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> bool:
+        _kept.clear()
         if error is None:
             if state.forced == self._probe:
                 events.send_once("failed", self._probe, "", "")
@@ -86,6 +88,12 @@ def around(probe: int, mode: str, function: Callable[..., Any]) -> Callable[...,
             return function(*arguments, **keywords)
 
     return watched
+
+
+def keep(value: T) -> T:
+    """pytest's own assertions keep their values alive to the end, which `id(A()) != id(A())` relies on."""
+    _kept.append(value)
+    return value
 
 
 def guard(probe: int, _: str, value: object) -> object:

@@ -120,6 +120,9 @@ class Server:
             state.aborting = request["aborting"]
         if request["replacement"]:
             functions.replace(*request["replacement"])
+            for item in items:
+                # unittest then stops at the first subtest that fails, where it would report thousands.
+                vars(item)["failfast"] = not state.lenient
         tracer = Tracer(self._copy)
         if state.observing:
             tracer.start()
@@ -177,7 +180,7 @@ def _skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str:
 
 
 def _describe(error: BaseException) -> str:
-    message = traceback.format_exception_only(type(error), error)[-1].strip()[:300]
+    message = traceback.format_exception_only(type(error), error)[0].partition("\n")[0][:300]
     if error.__traceback__ is None:
         return message
     last = innermost(error.__traceback__)
