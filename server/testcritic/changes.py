@@ -52,6 +52,10 @@ class Changes:
         return replace(result, tests=tests, findings=findings, suppressed=0)
 
     def _is_affected(self, result: FileResult) -> bool:
+        if not result.listed and result.language == "go":
+            # Its helpers are unknown, but most would be in its package.
+            folder = os.path.dirname(_real_path(result.path))
+            return any(os.path.dirname(path) == folder for path in (*self._hunks, *self._untracked))
         others = (path for path in result.dependencies if path.endswith(SOURCE_SUFFIXES))
         return any(map(self._has_changed, (result.path, *others, *_conftests(result.path))))
 

@@ -2,15 +2,18 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from contextlib import aclosing, closing
+from typing import TypeVar
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from testcritic.batch import Advance, lost
 from testcritic.cache import Store
 from testcritic.critic.critic import Critic
 from testcritic.critic.merge import merge
-from testcritic.critic.opinions import Failure
+from testcritic.critic.opinions import Counters, Failure
 from testcritic.critic.plan import Plan, make_plan
 from testcritic.discovery import Target
 from testcritic.files import Sources
@@ -19,6 +22,7 @@ from testcritic.policy import apply_policy
 from testcritic.pool import run_each
 from testcritic.proof.prover import clear_proven
 from testcritic.review import analyse_path, describe_failure
+from testcritic.settings import Settings
 from testcritic.verdicts import FileResult, Usage
 
 _TICK_SECONDS = 0.2
@@ -28,6 +32,15 @@ _LINKED_OUTSIDE = Failure(
 )
 
 Planned = tuple[Target, Plan]
+Result = TypeVar("Result")
+
+
+class Critique(Struct, frozen=True):
+    # By path.
+    results: dict[str, FileResult]
+    usage: Usage = Usage()
+    counters: Counters = field(default_factory=Counters)
+    unmetered_calls: int = 0
 
 
 def prepare_plans(
@@ -42,35 +55,41 @@ def prepare_plans(
     return [(target, plans[target.path]) for target in targets]
 
 
-def critique(
-    plans: Sequence[Planned], advance: Advance, warn: Callable[[str], None]
-) -> tuple[dict[str, FileResult], Usage]:
-    """The results by path. `advance` hears of each settled question, and is called with 0 while the model thinks."""
-    # Only the user sets the model and the cache, so they are the same in every project.
-    settings = plans[0][0].settings
-    store = Store(settings.cache_dir if settings.use_cache else None)
+def lasting_failure(settings: Settings) -> Failure | None:
+    """Why no test can get an opinion, from the model or from the cache, if that is certain before any is prepared."""
+    return _with_critic(settings, lambda critic, _: critic.lasting_failure())
 
-    async def review_all() -> tuple[dict[str, FileResult], Usage]:
-        critic = Critic(settings.model, store)
+
+def critique(plans: Sequence[Planned], advance: Advance, warn: Callable[[str], None]) -> Critique:
+    """`advance` hears of each settled question, and is called with 0 while the model thinks."""
+
+    async def review_all(critic: Critic, store: Store) -> Critique:
         ticker = asyncio.create_task(_tick(advance))
         try:
             estimate = await critic.estimate(plan for _, plan in plans)
             if estimate.over_budget:
                 warn(estimate.warning)
             results = await asyncio.gather(*(_review(critic, store, *planned, advance) for planned in plans))
-            return {result.path: result for result in results}, critic.usage
         finally:
             ticker.cancel()
-            await critic.aclose()
+        by_path = {result.path: result for result in results}
+        return Critique(by_path, critic.usage, critic.counters, critic.unmetered_calls)
 
-    try:
-        return asyncio.run(review_all())
-    finally:
-        store.close()
+    # Only the user sets the model and the cache, so they are the same in every project.
+    return _with_critic(plans[0][0].settings, review_all)
 
 
 def question_count(plan: Plan) -> int:
     return len(plan.questions) + bool(plan.unlisted)
+
+
+def _with_critic(settings: Settings, work: Callable[[Critic, Store], Awaitable[Result]]) -> Result:
+    async def working(store: Store) -> Result:
+        async with aclosing(Critic(settings.model, store)) as critic:
+            return await work(critic, store)
+
+    with closing(Store(settings.cache_dir if settings.use_cache else None)) as store:
+        return asyncio.run(working(store))
 
 
 def _plan(target: Target) -> Plan:

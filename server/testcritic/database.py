@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 MAX_BYTES = 256 * 2**20
-LOCK_WAIT_SECONDS = 1.0
+LOCK_WAIT_SECONDS = 0.5
+_RETRY_SECONDS = 0.02
 # After a failure the file is left alone for this long, so that a locked one delays a run only once.
 REST_SECONDS = 60.0
 # Old builds of SQLite take at most 999 parameters.
@@ -97,9 +98,11 @@ class Database:
                     return
                 except (sqlite3.Error, OSError, UnicodeError) as error:
                     self._disconnect()
-                    if not _is_damage(error):
-                        break
-                    self._delete()
+                    if _is_damage(error):
+                        self._delete()
+                    else:
+                        # SQLite does not wait for a process that is creating the file.
+                        time.sleep(_RETRY_SECONDS)
             self._resting_until = time.monotonic() + REST_SECONDS
 
     def _connect(self) -> sqlite3.Connection:

@@ -8,7 +8,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from testcritic.discovery import Target
@@ -83,7 +83,8 @@ class _Worker(Generic[Result]):
         start = multiprocessing.get_context("fork").Process if forks else multiprocessing.get_context("spawn").Process
         inherited = [self.pipe, *others] if forks else []
         self._process = start(target=_serve, args=(job, targets, far_end, inherited), daemon=True)
-        self._process.start()
+        with _interrupts_held():
+            self._process.start()
         far_end.close()
 
     def give(self, batch: list[int]) -> None:
@@ -97,6 +98,21 @@ class _Worker(Generic[Result]):
         if self.unanswered:
             self._process.terminate()
         self._process.join()
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A new worker inherits the hold, so Ctrl-C cannot reach it before it has said to ignore that."""
+    import signal
+
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _run_in_workers(

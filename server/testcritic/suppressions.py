@@ -7,6 +7,7 @@ line that names a test, it covers the whole test.
 import re
 from functools import cached_property
 
+from testcritic.languages import language_for
 from testcritic.source import Edit, Source, Span
 
 MARKER = "testcritic:"
@@ -74,7 +75,8 @@ def ignore_edit(source: Source, line: int, rule: str) -> Edit:
 
 
 def _line_comment(path: str) -> str:
-    return "#" if path.endswith((".py", ".rb", ".exs")) else "//"
+    language = language_for(path)
+    return language.line_comment if language else "#" if path.endswith((".rb", ".exs")) else "//"
 
 
 def _leads_in(line: str) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from support.cli import ALWAYS_TRUE, SOUND, commit_all, edit, project, run, run_child
 from support.model_server import Status, by_key
+from testcritic.cli import model_review
 
 RUBY = 'it "adds" do\n  total\nend\n'
 
@@ -26,6 +27,7 @@ def test_model_reads_what_analysis_passed_and_only_once(tmp_path, ask, model_ser
     }
     assert second.tests == first.tests
     assert (first.report["usage"]["calls"], second.report["usage"]["calls"], len(model_server.calls)) == (1, 0, 1)
+    assert "1 test came from the cache" in second.err
     assert "Model: 1 call" in ask("--no-cache").out
 
 
@@ -50,7 +52,18 @@ def test_model_that_is_down_costs_no_finding_and_is_named_once(tmp_path, ask, mo
     assert "2 tests not read (model_unavailable)" in result.out
     assert (result.out + result.err).count("ollama serve") == 1
     clean = ask("test_a.py", "--format", "json")
+    assert clean.err.count("ollama serve") == 1
     assert (clean.code, clean.report["complete"], clean.verdicts) == (3, False, {"test_sound": "unjudged"})
+
+
+def test_large_run_prepares_no_question_for_a_model_that_was_never_there(tmp_path, ask, model_server, monkeypatch):
+    project(tmp_path, {f"test_{number}.py": SOUND + ALWAYS_TRUE for number in range(12)} | {"a_spec.rb": RUBY})
+    model_server.go_down()
+    with monkeypatch.context() as patch:
+        patch.setattr(model_review, "MANY_FILES", 1000)
+        prepared = ask(".", "a_spec.rb", "--format", "json")
+    monkeypatch.delattr(model_review, "prepare_plans")
+    assert ask(".", "a_spec.rb", "--format", "json") == prepared
 
 
 def test_model_that_is_not_pulled_gets_the_exact_command(tmp_path, ask, model_server):

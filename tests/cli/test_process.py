@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -73,7 +74,11 @@ def test_long_run_shows_a_progress_bar_on_the_terminal_only(tmp_path, model_serv
         while b"Asking the model" not in shown:
             shown += os.read(screen, 4096)
         model_server.release()
-        assert process.stdout.read().startswith(b"Judged 1 of 1 test")
+        # Reading fails once the process has closed its side.
+        with suppress(OSError):
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+        assert process.stdout.read().startswith(b"Judged 1 of 1 test"), shown.decode()
     os.close(screen)
 
 

@@ -93,11 +93,12 @@ class _Check:
         targets = [one for one in self._targets if one.settings.use_model and (touched is None or one.path in touched)]
         if not targets:
             return Usage()
-        from testcritic.cli.model_review import ask_model
+        from testcritic.cli.model_review import ask_model, notes_on
 
-        judged, usage = ask_model(targets, touched, self._arguments.jobs)
-        self._results |= judged
-        return usage
+        done = ask_model(targets, touched, self._analysed, self._arguments.jobs)
+        self._results |= done.results
+        self._notes += notes_on(done)
+        return done.usage
 
     def _fixable(self) -> list[FileResult]:
         """Only what the report would show is fixed."""

@@ -24,8 +24,7 @@ def print_report(
 ) -> int:
     """`report` still has every repeat of an inherited finding; this shows each once."""
     if format in ("json", "sarif"):
-        for note in notes:
-            say(note)
+        _tell_the_log(report, notes)
     shown = Report(tuple(show_once(report.files)), report.usage)
     # Whatever fails the run has to be shown.
     view = View(verbose or strict, notes)
@@ -37,6 +36,16 @@ def exit_code(report: Report, strict: bool = False) -> int:
     if any(strict or _fails_the_run(finding) for file in report.files for finding in file.all_findings()):
         return 1
     return 0 if report.complete else 3
+
+
+def _tell_the_log(report: Report, notes: Sequence[str]) -> None:
+    """A report for machines often goes to a file, which would leave exit code 3 unexplained."""
+    from testcritic.cli.formats.summary import failures
+
+    for line in failures(report):
+        say(str(line))
+    for note in notes:
+        say(note)
 
 
 def _fails_the_run(finding: Finding) -> bool:

@@ -29,10 +29,13 @@ def shown_path(path: str) -> str:
     return relative_path(path, here) if is_inside(path, here) else path
 
 
+def plain_line(text: str) -> str:
+    """`plain` for the start of a line, where `::` would open a workflow command."""
+    return re.sub(r"^(\s*):(?=:)", r"\1\\x3a", plain(text))
+
+
 def plain_path(path: str) -> str:
-    """For the start of a line, where `::` would open a workflow command."""
-    shown = plain(shown_path(path))
-    return f"./{shown}" if shown.lstrip().startswith("::") else shown
+    return plain_line(shown_path(path))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -41,7 +44,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def say(message: str) -> None:
     """Tells the user something that is not part of the report."""
-    print(plain(message), file=sys.stderr)
+    print(plain_line(message), file=sys.stderr)
 
 
 class Screen:
@@ -60,9 +63,7 @@ class Screen:
         """Makes `text` plain. Later lines hang under its start."""
         lead = " " * indent + (f"{self.paint(label, style)} " if label else "")
         margin = indent + (len(label) + 1 if label else 0)
-        text = plain(text)
-        if text.lstrip().startswith("::"):
-            text = f"\\{text.lstrip()}"
+        text = plain_line(text)
         if self._width < margin + 30:
             return lead + text
         from textwrap import wrap

@@ -27,7 +27,7 @@ def render(report: Report, view: View) -> str:
         )
     lines += [_command("notice", note, title="testcritic") for note in view.notes]
     lines += [_annotation(sighting, root, sources) for file in report.files for sighting in sightings_in(file)]
-    lines += [f"{line.label} {line.text}".strip() for line in tally(report)]
+    lines += map(str, tally(report))
     return "\n".join(lines)
 
 

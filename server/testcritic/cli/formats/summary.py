@@ -32,6 +32,9 @@ class Line(Struct, frozen=True):
     style: Style = "bold"
     indent: int = 0
 
+    def __str__(self) -> str:
+        return " " * self.indent + (f"{self.label} {self.text}" if self.label else self.text)
+
 
 class Gap(Struct, frozen=True):
     """The tests that one failure left unread."""
@@ -64,7 +67,7 @@ def summarise(report: Report, view: View) -> list[Line]:
     notes = [Line(note) for note in view.notes]
     if not report.files:
         return [*notes, Line("No test was judged.")]
-    return [*_failures(report, view.verbose), *notes, *tally(report, view.verbose)]
+    return [*failures(report, view.verbose), *notes, *tally(report, view.verbose)]
 
 
 def tally(report: Report, verbose: bool = False) -> Iterator[Line]:
@@ -83,7 +86,7 @@ def tally(report: Report, verbose: bool = False) -> Iterator[Line]:
     yield _outcome(report)
 
 
-def _failures(report: Report, verbose: bool) -> Iterator[Line]:
+def failures(report: Report, verbose: bool = False) -> Iterator[Line]:
     problems: dict[str, list[str]] = {}
     for file in report.files:
         if not file.listed:
