@@ -144,21 +144,24 @@ def measure_typing(path: Path) -> None:
 
 def measure_memory(paths: list[Path]) -> None:
     model = ModelServer()
-    editor = Editor(paths[0].parent, *model.flags())
+    editor = Editor(paths[0].parent, *model.flags(), options={"tokenBudget": 10**9})
     for path in paths:
         editor.open(path.as_uri(), path.read_text())
     for path in paths:
         editor.diagnostics(path.as_uri())
-    # This waits behind the look-up of every file's cached opinions.
-    editor.ask("critiqueFile", paths[-1].as_uri())
-    server = psutil.Process(editor.process.pid)
-    own, *others = (process.memory_info().rss / 1e6 for process in (server, *server.children(recursive=True)))
     lines = sum(editor.text(path.as_uri()).count("\n") for path in paths)
-    print(
-        f"{len(paths)} files of {lines:,} lines open: {own:.0f} MB resident, and {sum(others):.0f} MB in subprocesses"
-    )
+    print(f"{len(paths)} files of {lines:,} lines open: {resident(editor)}", flush=True)
+    for path in paths:
+        editor.ask("critiqueFile", path.as_uri())
+    print(f"after the model has read them all: {resident(editor)}")
     editor.quit()
     model.close()
+
+
+def resident(editor: Editor) -> str:
+    server = psutil.Process(editor.process.pid)
+    own, *others = (process.memory_info().rss / 1e6 for process in (server, *server.children(recursive=True)))
+    return f"{own:.0f} MB resident, and {sum(others):.0f} MB in subprocesses"
 
 
 def main() -> None:

@@ -52,6 +52,7 @@ def test_with_the_model_down_the_findings_stay_and_the_cure_is_said_once(start, 
     notice = editor.diagnostics(CART, marked(("not-judged", 3), *ANALYSED))[-1]
     assert "2 tests" in notice["message"]
     assert "ollama serve" in notice["message"]
+    assert "`useModel`" in notice["message"]
     editor.wait(lambda: editor.messages)
 
     editor.open("test_more.py", "def test_more():\n    assert f()\n")

@@ -4,9 +4,11 @@ import ast
 import random
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
+from support.editor import PATIENCE
 from support.editor_project import CART, CART_TEXT, doubting
 from support.model_server import delayed
 
@@ -58,9 +60,17 @@ def read_to_the_end(editor, name):
     return editor.diagnostics(name)
 
 
+def tasks_at_rest(editor):
+    """Two tasks live as long as the server. Others may still be waiting out a pause."""
+    deadline = time.monotonic() + PATIENCE
+    while len(tasks := editor.request("test/tasks", all=True)) > 2 and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return tasks
+
+
 def test_a_storm_ends_with_the_diagnostics_of_the_final_text(start, model_server):
     model_server.behaviour = delayed(0.1, doubting())
-    editor = start()
+    editor = start(script=Path(__file__).with_name("counting_server.py"))
     final = storm(editor, random.Random(5))
     assert model_server.calls
     editor.save(NAMES[0])
@@ -74,6 +84,7 @@ def test_a_storm_ends_with_the_diagnostics_of_the_final_text(start, model_server
     assert any(one["code"].startswith("suspected") for found in after_storm.values() for one in found)
     assert editor.diagnostics(NAMES[0]) == []
 
+    assert tasks_at_rest(editor) == ["_serve", "talk"]
     kinds = [params["value"]["kind"] for params in editor.sent("$/progress")]
     assert kinds.count("begin") == kinds.count("end") > 0
     assert psutil.Process(editor.process.pid).children() == []

@@ -15,14 +15,14 @@ LANGUAGE_IDS = {".py": "python", ".go": "go", ".js": "javascript", ".ts": "types
 class Editor:
     """A file is named by its path below `root`, or by a URI."""
 
-    def __init__(self, root, *flags, options=None, encoding="utf-16", folders=None, log=None):
+    def __init__(self, root, *flags, options=None, encoding="utf-16", folders=None, log=None, script=None):
         self.root = Path(root)
         # What the editor answers to `workspace/configuration`.
         self.settings = {}
         self.received = []
         self._texts, self._versions, self._ids = {}, {}, count(1)
         self._arrived, self._writing = threading.Condition(), threading.Lock()
-        command = [sys.executable, "-m", "testcritic", "lsp", *flags]
+        command = [sys.executable, *([script] if script else ["-m", "testcritic"]), "lsp", *flags]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, cwd=root)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()

@@ -7,7 +7,7 @@ from pygls.workspace import PositionCodec
 
 from testcritic.critic.plan import is_open
 from testcritic.incremental import Change, Snapshot
-from testcritic.lsp.options import Loaded
+from testcritic.lsp.options import Loaded, in_editor_terms
 from testcritic.lsp.positions import Positions
 from testcritic.lsp.rulings import Rulings, TestKey, combined, key_of
 from testcritic.lsp.view import View
@@ -102,8 +102,9 @@ class Document:
 
     def accept_unkeyed(self, source: Source, result: FileResult) -> None:
         """Takes the model's findings on a file whose language has no lister."""
-        self._unkeyed_problem = result.problem or ""
-        self._result = _carried(result, Change.between(source, self._analysed.source))
+        self._unkeyed_problem = in_editor_terms(result.problem or "")
+        carried = _carried(result, Change.between(source, self._analysed.source))
+        self._result = replace(carried, problem=self._unkeyed_problem)
         self._is_carried_over = source.text != self._analysed.source.text
 
     def view(self, codec: PositionCodec, is_trusted: bool, is_typing: bool) -> View | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from testcritic.cache import Store
+from testcritic.critic.memory import has_been_read
 from testcritic.critic.plan import Plan
 from testcritic.lsp.threads import JudgeThread
 from testcritic.proof.options import ProofOptions
@@ -29,6 +30,12 @@ class Judges:
         self._stores: dict[str | None, Store] = {}
         # Shared by all projects, so that there is one budget.
         self._critics: dict[tuple[ModelSettings, Store], Critic] = {}
+
+    async def have_read(self, path: str, settings: Settings) -> bool:
+        async def work() -> bool:
+            return has_been_read(self._store(settings), path)
+
+        return await self._thread.run(work)
 
     async def recall(self, plan: Plan, source: Source, settings: Settings) -> FileResult:
         async def work() -> FileResult:

@@ -1,5 +1,6 @@
 """The settings that an editor sends."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -7,6 +8,15 @@ from msgspec import Struct
 
 from testcritic.project import Project
 from testcritic.settings import Settings, SettingsError, load_settings
+
+_SETTING_FOR_FLAG = {
+    "--no-model": "turn off the `useModel` setting",
+    "--provider": "the `provider` setting",
+    "--model": "the `model` setting",
+    "--base-url": "the `baseUrl` setting",
+    "--python": "the `python` setting",
+}
+_FLAG = re.compile(rf"(?<!\S)(?:{'|'.join(_SETTING_FOR_FLAG)})\b")
 
 
 class Options(Struct, frozen=True, rename="camel"):
@@ -83,7 +93,7 @@ class Configuration:
         try:
             return Loaded(self._load_as_given(root))
         except SettingsError as error:
-            problem = f"{error} Until this is fixed, no model is asked."
+            problem = f"{in_editor_terms(str(error))} Until this is fixed, no model is asked."
         try:
             return Loaded(load_settings(root, {"use_model": False}), problem)
         except SettingsError:
@@ -98,6 +108,11 @@ class Configuration:
         settings = load_settings(root, overrides)
         key = self.grants.api_keys.get(settings.model.provider)
         return load_settings(root, overrides | {"api_key": key}) if key else settings
+
+
+def in_editor_terms(cure: str) -> str:
+    """Cures are worded for the command line, whose flags a user in an editor cannot pass."""
+    return _FLAG.sub(lambda flag: _SETTING_FOR_FLAG[flag[0]], cure)
 
 
 def _given(sent: object) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """One reading of one text by the model: its questions, and the answers as they come."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -18,10 +18,12 @@ _TESTS_AT_A_TIME = 4
 
 
 class Reading:
-    def __init__(self, document: Document, source: Source, settings: Settings, plan: Plan) -> None:
+    def __init__(self, document: Document, source: Source, settings: Settings, plan: Plan, problem: str = "") -> None:
         self.document = document
         self.source = source
         self.settings = settings
+        # Why some tests have no question: the front end failed on their context.
+        self.problem = problem
         self._plan = plan
         # The questions that have neither an answer nor a failure yet.
         self.unread = list(plan.questions)
@@ -29,16 +31,24 @@ class Reading:
 
     @classmethod
     async def prepare(
-        cls, document: Document, source: Source, settings: Settings, front_end: FrontEndThread
+        cls,
+        document: Document,
+        source: Source,
+        settings: Settings,
+        front_end: FrontEndThread,
+        wanted: Callable[[str], bool] | None,
     ) -> "Reading":
+        """`wanted` picks the tests by their ids. None takes them all."""
         analysed = await front_end.run(analyse, source, settings)
         plan = await front_end.run(make_plan, analysed, ())
-        ids = list(dict.fromkeys(test.id for test in analysed.result.tests))
+        ids = list(filter(wanted, dict.fromkeys(test.id for test in analysed.result.tests)))
         for start in range(0, len(ids), _TESTS_AT_A_TIME):
             part = await front_end.run(make_plan, analysed, ids[start : start + _TESTS_AT_A_TIME])
-            plan = replace(plan, questions=plan.questions + part.questions)
+            plan = replace(part, questions=plan.questions + part.questions)
+            if not part.result.listed:
+                return cls(document, source, settings, plan, problem=part.result.problem or "")
         if analysed.listing:
-            document.prompt_dependencies = frozenset(await front_end.run(analysed.listing.dependencies))
+            document.prompt_dependencies |= frozenset(await front_end.run(analysed.listing.dependencies))
         return cls(document, source, settings, plan)
 
     @property
@@ -85,11 +95,10 @@ class Reading:
         document.opinions.keep_only(keys)
         document.lapsed &= keys
 
-    def edited_first(self, ids: Collection[str] | None = None) -> tuple[list[Question], list[Question]]:
-        """The unread tests among `ids`: those that the user has edited, and the others."""
+    def edited_first(self) -> tuple[list[Question], list[Question]]:
+        """The unread tests that the user has edited, and the other unread ones."""
         edited: list[Question] = []
         others: list[Question] = []
         for question in self.unread:
-            if ids is None or question.test.id in ids:
-                (edited if self.document.was_edited(self.key(question)) else others).append(question)
+            (edited if self.document.was_edited(self.key(question)) else others).append(question)
         return edited, others

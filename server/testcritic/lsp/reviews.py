@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
 
 from testcritic.cli.terminal import counted
@@ -13,8 +13,9 @@ from testcritic.lsp.hover import explanation_of
 from testcritic.lsp.judges import Judges
 from testcritic.lsp.options import Configuration
 from testcritic.lsp.reading import Reading
-from testcritic.lsp.rulings import Rulings
+from testcritic.lsp.rulings import Rulings, key_of
 from testcritic.lsp.session import Session
+from testcritic.lsp.view import View
 from testcritic.lsp.wording import READ_THE_REST, failure_of, summary_of
 from testcritic.paths import is_inside
 from testcritic.review import Analysed
@@ -36,8 +37,8 @@ class Reviews:
         self._configuration = configuration
         self._editor = editor
         self._judges = Judges()
-        # A syntax tree is large, so only one file's prompts are built at a time.
-        self._preparing = asyncio.Lock()
+        # A syntax tree is large, so the files that nobody is waiting for take turns.
+        self._in_background = asyncio.Lock()
         self._saved_text: dict[str, str] = {}
         self._said: set[str] = set()
 
@@ -87,19 +88,29 @@ class Reviews:
         await self._recalled_afresh(document)
 
     async def _recalled_afresh(self, document: Document) -> Reading | None:
-        """Answers that are on their way may be about the old code, so they have to come in first."""
-        await self._tasks.wait_for(*((document.uri, job) for job in _ASKING))
-        return await self._recalled(document)
+        # Answers that are on their way may be about the old code, so they have to come in first.
+        await self._tasks.wait_for(CONFIGURING, *((document.uri, job) for job in _ASKING))
+        await self._session.view(document)
+        if not document.loaded or not document.loaded.settings.use_model:
+            return None
+        # Looking for opinions takes every test's prompt, which is slow to build and of no use if there are none.
+        if not document.opinions and not await self._judges.have_read(document.path, document.loaded.settings):
+            return None
+        async with self._in_background:
+            return await self._recalled(document)
 
     async def _read_saved(self, document: Document, source: Source, delay: float) -> None:
         await asyncio.sleep(delay)
-        reading = await self._recalled(document, source)
+        view = await self._session.view(document)
+        # Building the prompts of tests that will not be asked about would be most of the work of each save.
+        left_out = _unedited_and_unread(document, view) if view and len(view.unread) > MOST_ON_SAVE else set()
+        reading = await self._recalled(document, source, wanted=lambda id: id not in left_out)
         if reading is None or not self._configuration.options.critique_on_save:
             return
         edited, others = reading.edited_first()
         if self._tasks.running((document.uri, "critique file")):
             others = []
-        elif len(reading.unread) > MOST_ON_SAVE and others:
+        elif left_out or (others and len(reading.unread) > MOST_ON_SAVE):
             self._say_once(f"{_name(document)} is long, so a save reads only its edited tests. {READ_THE_REST}")
             others = []
         await self._ask_unbidden(reading, edited, others)
@@ -117,8 +128,8 @@ class Reviews:
     async def _critique(self, document: Document, ids: Collection[str] | None) -> None:
         async with self._working(document, f"Reading {_name(document)}") as report:
             await self._session.refresh_one(document)
-            if reading := await self._recalled(document):
-                await self._ask(reading, reading.edited_first(ids), report)
+            if reading := await self._recalled(document, wanted=lambda id: ids is None or id in ids):
+                await self._ask(reading, reading.edited_first(), report)
         await self._tell(document, ids)
 
     async def _prove(self, document: Document, ids: Collection[str]) -> None:
@@ -134,20 +145,23 @@ class Reviews:
             for analysed, judged in zip(result.tests, proven.tests, strict=True):
                 if analysed.id in ids:
                     proofs.record(source, analysed, judged)
-            await self._recalled(document)
+            await self._recalled(document, wanted=lambda id: id in ids)
         await self._tell(document, ids)
 
-    async def _recalled(self, document: Document, source: Source | None = None) -> Reading | None:
+    async def _recalled(
+        self, document: Document, source: Source | None = None, wanted: Callable[[str], bool] | None = None
+    ) -> Reading | None:
         """A reading of `source`, or else of the current text, with the cached opinions already shown."""
         await self._tasks.wait_for(CONFIGURING)
         await self._session.view(document)
-        async with self._preparing:
-            if not document.loaded or not document.loaded.settings.use_model:
-                return None
-            settings, source = document.loaded.settings, source or document.draft.source
-            reading = await Reading.prepare(document, source, settings, self._session.thread_of(document))
-            reading.take(await self._judges.recall(reading.plan_for(reading.unread), source, settings))
+        if not document.loaded or not document.loaded.settings.use_model:
+            return None
+        settings, source = document.loaded.settings, source or document.draft.source
+        reading = await Reading.prepare(document, source, settings, self._session.thread_of(document), wanted)
+        reading.take(await self._judges.recall(reading.plan_for(reading.unread), source, settings))
         reading.drop_outdated()
+        if reading.problem:
+            self._editor.warn(f"The model cannot read all of {_name(document)}. {reading.problem}")
         self._show(document)
         return reading
 
@@ -211,6 +225,11 @@ class Reviews:
 
 def _name(document: Document) -> str:
     return "the untitled buffer" if document.is_untitled else os.path.basename(document.path)
+
+
+def _unedited_and_unread(document: Document, view: View) -> set[str]:
+    edited = {test.id for test in view.result.tests if document.was_edited(key_of(view.source, test))}
+    return set(view.unread) - edited
 
 
 def _could_be_run(path: str, document: Document) -> bool:

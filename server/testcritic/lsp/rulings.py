@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from testcritic.incremental import LINE_MENTION, Shift
+from testcritic.lsp.options import in_editor_terms
 from testcritic.source import Source
 from testcritic.verdicts import Finding, TestResult
 
@@ -34,6 +35,7 @@ class Rulings:
         return bool(self._by_key)
 
     def record(self, source: Source, analysed: TestResult, judged: TestResult) -> None:
+        judged = judged if judged.complete else replace(judged, detail=in_editor_terms(judged.detail))
         self._by_key[key_of(source, analysed)] = Ruling(_premise(analysed), judged)
 
     def forget_answer(self, key: TestKey) -> bool:

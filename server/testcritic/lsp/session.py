@@ -55,7 +55,8 @@ class Session:
         draft = Draft(path or self._untitled_path(language_id), text, version)
         document = self.documents[uri] = Document(uri, draft, is_untitled=path is None)
         self.tasks.start((uri, "analysis"), self._keep_analysed(document))
-        self.tasks.start((uri, "wait"), self._show_a_long_wait(document))
+        if sum(language_name(other.path) == language_name(document.path) for other in self.documents.values()) == 1:
+            self.tasks.start((uri, "wait"), self._show_a_long_wait(document))
         return document
 
     def change(self, document: Document, text: str, version: int) -> None:
