@@ -90,6 +90,8 @@ def _one_sided(op: str, value: Value, other: Value) -> Value | None:
     if op in _EQUALITY:
         if value.proven is not VARIES and type(value.proven) is type(other.constant) and value.proven == other.constant:
             return settled(op in _EQUAL, "stale", origin=value.origin)
+        if other.constant is None and value.present:
+            return settled(op not in _EQUAL, "stale", "present", value.origin)
         if other.constant is None and _is_never_nil(value):
             return settled(op not in _EQUAL, "kind", value.kind)
         elements = _elements(value)
@@ -164,8 +166,10 @@ def fixed_outcome(node: form.Logic) -> bool | None:
             key, positive = question
             if questions.setdefault(key, positive != negated) != (positive != negated):
                 return deciding
-    for alike in bounds.values():
+    for term, alike in bounds.items():
         points = _points(alike) if len(alike) > 1 else []
+        if isinstance(term, tuple) and term[0] == "length":
+            points = [point for point in points if not isinstance(point, _NUMBERS) or point >= 0]
         if points and any(getattr(inner, "kind", "") == "float" for inner in walk([node])):
             points.append(math.nan)
         outcomes = ([OPERATORS[op](point, limit) != negated for op, limit, negated in alike] for point in points)

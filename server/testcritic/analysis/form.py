@@ -198,7 +198,7 @@ class Check(Form):
     stops: bool = True
     # The failure message of a plain truth check, which may be an operand that was meant to be compared.
     message: "Node | None" = None
-    # It is there for a type checker (`assert x is not None`), and is never reported.
+    # It may be there for a type checker (`assert x is not None`), and is not reported beside a live check.
     narrows: bool = False
 
 
@@ -352,7 +352,7 @@ class Spawn(Form):
 
     span: Span
     body: "list[Node]"
-    where: Literal["thread", "timer", "promise", "callback"]
+    where: Literal["thread", "task", "timer", "promise", "callback"]
     # A failure also cuts short work whose result the test may check, so report it only where nothing else is live.
     only_alone: bool = False
 

@@ -39,6 +39,8 @@ class Value(Struct, eq=False):
     # What an earlier check or branch, at `origin`, has proven it to equal.
     proven: Constant | Varies = VARIES
     origin: Span | None = None
+    # It has been proven not to be nil.
+    present: bool = False
     size: int | None = None
     # The parts that it was built from, and whether they are exactly its elements.
     parts: "list[Value] | None" = None

@@ -8,13 +8,14 @@ from msgspec import Struct
 from testcritic.analysis import form
 from testcritic.analysis.form import Node
 
-_CHILD_FIELDS = {
-    *("base", "index", "parts", "of", "left", "right", "operand", "operands", "callee", "arguments", "value", "mock"),
-    *("holds", "message", "over", "condition", "manager", "body", "then", "handlers", "step", "otherwise", "final"),
-}
+# In the order in which they run. A loop's condition also runs after its body.
+_CHILD_FIELDS = (
+    *("base", "index", "parts", "of", "left", "right", "operand", "operands", "callee", "mock", "arguments", "value"),
+    *("holds", "message", "over", "manager", "body", "step", "condition", "then", "handlers", "otherwise", "final"),
+)
 _NODE_TYPES: list[type[Struct]] = [*form.Form.__subclasses__(), form.Handler]
 _CHILDREN = {
-    kind: [field for field in reversed(kind.__struct_fields__) if field in _CHILD_FIELDS and kind is not form.Const]
+    kind: [field for field in reversed(_CHILD_FIELDS) if field in kind.__struct_fields__ and kind is not form.Const]
     for kind in _NODE_TYPES
 }
 
@@ -58,6 +59,16 @@ def _bound_names(node: Node | form.Handler) -> list[str]:
     if isinstance(node, form.Function):
         return node.parameters
     return [node.name] if isinstance(node, form.Assign | form.AddressOf | form.Scope | form.Handler) else []
+
+
+def rename(function: form.Function, names: dict[str, str]) -> None:
+    for node in walk([function]) if names else ():
+        if type(node) is form.Name:
+            node.id = names.get(node.id, node.id)
+        elif isinstance(node, form.Unpack | form.Loop | form.Function):
+            _bound_names(node)[:] = [names.get(name, name) for name in _bound_names(node)]
+        elif isinstance(node, form.Assign | form.AddressOf | form.Scope | form.Handler):
+            node.name = names.get(node.name, node.name)
 
 
 def contains(nodes: Sequence[Node], *kinds: type) -> bool:

@@ -106,6 +106,8 @@ class _Callee:
             flow.seen.append(seen)
         if direct and summary.ends == "skip":
             flow.cut = Cut("skip", span)
+        if direct and summary.ends == "throw" and flow.expecting is not None and type(self) is _Closure:
+            flow.cut = Cut("throw", span)
         flow.certain_throws += direct and summary.ends in ("throw", "fail")
         returned = summary.returns
         if returned is None:
@@ -171,15 +173,21 @@ class _Helper(_Callee):
         for name, value in zip(function.parameters, arguments, strict=True):
             flow.bind(name, value)
         seen = summarise(flow).seen
-        if len(seen) != 1 or (doubt := seen[0].doubt) is None or _is_switched_off(function, doubt):
+        if (
+            len(seen) != 1
+            or seen[0].incidental
+            or (doubt := seen[0].doubt) is None
+            or _is_switched_off(function, doubt)
+        ):
             return None
         # What settled the argument is in the caller's file, not the helper's.
         return [replace(seen[0], doubt=replace(doubt, cause=None) if doubt.reason == "stale" else doubt)]
 
 
 def _is_switched_off(helper: form.Function, doubt: Doubt) -> bool:
-    """A caller may pass a flag to say that a helper's check does not apply."""
-    if doubt.rule == "unreachable-check":
+    """A caller may pass a flag to say that a check does not apply, and a helper may guard its own arguments."""
+    has_result = any(type(node) is form.Exit and node.value is not None for node in helper.body)
+    if doubt.rule == "unreachable-check" or (has_result and doubt.reason == "constant"):
         return True
     return (
         doubt.reason in ("constant", "alternative")

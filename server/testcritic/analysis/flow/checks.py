@@ -1,5 +1,7 @@
 """Steps for checks, and for the things that were meant to be checks."""
 
+from msgspec.structs import replace
+
 from testcritic.analysis import form
 from testcritic.analysis.evidence import Doubt
 from testcritic.analysis.flow.premises import watch_for_premise
@@ -9,6 +11,7 @@ from testcritic.analysis.values import REFLEXIVE_KINDS, SCALAR_KINDS, UNKNOWN, C
 from testcritic.analysis.walk import contains
 from testcritic.source import Span
 
+_NIL = form.Const(None)
 _RULE_OF_PROOF = {"self": "self-comparison", "stale": "stale-check"}
 
 
@@ -27,8 +30,12 @@ def check(flow: Flow, node: form.Check) -> Value:
     value = STEPS[type(holds)](flow, holds)
     seen = flow.record(node.span, "assertion", node.throws)
     seen.node = node
-    if node.narrows:
+    if value.subject == "present" and node.throws != form.RECORDED:
+        # Where failures are thrown, asking twice whether a value is there is mostly done for a type checker.
         seen.excused = True
+    elif node.narrows:
+        seen.excused = True
+        seen.doubt = replace(doubt_about(value, node.span), only_alone=True) if value.truth else None
     elif value.truth is False:
         # It can only fail, so it is another way to write "must not get here".
         seen.kind, seen.node = "failure", None
@@ -84,6 +91,8 @@ def assume(flow: Flow, condition: Node, outcome: bool, span: Span) -> None:
                 variable, other = other, variable
             if type(variable) is form.Name and type(other) is form.Const:
                 prove(flow, variable, other.value, span)
+        elif condition.op in ("is", "is not") and type(condition.left) is form.Name and condition.right == _NIL:
+            _prove_present(flow, condition.left, span)
     elif type(condition) is form.Not:
         assume(flow, condition.operand, not outcome, span)
     elif type(condition) is form.Logic and (condition.op == "and") == outcome:
@@ -101,6 +110,12 @@ def prove(flow: Flow, variable: form.Name, constant: Constant, span: Span) -> No
     if value.kind in SCALAR_KINDS or constant is None:
         truth = constant if isinstance(constant, bool) else None
         flow.bind(variable.id, Value(value.kind, truth=truth, proof="stale", proven=constant, origin=span))
+
+
+def _prove_present(flow: Flow, variable: form.Name, span: Span) -> None:
+    value = flow.variables.get(variable.id)
+    if value is not None and not value.kind and not value.tracked and value.origin is None and value.echo is None:
+        flow.bind(variable.id, Value(origin=span, present=True))
 
 
 @step(form.Fail)

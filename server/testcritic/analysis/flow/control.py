@@ -17,7 +17,7 @@ def branch(flow: Flow, node: form.Branch) -> Value:
     start, outer_guard = len(flow.seen), flow.guard
     flow.guard = node.span
     flow.depth += 1
-    if condition.truth is None or node.platform:
+    if condition.truth is None or node.platform or _is_defensive(node, condition):
         _run_both_arms(flow, node)
     else:
         _run_one_arm(flow, node, condition)
@@ -39,6 +39,14 @@ def branch(flow: Flow, node: form.Branch) -> Value:
             if seen.kind == "failure" and seen.guard is node.span:
                 seen.doubt = doubt_about(condition, node.span)
     return UNKNOWN
+
+
+def _is_defensive(node: form.Branch, condition: Value) -> bool:
+    """`if x != nil` around a use of a value that is known to be there is caution, not a check."""
+    if condition.subject != "present":
+        return False
+    first = unwrapped(node.then[0]) if node.then else None
+    return bool(condition.truth) or type(first) is not form.Fail or first.throws != form.RECORDED
 
 
 def _only_logs(body: list[form.Node]) -> bool:
@@ -83,8 +91,16 @@ def _least_damning(first: Cut, second: Cut) -> Cut:
 def _run_one_arm(flow: Flow, node: form.Branch, condition: Value) -> None:
     taken, untaken = (node.then, node.otherwise) if condition.truth else (node.otherwise, node.then)
     doubt = doubt_about(condition, node.span, guards=True)
-    flow.cast_doubt_under(doubt, flow.run_apart(untaken), flow.depth)
+    skipped = flow.run_apart(untaken)
+    start = len(flow.seen)
     flow.run(taken)
+    is_flag = condition.proof == "constant" and type(node.condition) in (form.Name, form.Const)
+    if is_flag and any(seen.live for seen in flow.seen[start:]):
+        # A switch between two sets of checks, kept for the day when it is flipped.
+        for seen in skipped:
+            seen.excused = True
+    else:
+        flow.cast_doubt_under(doubt, skipped, flow.depth)
     if flow.cut is not None and flow.cut.how in ("return", "continue", "break"):
         flow.cut = Cut(flow.cut.how, flow.cut.span, doubt)
 

@@ -112,10 +112,10 @@ def comparison(flow: Flow, node: form.Compare) -> Value:
     right = STEPS[type(node.right)](flow, node.right)
     result = compare(node, left, right)
     if result is ANSWER:
-        # The other side's operator may call it, or fill it, as a matcher does.
-        if left.run is not None:
+        # The other side's operator may call it, and a mock records its own operators.
+        if left.run is not None or left.root is not None:
             flow.lose(left)
-        if right.run is not None:
+        if right.run is not None or right.root is not None:
             flow.lose(right)
     return result
 

@@ -6,7 +6,7 @@ from testcritic.analysis.flow.handlers import interrupt
 from testcritic.analysis.flow.state import Flow, step
 from testcritic.analysis.form import Node
 from testcritic.analysis.values import UNKNOWN, Value
-from testcritic.analysis.walk import Usage
+from testcritic.analysis.walk import Usage, unwrapped
 
 
 @step(form.Scope)
@@ -51,9 +51,10 @@ def _cast_after_trigger(node: form.Scope, inside: list[Seen]) -> None:
             seen.doubt = None
         if node.expects_failure:
             seen.throws = form.RECORDED
-    for statement, check in zip(node.body, checks, strict=True):
-        if check is not None and node.name and node.name in Usage([statement]).reads:
-            check.doubt = Doubt("check-after-raise", check.span, "name", node.name, cause=node.span)
+    for statement in map(unwrapped, node.body) if node.name else ():
+        if isinstance(statement, form.Check | form.Call) and node.name in Usage([statement]).reads:
+            for reader in (seen for seen in inside if seen.span == statement.span and seen.kind != "unknown"):
+                reader.doubt = Doubt("check-after-raise", reader.span, "name", node.name, cause=node.span)
     last_other = max((index for index, check in enumerate(checks) if check is None), default=-1)
     raises = last_other >= 0 and _ends_by_throwing(node.body[last_other])
     for check in reversed(checks[max(last_other, 0) + 1 :]):
@@ -83,7 +84,7 @@ def defer(flow: Flow, node: form.Defer) -> Value:
 def spawn(flow: Flow, node: form.Spawn) -> Value:
     start = len(flow.seen)
     for seen in _run_at_another_time(flow, node.body):
-        if seen.live and (node.where != "thread" or seen.throws != form.RECORDED):
+        if seen.live and (node.where not in ("thread", "task") or seen.throws != form.RECORDED):
             seen.doubt = Doubt("detached-check", seen.span, node.where, cause=node.span, only_alone=node.only_alone)
     flow.withdraw(start, lambda seen: seen.incidental)
     return UNKNOWN

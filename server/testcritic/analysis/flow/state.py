@@ -125,7 +125,9 @@ class Flow:
         elif cut.how == "throw" and self.expecting is not None:
             self.cast_unreached(self.run_apart(body), self.depth, "check-after-raise", "raise", self.expecting)
         else:
-            self.cast_unreached(self.run_apart(body), self.depth, "unreachable-check", cut.how, cut.span)
+            # In a branch, a failure that follows a plain exit is that branch's check, and no marker.
+            depth = self.depth - (cut.how in ("return", "continue", "break") and self.guard is not None)
+            self.cast_unreached(self.run_apart(body), depth, "unreachable-check", cut.how, cut.span)
 
     def run_apart(self, body: Sequence[Node]) -> list[Seen]:
         """Runs code whose exits and assignments do not reach what follows, and returns its checks."""

@@ -4,18 +4,25 @@ from testcritic.analysis import form
 from testcritic.analysis.evidence import Seen
 from testcritic.analysis.flow.state import Flow
 from testcritic.analysis.form import Handler, Node
+from testcritic.analysis.values import UNKNOWN
 from testcritic.analysis.walk import Usage, nodes_after, reads_after, unwrapped, walk
 
 _ONLY_LOOK = (form.Check, form.Log, form.Fail)
+_OUTCOMES = (form.Fail, form.Exit, form.Assign, form.Store)
 _COMPOUND = (form.Branch, form.Loop, form.Scope, form.Try)
 
 
 def leaves_a_trace(flow: Flow, node: form.Try, handler: Handler, tried: list[Seen]) -> bool:
     work = Usage([statement for statement in handler.body if type(unwrapped(statement)) not in _ONLY_LOOK])
-    if node.otherwise or handler.name in work.reads:
+    later = nodes_after(flow.function.body, node)
+    if node.otherwise or (any(map(_leaves, walk(handler.body))) and any(type(n) in _OUTCOMES for n in later)):
         return True
-    if flow.is_test and not flow.depth and not node.final and not nodes_after(flow.function.body, node):
-        return any(type(inner) is form.Store for inner in walk(handler.body))
+    if _is_the_last_word(flow, node, later, tried):
+        own_lists = {name for name in _receivers(handler.body) if flow.variables.get(name, UNKNOWN).kind == "list"}
+        is_passed_on = handler.name in work.reads and work.reads - {handler.name} != (own_lists or None)
+        return is_passed_on or any(type(inner) is form.Store for inner in walk(handler.body))
+    if handler.name in work.reads:
+        return True
     cut_short = _from_first_check(node.body, tried)
     if any(map(_is_visible, walk([*cut_short, *handler.body]))) or any(map(_leaves, walk(cut_short))):
         return True
@@ -27,6 +34,16 @@ def leaves_a_trace(flow: Flow, node: form.Try, handler: Handler, tried: list[See
     # A helper's caller may look at whatever it passed in.
     given = () if flow.is_test else flow.function.parameters
     return bool(touched & {*given, *reads_after(flow.function.body, node)})
+
+
+def _is_the_last_word(flow: Flow, node: form.Try, later: list[Node | Handler], tried: list[Seen]) -> bool:
+    """Nothing runs after it that could fail, also in a later round. A `while` loop could fail by never ending."""
+    if not flow.is_test or node.final or later or flow.captured:
+        return False
+    if not flow.depth:
+        return True
+    is_alone = all(seen in tried for seen in flow.seen)
+    return is_alone and not any(type(inner) is form.Loop and inner.over is None for inner in walk(flow.function.body))
 
 
 def _is_visible(node: Node | Handler) -> bool:

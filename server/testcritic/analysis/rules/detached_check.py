@@ -17,8 +17,8 @@ the test has passed.
         pool.submit(worker).result()
 
 ## Not reported
-Futures, which carry the failure back. Projects that make pytest's warning about thread exceptions an error. `t.Error`
-in a goroutine.
+A future whose result is read, which carries the failure back. Projects that make pytest's warning about thread
+exceptions an error. `t.Error` in a goroutine.
 """
 
 from testcritic.analysis.evidence import Doubt
@@ -27,6 +27,7 @@ from testcritic.catalogue import Explanation
 _WAIT = "Await it, or return it from the test."
 _CASES = {
     "thread": ("it runs in another thread, and its failure ends only that thread", "Check the result after `join`."),
+    "task": ("it runs in a task whose result nothing asks for", "Keep the task, and wait for its result."),
     "timer": ("it runs in a timer that the test does not wait for", "Wait for the timer, or use fake timers."),
     "promise": ("it runs in a promise that the test does not wait for", _WAIT),
     "callback": ("it runs in a callback that the test does not wait for", "Make the test wait for the callback."),

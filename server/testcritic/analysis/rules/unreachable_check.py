@@ -15,7 +15,7 @@ gives none.
 
 ## Not reported
 A bare failure that marks "must not get here". Code after a skip or a `goto` label. Checks under a platform or version
-condition, or under a named constant from outside the test.
+condition, a switch between two sets of checks, or a named constant from outside the test.
 """
 
 from testcritic.analysis.evidence import Doubt

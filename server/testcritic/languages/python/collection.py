@@ -108,7 +108,8 @@ class Collector:
         is_here = cls.module is self.module and anchor is None
         if not is_unittest(cls):
             is_named = flag or self.config.names_class(name)
-            if "__init__" in names or "__new__" in names:
+            is_dataclass = any(last_name(decorator) == "dataclass" for decorator in cls.node.decorator_list)
+            if "__init__" in names or "__new__" in names or is_dataclass:
                 if is_named and is_here and self._names_a_test(cls.node) and self._stands_alone(cls):
                     self.misuses.append(Misuse(name_span(cls.node, self.module.source), "uncollected-class", [name]))
                 return

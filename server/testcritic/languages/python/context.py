@@ -1,13 +1,16 @@
 """The source that a reader of one test needs: its helpers and fixtures, and the functions that it calls."""
 
 import ast
-import os
+from collections.abc import Collection, Iterable
 from typing import Literal
+
+from msgspec import Struct
 
 from testcritic.languages.base import Snippet
 from testcritic.languages.python.collection import Collected
 from testcritic.languages.python.fixtures import Fixtures, requested_by
 from testcritic.languages.python.lowering.inference import scope_at_end
+from testcritic.languages.python.lowering.scope import Scope
 from testcritic.languages.python.references import outermost_references
 from testcritic.languages.python.resolve import follow, global_name, lineage, member, named
 from testcritic.languages.python.symbols import (
@@ -16,7 +19,6 @@ from testcritic.languages.python.symbols import (
     Imported,
     Instance,
     Module,
-    Symbol,
     Variable,
     imports_in,
     last_name,
@@ -34,7 +36,7 @@ _LONGEST_WHOLE_CLASS = 25
 
 def slice_for(test: Collected, fixtures: Fixtures) -> list[Snippet]:
     function = test.function
-    found = _Slice(function.module.workspace.root)
+    found = _Slice()
     found.add(function.module, function.node, "test")
     found.read(function, 0)
     receiver = Instance(test.classes[-1]) if test.classes else None
@@ -46,17 +48,65 @@ def slice_for(test: Collected, fixtures: Fixtures) -> list[Snippet]:
     return list(found.snippets.values())
 
 
+class _Uses(Struct, frozen=True):
+    symbols: list[Func | Class | Variable]
+    attributes: Collection[str]
+
+
+def _uses_of(function: Func) -> _Uses:
+    """Worked out once, since most helpers serve many tests."""
+    memo, key = (function.receiver or function.module).memo, (function.node, "uses")
+    if key not in memo:
+        scope = scope_at_end(function)
+        attributes: dict[str, None] = {}
+        for node in ast.walk(function.node):
+            if type(node) is ast.Attribute:
+                attributes[node.attr] = None
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                scope.locals.update(imports_in(function.module, node))
+        references = outermost_references([*function.node.decorator_list, *function.node.body])
+        memo[key] = _Uses([symbol for node, _ in references for symbol in _definitions(scope, node)], attributes)
+    uses: _Uses = memo[key]
+    return uses
+
+
+def _definitions(scope: Scope, reference: ast.expr) -> list[Func | Class | Variable]:
+    """What the longest known start of a dotted name means and, for a method, its class as well."""
+    local = scope.meaning(reference)
+    if local is None and type(reference) is ast.Name and reference.id not in scope.locals:
+        local = global_name(scope.module, reference.id)
+    symbol = follow(local) if isinstance(local, Imported | Func | Class | Variable) else None
+    if isinstance(symbol, Class | Variable):
+        return [symbol]
+    owners = _definitions(scope, reference.value) if type(reference) is ast.Attribute else []
+    return [symbol, *owners] if type(symbol) is Func else owners
+
+
+def _classes_returned(function: Func) -> list[Class]:
+    memo, key = function.module.memo, (function.node, "returns")
+    if key not in memo:
+        results = [node.value for node in ast.walk(function.node) if type(node) is ast.Return]
+        memo[key] = _classes_made(function.module, [*results, function.node.returns])
+    classes: list[Class] = memo[key]
+    return classes
+
+
+def _classes_made(module: Module, values: Iterable[ast.expr | None]) -> list[Class]:
+    names = (value.func if type(value) is ast.Call else value for value in values)
+    symbols = (follow(named(module, name)) for name in names if name and last_name(name)[:1].isupper())
+    return [symbol for symbol in symbols if type(symbol) is Class]
+
+
 class _Slice:
-    def __init__(self, root: str) -> None:
-        self._root = os.path.join(os.path.realpath(root), "")
+    def __init__(self) -> None:
         self.snippets: dict[ast.AST, Snippet] = {}
         # The attributes that the test reads from objects of unknown type, and the classes that those may be of.
-        self._attributes: dict[str, None] = {}
+        self._attributes: Collection[str] = ()
         self._classes: dict[Class, None] = {}
 
     def add(self, module: Module, node: ast.stmt, role: Role, last_line: int = 0) -> bool:
         """False if it is there already, or lies outside the project, as the target of a link may."""
-        if node in self.snippets or (role != "test" and not os.path.realpath(module.path).startswith(self._root)):
+        if node in self.snippets or (role != "test" and not module.is_inside_project):
             return False
         span = whole_span(node)
         lines = module.source.lines[span.line - 1 : last_line or span.end_line]
@@ -64,25 +114,11 @@ class _Slice:
         return True
 
     def read(self, function: Func, level: int) -> None:
-        scope = scope_at_end(function)
-        for node in ast.walk(function.node):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                scope.locals.update(imports_in(function.module, node))
-            elif level == 0 and type(node) is ast.Attribute:
-                self._attributes[node.attr] = None
-        for reference, _ in outermost_references([*function.node.decorator_list, *function.node.body]):
-            while True:
-                local = scope.meaning(reference)
-                if local is None and type(reference) is ast.Name and reference.id not in scope.locals:
-                    local = global_name(function.module, reference.id)
-                symbol = follow(local) if isinstance(local, Imported | Func | Class | Variable) else None
-                if isinstance(symbol, Func | Class | Variable):
-                    self.use(symbol, level + 1)
-                    if type(symbol) is not Func or type(reference) is not ast.Attribute:
-                        break
-                if type(reference) is not ast.Attribute:
-                    break
-                reference = reference.value
+        uses = _uses_of(function)
+        if level == 0:
+            self._attributes = uses.attributes
+        for symbol in uses.symbols:
+            self.use(symbol, level + 1)
 
     def use(self, symbol: Func | Class | Variable, level: int) -> None:
         module = symbol.module
@@ -92,23 +128,14 @@ class _Slice:
             statement = symbol.statement
             if (statement.end_lineno or 0) - statement.lineno < _LONGEST_TABLE and (module.is_support or level == 1):
                 self.add(module, statement, "helper" if module.is_support else "background")
-                self._note_class(module, symbol.value)
+                self._classes.update(dict.fromkeys(_classes_made(module, [symbol.value])))
         elif module.is_support:
             if self.add(module, symbol.node, "helper") and level < _MOST_HELPER_LEVELS:
                 self.read(symbol, level)
         else:
             if level == 1:
                 self.add(module, symbol.node, "subject")
-            for node in ast.walk(symbol.node):
-                if type(node) is ast.Return:
-                    self._note_class(module, node.value)
-            self._note_class(module, symbol.node.returns)
-
-    def _note_class(self, module: Module, value: ast.expr | None) -> None:
-        made = value.func if type(value) is ast.Call else value
-        symbol: Symbol | None = follow(named(module, made)) if made and last_name(made)[:1].isupper() else None
-        if type(symbol) is Class:
-            self._classes[symbol] = None
+            self._classes.update(dict.fromkeys(_classes_returned(symbol)))
 
     def add_methods(self) -> None:
         """Of each class that the test touches: its header, and the members that the test names."""

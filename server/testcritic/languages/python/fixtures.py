@@ -104,7 +104,8 @@ class Fixtures:
         marks = [mark for _, mark in all_marks(test, self._classes, self._module) if type(mark) is ast.Call]
         given = {name for mark in marks for name in _parametrised(mark)}
         wanted = [name for name in requested if name not in given]
-        calls = [node for node in ast.walk(test.node) if type(node) is ast.Call]
+        is_dynamic = "getfixturevalue" in test.module.source.text
+        calls = [node for node in ast.walk(test.node) if type(node) is ast.Call] if is_dynamic else []
         for call in (*marks, *calls):
             if last_name(call) in ("usefixtures", "getfixturevalue"):
                 wanted += _strings(call)

@@ -61,7 +61,6 @@ CHECKING_METHODS = frozenset(
 CHECKING_FUNCTIONS = frozenset(
     ("subprocess.check_call", "subprocess.check_output", "pytest.RaisesGroup", "pytest.RaisesExc", "pytest.xfail")
 )
-SKIPS = frozenset(("pytest.skip", "pytest.exit"))
 
 # They only answer yes or no.
 PREDICATES = frozenset(

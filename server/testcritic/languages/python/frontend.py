@@ -47,7 +47,7 @@ class Frontend(Language):
             raise Unlistable(_syntax_problem(error)) from error
         except (ValueError, MemoryError) as error:
             raise Unlistable(f"Python cannot parse it: {error or 'it is nested too deeply'}. Correct it.") from error
-        return PythonListing(Module(self._workspace(project), source, tree, is_support=True))
+        return PythonListing(Module(self._workspace(project), source, tree, has_tests=True))
 
     def refresh(self) -> None:
         self._workspaces = {project: space for project, space in self._workspaces.items() if space.is_current()}

@@ -88,7 +88,7 @@ def is_support_import(imported: Imported) -> bool:
     path, attributes = home
     if attributes[:-1] and path.endswith("__init__.py"):
         path = os.path.join(os.path.dirname(path), *attributes[:-1]) + ".py"
-    return imported.importer.workspace.is_support(path)
+    return imported.importer.workspace.roles.is_test_code(path, imported.importer.looked_at)
 
 
 def follow(symbol: Symbol | None, hops: int = 0) -> Symbol | None:

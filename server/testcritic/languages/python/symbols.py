@@ -3,14 +3,14 @@
 import ast
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from testcritic.source import Source, Span
 
 if TYPE_CHECKING:
-    from testcritic.languages.python.lowering.targets import Target
     from testcritic.languages.python.workspace import Workspace
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
@@ -119,7 +119,8 @@ class Namespace:
         self.stars: list[Imported] = []
         # The names whose `__test__` attribute is set from outside their definition.
         self.test_flags: dict[str, bool] = {}
-        self.targets: dict[object, Target] = {}
+        # What has been worked out about its functions, kept for as long as it lives.
+        self.memo: dict[object, Any] = {}
         module.namespaces.append(self)
         for statement in statements_in(body):
             if isinstance(statement, DEFS):
@@ -165,7 +166,7 @@ def imports_in(module: "Module", statement: ast.Import | ast.ImportFrom) -> Iter
 
 
 class Module(Namespace):
-    def __init__(self, workspace: "Workspace", source: Source, tree: ast.Module, is_support: bool) -> None:
+    def __init__(self, workspace: "Workspace", source: Source, tree: ast.Module, has_tests: bool = False) -> None:
         self.workspace, self.source, self.tree = workspace, source, tree
         self.path = source.path
         self.folder = os.path.dirname(source.path)
@@ -177,9 +178,18 @@ class Module(Namespace):
         self.namespaces: list[Namespace] = []
         super().__init__(self, tree.body, None)
         # Test code, whose functions are helpers. Anything else is code under test.
-        self.is_support = is_support or any(
-            type(symbol) is Imported and symbol.module in ("pytest", "unittest") for symbol in self.names.values()
+        self.is_support = (
+            has_tests
+            or workspace.roles.is_test_code(self.path, self.looked_at)
+            or any(
+                type(symbol) is Imported and symbol.module in ("pytest", "unittest") for symbol in self.names.values()
+            )
         )
+
+    @cached_property
+    def is_inside_project(self) -> bool:
+        """False for the target of a link that leads out of it."""
+        return os.path.realpath(self.path).startswith(os.path.join(os.path.realpath(self.workspace.root), ""))
 
     def release(self) -> None:
         """Breaks the cycles that hold its tree, which the collector takes as long to walk as the parser to build."""

@@ -2,14 +2,15 @@
 
 import ast
 import os
-import re
 import sys
 import warnings
+from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from testcritic.languages.python.config import PytestConfig, config_in, declares_django
+from testcritic.languages.python.roles import Roles
 from testcritic.languages.python.symbols import Module
 from testcritic.project import Project
 from testcritic.source import Source
@@ -27,10 +28,6 @@ _FRAMEWORKS = (
     "pandas.testing.",
     "pandas._testing.",
 )
-_SUPPORT_PATH = re.compile(
-    r"(?:^|[/_.])(?:t|specs?)/|(?:^|[/_])(?:unit|conf)?test(?:s|ing|utils?|lib|kit|cases?|helpers?|support|suite)?[/_.]"
-)
-_SUPPORT_NAME = re.compile(r"helper|fixture|fake|mock|stub|assert|check(?:s|ers)\b|support|harness|matcher|verif")
 # A tree takes about forty times the memory of its source.
 _MOST_SOURCE_KEPT = 800_000
 
@@ -63,6 +60,7 @@ class Workspace:
         self._configs: dict[str, tuple[PytestConfig, tuple[str, ...]]] = {}
         self._django: dict[str, bool] = {}
         self._source_kept = 0
+        self.roles = Roles(self)
 
     def is_current(self) -> bool:
         return all(_stamp(path) == stamp for path, stamp in self._stamps.items())
@@ -88,10 +86,8 @@ class Workspace:
             if (text := self.text(path)) is not None:
                 source = Source(path, text)
                 self._source_kept += len(text)
-                try:
-                    self.modules[path] = Module(self, source, parse(source), self.is_support(path))
-                except (SyntaxError, ValueError, MemoryError):
-                    return None
+                with suppress(SyntaxError, ValueError, MemoryError):
+                    self.modules[path] = Module(self, source, parse(source))
         return self.modules[path]
 
     def folders_up(self, folder: str) -> list[str]:
@@ -124,16 +120,6 @@ class Workspace:
             if self._django[parent]:
                 return True
         return False
-
-    def is_support(self, path: str) -> bool:
-        """Whether a file is test code, by its place and name."""
-        relative = path.removeprefix(self.root).replace(os.sep, "/")
-        if _SUPPORT_PATH.search(relative):
-            return True
-        # Inside a package, `checks.py` or `helpers.py` is as likely to be the product.
-        telling = _SUPPORT_NAME.search(relative)
-        folder = self.root + relative[: telling.start()].rpartition("/")[0] if telling else ""
-        return bool(folder) and not self.exists(os.path.join(folder, "__init__.py"))
 
     def locate(self, importer: Module, dotted: str, level: int) -> str | None:
         """The file of a module in this project."""

@@ -10,7 +10,8 @@ from testcritic.languages.python.lowering import mocks
 from testcritic.languages.python.lowering.calls import call
 from testcritic.languages.python.lowering.inference import MOCK, makes_mock
 from testcritic.languages.python.lowering.loops import bound_names
-from testcritic.languages.python.lowering.scope import STATEMENTS, Scope, lowers
+from testcritic.languages.python.lowering.scope import STATEMENTS, Assigned, Scope, lowers
+from testcritic.languages.python.lowering.swallowers import swallowed_by
 from testcritic.languages.python.symbols import Typed, last_name, span_of
 from testcritic.source import Span
 
@@ -65,6 +66,11 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
     if type(expression) is ast.Call and name == "suppress" and scope.dotted(expression.func) == "contextlib.suppress":
         handlers = [_handler(span, expression.args)] if expression.args else []
         return [form.Try(_entered(scope, items[1:], statements), handlers)]
+    if _is_met_by_its_own_marker(items, statements):
+        handler = _handler(span, getattr(expression, "args", []))
+        return [form.Try(scope.block(statements), [handler])]
+    if target is None and swallowed_by(scope, expression) is not None:
+        return discarding(scope, expression, _entered(scope, items[1:], statements))
 
     patched = scope.patched.copy()
     if type(expression) is ast.Call:
@@ -82,6 +88,8 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
         block.name = target.id
         is_mock = type(expression) is ast.Call and name in ("patch", "object") and makes_mock(scope, expression)
         scope.locals[target.id] = MOCK if is_mock else CAUGHT if block.suppresses == "yes" else None
+        if name == "ThreadPoolExecutor":
+            scope.locals[target.id] = Assigned(expression)
         if not is_mock and block.suppresses == "no":
             block.manager = manager if type(manager) is form.Check else form.Other([manager])
     elif target is not None:
@@ -96,6 +104,24 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
     scope.subtests -= is_subtest
     scope.patched &= patched
     return [block]
+
+
+def discarding(scope: Scope, swallower: ast.expr, body: list[Node]) -> list[Node]:
+    """`body`, inside the `try` that a manager or a decorator amounts to, if it discards errors."""
+    types = swallowed_by(scope, swallower)
+    return body if types is None else [form.Try(body, [_handler(span_of(swallower), types)])]
+
+
+def _is_met_by_its_own_marker(items: list[ast.withitem], statements: list[ast.stmt]) -> bool:
+    """`raises(Exception)` takes the failure of a closing `assert False` for the error that it expects."""
+    manager, last = items[0].context_expr, statements[-1]
+    if type(manager) is not ast.Call or len(statements) < 2 or len(items) > 1 or items[0].optional_vars:
+        return False
+    if last_name(manager) not in ("raises", "assertRaises") or manager.keywords:
+        return False
+    is_marker = type(last) is ast.Assert and getattr(last.test, "value", True) is False
+    is_marker |= type(last) is ast.Expr and ast.unparse(last.value).startswith("self.fail(")
+    return is_marker and _error_names(manager.args) == ["Exception"]
 
 
 def _suppresses(manager: Node, name: str) -> Literal["yes", "no", "unknown"]:

@@ -99,6 +99,7 @@ def _read_further(scope: Scope, callee: ast.expr, symbol: Local, name: str) -> L
 def _helper_call(scope: Scope, node: ast.Call, function: Func) -> Node:
     callee = node.func
     scope.followed.add(callee)
+    scope.resolved[callee] = function
     arguments = [scope.value(argument) for argument in node.args]
     arguments += [form.Other([scope.value(keyword.value)]) for keyword in node.keywords]
     if type(callee) is ast.Attribute and function.receiver is not None and takes_receiver(function):
@@ -112,6 +113,8 @@ def _predicate(scope: Scope, node: ast.Call) -> Node:
 
 
 def _library_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
+    if dotted == "type" and len(node.args) == 1 and type(node.args[0]) is ast.Compare:
+        return form.Built("object", arguments_of(scope, node))
     if dotted == "len" and len(node.args) == 1:
         return form.Length(scope.value(node.args[0]))
     if dotted in frameworks.BUILTIN_RESULTS or dotted in frameworks.DRAINING:
@@ -136,7 +139,11 @@ def _library_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
 def _framework_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
     if dotted == "pytest.fail":
         return failure(scope, span_of(node), arguments_of(scope, node), PYTEST_FAILED)
-    if dotted in frameworks.SKIPS:
+    if dotted == "pytest.exit" or (
+        dotted == "sys.exit" and [getattr(a, "value", 1) for a in node.args] not in ([], [0])
+    ):
+        return form.Fail(span_of(node), arguments_of(scope, node), form.RECORDED, deliberate=False)
+    if dotted == "pytest.skip":
         return _skip(scope, node)
     if dotted in frameworks.MANAGER_ARGUMENTS or dotted in frameworks.CHECKING_FUNCTIONS:
         return opaque_check(scope, node, PYTEST_FAILED if dotted.startswith("pytest.") else form.RECORDED)

@@ -6,7 +6,7 @@ from typing import Any
 from testcritic.analysis import form
 from testcritic.analysis.form import ASSERTION_ERROR, Node
 from testcritic.languages.python import frameworks
-from testcritic.languages.python.lowering.expressions import other, parts
+from testcritic.languages.python.lowering.expressions import compared, other, parts
 from testcritic.languages.python.lowering.inference import MOCK, type_of
 from testcritic.languages.python.lowering.loops import loop_over
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, STATEMENTS, Scope, lowers
@@ -48,6 +48,8 @@ def truth_check(scope: Scope, span: Span, test: ast.expr, message: ast.expr | No
         if loop := _check_of_each(scope, span, test):
             return loop
     holds = EXPRESSIONS[kind](scope, test) if kind is ast.Compare else _condition(scope, test)
+    if type(holds) is form.Check and (misuse := unentered(scope, test, holds)):
+        return misuse
     said = None if message is None else scope.value(message)
     return form.Check(span, holds, scope.throws(ASSERTION_ERROR), not scope.subtests, said)
 
@@ -116,6 +118,19 @@ def mock_misuse(scope: Scope, span: Span, node: ast.expr) -> Node | None:
     return form.Misuse(span, rule, [name], parts(scope, (method.value,), given))
 
 
+def unentered(scope: Scope, node: ast.expr, check: Node) -> Node | None:
+    """For a check whose result nothing will enter: the flaw, if it is one that only works as a context manager."""
+    if type(node) is not ast.Call or type(check) is not form.Check or type(check.holds) is not form.Other:
+        return None
+    name, limits = last_name(node), frameworks.MANAGER_ARGUMENTS
+    most = limits.get(normalised(name), limits.get(scope.dotted(node.func)))
+    if most is None or len(node.args) > most or scope.watched:
+        return None
+    if any(type(a) is ast.Starred for a in node.args) or any(k.arg in (None, "func") for k in node.keywords):
+        return None
+    return form.Misuse(check.span, "unentered-context", [name], check.holds.parts)
+
+
 def assertion_call(scope: Scope, call: ast.Call, name: str) -> Node:
     """A call to an `assert…` function or method that is not the project's own."""
     span, arguments = span_of(call), call.args
@@ -124,8 +139,7 @@ def assertion_call(scope: Scope, call: ast.Call, name: str) -> Node:
     op: Any = frameworks.COMPARING.get(key)
     holds: Node
     if op is not None and len(arguments) >= 2:
-        left, right = arguments[0], arguments[1]
-        holds = form.Compare(op, EXPRESSIONS[type(left)](scope, left), EXPRESSIONS[type(right)](scope, right))
+        holds = compared(scope, op, arguments[0], arguments[1])
     elif key == "asserttrue" and arguments:
         return truth_check(scope, span, arguments[0], arguments[1] if len(arguments) > 1 else None)
     elif key == "assertfalse" and arguments:

@@ -8,6 +8,7 @@ from testcritic.analysis import form
 from testcritic.analysis.form import Node
 from testcritic.analysis.walk import contains
 from testcritic.languages.python.frameworks import MOCK_RECORDS
+from testcritic.languages.python.lowering.inference import holds_plain_data
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, Scope, lowers
 from testcritic.languages.python.lowering.targets import helper_value
 from testcritic.languages.python.symbols import Func, Instance, span_of
@@ -91,13 +92,17 @@ def subscript(scope: Scope, node: ast.Subscript) -> Node:
 
 @lowers(EXPRESSIONS, ast.Compare)
 def comparison(scope: Scope, node: ast.Compare) -> Node:
-    left = EXPRESSIONS[type(node.left)](scope, node.left)
-    links: list[Node] = []
-    for op, operand in zip(node.ops, node.comparators, strict=True):
-        right = EXPRESSIONS[type(operand)](scope, operand)
-        links.append(form.Compare(OPERATORS[type(op)], left, right))
-        left = right
-    return links[0] if len(links) == 1 else form.Logic("and", links)
+    if len(node.ops) == 1:
+        return compared(scope, OPERATORS[type(node.ops[0])], node.left, node.comparators[0])
+    operands = [scope.value(operand) for operand in (node.left, *node.comparators)]
+    links = zip(node.ops, operands, operands[1:], strict=False)
+    return form.Logic("and", [form.Compare(OPERATORS[type(op)], left, right) for op, left, right in links])
+
+
+def compared(scope: Scope, op: Any, left: ast.expr, right: ast.expr) -> Node:
+    is_twice = type(left) is ast.Name and type(right) is ast.Name and left.id == right.id
+    reflexive = is_twice and type(left) is ast.Name and holds_plain_data(scope, left)
+    return form.Compare(op, EXPRESSIONS[type(left)](scope, left), EXPRESSIONS[type(right)](scope, right), reflexive)
 
 
 @lowers(EXPRESSIONS, ast.BoolOp)

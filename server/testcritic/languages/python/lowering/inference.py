@@ -1,15 +1,17 @@
 """Works out the type of an expression, in the few cases where the source makes it certain."""
 
 import ast
+import re
 
 from testcritic.languages.python.frameworks import BUILTIN_RESULTS, MOCK_CLASSES, PATH_RESULTS, QUESTION_METHODS
-from testcritic.languages.python.lowering.scope import Assigned, Parameter, Scope
+from testcritic.languages.python.lowering.scope import Assigned, Element, Parameter, Scope
 from testcritic.languages.python.resolve import follow, is_support_import, lineage
-from testcritic.languages.python.symbols import DEFS, Class, Func, Imported, Instance, Typed, last_name
+from testcritic.languages.python.symbols import DEFS, Class, Func, Imported, Instance, Typed, Variable, last_name
 
 MOCK = Typed("mock")
 PATH = Typed("pathlib.Path")
 _MOST_HOPS = 8
+_PLAIN_DATA = (ast.Constant, ast.List, ast.Tuple, ast.Dict, ast.Set, ast.UnaryOp, ast.USub, ast.Load)
 _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 
 
@@ -102,6 +104,21 @@ def _type_of_field(cls: Class, name: str, hops: int) -> Typed | Instance | None:
                     if target.attr == name and last_name(target.value) in ("self", "cls"):
                         return type_of(scope_at_end(method), node.value, hops + 1)
     return None
+
+
+def holds_plain_data(scope: Scope, name: ast.Name) -> bool:
+    """Whether a variable only ever holds literals, of types whose values equal themselves."""
+    local, written = scope.meaning(name), None
+    if type(local) is Element:
+        written = local.of
+    elif type(local) is Variable:
+        written = local.value
+    elif type(local) is Parameter and scope.fixtures is not None:
+        marks = [d for d in scope.function.node.decorator_list if type(d) is ast.Call and last_name(d) == "parametrize"]
+        rows = [m.args[1] for m in marks if len(m.args) == 2 and re.search(rf"\b{name.id}\b", ast.unparse(m.args[0]))]
+        written = rows[0] if rows and not any(mark.keywords for mark in marks) else None
+    nodes = [] if written is None else list(ast.walk(written))
+    return bool(nodes) and all(isinstance(node, _PLAIN_DATA) for node in nodes)
 
 
 def scope_at_end(function: Func) -> Scope:

@@ -7,7 +7,7 @@ from testcritic.analysis import form
 from testcritic.analysis.form import Node
 from testcritic.languages.python.lowering.expressions import other, parts
 from testcritic.languages.python.lowering.inference import type_of
-from testcritic.languages.python.lowering.scope import STATEMENTS, Assigned, Scope, lowers
+from testcritic.languages.python.lowering.scope import STATEMENTS, Assigned, Element, Scope, lowers
 from testcritic.languages.python.symbols import Typed, Variable, last_name, span_of
 
 # They have a round for each element of their first argument, at most.
@@ -35,7 +35,10 @@ def loop_over(scope: Scope, target: ast.expr, iterable: ast.expr) -> form.Loop:
             scope.value(shortest),
             other(scope, (argument for argument in zipped if argument is not shortest)),
         )
-    return form.Loop(span_of(shortest or iterable), [], bound_names(scope, target), over, others)
+    names = bound_names(scope, target)
+    if type(iterable) is ast.List or type(iterable) is ast.Tuple:
+        scope.locals.update(dict.fromkeys(names, Element(iterable)))
+    return form.Loop(span_of(shortest or iterable), [], names, over, others)
 
 
 def _is_empty_literal(node: ast.expr | None) -> bool:

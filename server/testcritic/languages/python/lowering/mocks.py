@@ -80,6 +80,7 @@ def stub(scope: Scope, mock: ast.expr, result: ast.expr) -> Node:
     local = scope.locals.get(root.id) if type(root) is ast.Name else None
     is_own = type(local) is Assigned and last_name(local.value) in MOCK_CLASSES
     path = scope.path(mock)
+    is_own &= ".return_value" not in path
     if type(root) is not ast.Name or is_own or path in scope.patched or (local is MOCK and root is mock):
         return form.Stub(scope.value(mock), scope.value(result))
     return _install(scope, path, form.Stub(form.Built("mock", parts(scope, (mock,), [])), scope.value(result)))

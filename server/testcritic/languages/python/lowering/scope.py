@@ -38,11 +38,17 @@ class Assigned(Struct, frozen=True):
     value: ast.expr
 
 
+class Element(Struct, frozen=True):
+    """The variable of a loop over `of`."""
+
+    of: ast.expr
+
+
 class Parameter(Struct, frozen=True):
     name: str
 
 
-Local = Symbol | Assigned | Parameter | ast.FunctionDef | ast.AsyncFunctionDef | None
+Local = Symbol | Assigned | Element | Parameter | ast.FunctionDef | ast.AsyncFunctionDef | None
 
 
 class Scope:
@@ -57,6 +63,7 @@ class Scope:
         self.patched: set[str] = set()
         # The syntax nodes that became `Helper`s or were judged as threads, which a second look must leave alone.
         self.followed: set[ast.expr] = set()
+        self.resolved: dict[ast.expr, Func] = {}
         self.closure_depth = 0
         self.yields = False
         # Inside a block that watches for exceptions or warnings, a bare expression is there to provoke one.
@@ -116,6 +123,9 @@ class Scope:
         if type(node) is ast.Attribute:
             base = self.path(node.value)
             return base and f"{base}.{node.attr}"
+        if type(node) is ast.Call:
+            base = self.path(node.func)
+            return base and f"{base}.return_value"
         return (self.dotted(node) or node.id) if type(node) is ast.Name else ""
 
     def throws(self, error: str) -> str:

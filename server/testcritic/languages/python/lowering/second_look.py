@@ -12,6 +12,7 @@ from testcritic.analysis.form import ASSERTION_ERROR, Node
 from testcritic.languages.python import frameworks
 from testcritic.languages.python.collection import Collected, is_unittest
 from testcritic.languages.python.fixtures import Fixtures, requested_by
+from testcritic.languages.python.lowering import signs
 from testcritic.languages.python.lowering.inference import type_of
 from testcritic.languages.python.lowering.scope import NOTHING, Local, Scope
 from testcritic.languages.python.lowering.targets import helper_for
@@ -37,7 +38,6 @@ _CLASS_HOOKS = (
 )
 _FUNCTION_HOOKS = ("setup_function", "teardown_function")
 _TELLING_METHODS = ("expect", "verify", "should")
-_FAILURE_NAMES = ("fail", ASSERTION_ERROR, "failureException", "raises", "warns", "deprecated_call")
 
 
 def around_test(scope: Scope, test: Collected, module: Module, fixtures: Fixtures) -> list[Node]:
@@ -105,7 +105,7 @@ class _Search:
         symbol = follow(named(module, node.func if type(node) is ast.Call else node, self.scope.function.owner))
         if type(symbol) is Imported and not frameworks.is_inert(symbol.dotted) and home_of(symbol) is None:
             self.unknown(f"the decorator `{symbol.dotted}`, which cannot be read")
-        if type(node) is ast.Call and _makes_warnings_fail(node):
+        if type(node) is ast.Call and signs.fails_by_itself(node):
             self._check()
         # A strategy's assertions are about the input that it makes.
         if last_name(node) != "given":
@@ -113,27 +113,27 @@ class _Search:
 
     def _table(self, module: Module, value: ast.expr) -> None:
         """A value from outside any function: parameters, a table of cases, an alias."""
-        if any(isinstance(node, ast.Lambda) and _asserts(node) for node in ast.walk(value)):
+        if any(isinstance(node, ast.Lambda) and signs.asserts(node) for node in ast.walk(value)):
             self._check()
         for reference, call in outermost_references([value]):
             symbol = named(module, reference, self.scope.function.owner)
-            if type(symbol) is not Func and _names_a_check(last_name(reference)):
+            if type(symbol) is not Func and signs.names_a_check(last_name(reference)):
                 self._check()
             self._symbol(symbol, call)
 
     def body(self, nodes: list[ast.AST]) -> None:
         scope, methods = self.scope, []
-        judged = _judged_mentions(nodes)
+        judged = signs.judged_mentions(nodes)
         for reference, call in outermost_references(nodes):
             if reference in scope.followed or reference in judged:
                 continue
             self.span = span_of(call or reference)
             name, symbol = last_name(reference), self._meaning(reference)
-            if type(symbol) is not Func and _names_a_check(name):
+            if type(symbol) is not Func and signs.names_a_check(name):
                 # A call was judged where it stands. Anything else is passed on to be called.
-                if call is None:
+                if call is None or name == ASSERTION_ERROR:
                     self._check()
-            elif call is not None and _makes_warnings_fail(call):
+            elif call is not None and signs.fails_by_itself(call):
                 self._check()
             elif symbol is not None:
                 self._symbol(symbol, call)
@@ -141,8 +141,12 @@ class _Search:
                 if last_name(reference.value) == "should" or (call and name.startswith(_TELLING_METHODS)):
                     self.unknown(f"`{name}`, on an object whose type is not known")
                 methods += [(name, self.span)] if call else []
+                if call and last_name(getattr(reference.value, "value", None)) == "self":
+                    self._note_imports()
             elif call is not None:
                 self._unbound_call(name, call)
+        if signs.sets_a_tripwire(nodes):
+            self._check()
         for name, self.span in methods:
             self._methods_named(name)
 
@@ -174,9 +178,9 @@ class _Search:
     def _may_be_helper(self, imported: Imported, call: ast.Call | None) -> bool:
         """Spares reading the code under test, unless this use of it looks like the use of a helper."""
         home = home_of(imported)
-        is_neighbour = home is not None and os.path.dirname(home[0]) == self.scope.module.folder
+        is_neighbour = home is not None and self._is_near(home[0])
         name = imported.dotted.rpartition(".")[2]
-        return is_neighbour or bool(frameworks.ASSERTIVE_NAME.search(name)) or _passes_self(call)
+        return is_neighbour or bool(frameworks.ASSERTIVE_NAME.search(name)) or signs.passes_self(call)
 
     def _unreadable(self, imported: Imported, call: ast.Call | None, is_support: bool) -> None:
         if call is None or not imported.dotted:
@@ -184,7 +188,7 @@ class _Search:
         home = home_of(imported)
         if home is None:
             is_hidden = frameworks.may_check(imported.dotted)
-            is_hidden |= _passes_self(call) and not frameworks.is_inert(imported.dotted)
+            is_hidden |= signs.passes_self(call) and not frameworks.is_inert(imported.dotted)
         else:
             is_hidden = is_support and imported.importer.workspace.module(home[0]) is None
             is_hidden |= is_support and len(imported.attributes) == 1
@@ -210,17 +214,27 @@ class _Search:
         elif type(symbol) is Class:
             self._class(symbol)
 
+    def _is_near(self, path: str) -> bool:
+        """Beside the tests, where helpers and the code under test can only be told apart by what they do."""
+        here, stem = self.scope.module, os.path.basename(path).removesuffix(".py")
+        is_flat = here.folder == here.workspace.root and not path.startswith(os.path.join(here.folder, "src", ""))
+        if not is_flat and os.path.dirname(path) != here.folder:
+            return False
+        own_tests = os.path.join(here.folder, f"test_{stem}.py")
+        here.looked_at.add(own_tests)
+        return not here.workspace.exists(own_tests)
+
     def _is_helper_by_content(self, module: Module, node: ast.AST) -> bool:
         """Code under test has `assert`s too, so one counts only beside the tests, or under a telling name."""
         name = getattr(node, "name", "")
+        if self._is_near(module.path):
+            self._modules[module] = None
+            return signs.asserts(node) or signs.only_guards(node, module)
         if name.lstrip("_").startswith("assert"):
             return True
-        here, stem = self.scope.module, os.path.basename(module.path).removesuffix(".py")
-        if module.folder != here.folder and not frameworks.ASSERTIVE_NAME.search(name):
-            return any(type(inner) is ast.Call and _names_a_check(last_name(inner)) for inner in ast.walk(node))
-        own_tests = os.path.join(here.folder, f"test_{stem}.py")
-        here.looked_at.add(own_tests)
-        return _asserts(node) and stem not in os.path.basename(here.path) and not here.workspace.exists(own_tests)
+        calls_a_check = any(type(n) is ast.Call and signs.names_a_check(last_name(n)) for n in ast.walk(node))
+        is_far = module.folder != self.scope.module.folder
+        return calls_a_check or (is_far and signs.asserts(node) and bool(frameworks.ASSERTIVE_NAME.search(name)))
 
     def _class(self, cls: Class) -> None:
         """The code under test may call any method of a fake, and `with` calls `__exit__`."""
@@ -231,23 +245,34 @@ class _Search:
             if type(method) is not Func or name.startswith("test"):
                 continue
             is_own = method.module is cls.module or method.module.is_support
-            if is_own and (name == "__exit__" or (_asserts(method.node) and not _is_shipped(method.module))):
+            if is_own and (name == "__exit__" or (signs.asserts(method.node) and not _is_shipped(method.module))):
                 self._definition(Func(method.module, method.node, method.owner, cls), True)
+
+    def _note_imports(self) -> None:
+        """An object in a field was made elsewhere, perhaps from any test code that this file imports."""
+        here = self.scope.module
+        for symbol in here.names.values():
+            if type(symbol) is Imported and (home := home_of(symbol)):
+                module = here.workspace.module(home[0]) if is_support_import(symbol) or self._is_near(home[0]) else None
+                if module is not None:
+                    self._modules[module] = None
 
     def _methods_named(self, name: str) -> None:
         classes = [cls for module in self._modules for cls in module.names.values() if type(cls) is Class]
         for cls in classes if not name.startswith(("test", "__")) else ():
             method = cls.names.get(name)
-            if type(method) is Func and cls.module.is_support:
+            if type(method) is Func:
                 is_test_class = any(other.startswith("test") for other in cls.names)
                 if not is_test_class or frameworks.ASSERTIVE_NAME.search(name):
-                    self._definition(method, True)
+                    self._definition(method, cls.module.is_support)
 
     def _unbound_call(self, name: str, call: ast.Call) -> None:
         scope = self.scope
         if name in scope.locals:
             return
-        picks_method = name == "getattr" and _passes_self(call) and not any(type(a) is ast.Constant for a in call.args)
+        picks_method = (
+            name == "getattr" and signs.passes_self(call) and not any(type(a) is ast.Constant for a in call.args)
+        )
         if name == "exec" or picks_method:
             self.unknown(f"`{name}`, which chooses its code at run time")
         elif not hasattr(builtins, name):
@@ -257,42 +282,4 @@ class _Search:
 
 
 def _is_shipped(module: Module) -> bool:
-    """A package's own tools for testing, such as a test client. They guard their arguments, as all its code does."""
-    folders = module.folder.removeprefix(module.workspace.root).split(os.sep)
-    is_in_package = module.workspace.exists(os.path.join(module.folder, "__init__.py"))
-    return is_in_package and len(folders) > 1 and not {"test", "tests", "t"} & set(folders) and folders[1] != "testing"
-
-
-def _names_a_check(name: str) -> bool:
-    return name in _FAILURE_NAMES or (name.startswith("assert") and not name.startswith("assertion"))
-
-
-def _passes_self(call: ast.Call | None) -> bool:
-    return call is not None and any(type(argument) is ast.Name and argument.id == "self" for argument in call.args)
-
-
-def _makes_warnings_fail(call: ast.Call) -> bool:
-    if last_name(call) not in ("simplefilter", "filterwarnings", "catch_warnings"):
-        return False
-    actions = [*call.args[:1], *(keyword.value for keyword in call.keywords if keyword.arg == "action")]
-    return any(str(getattr(action, "value", "")).startswith("error") for action in actions)
-
-
-def _asserts(definition: ast.AST) -> bool:
-    return any(
-        type(node) is ast.Assert or (isinstance(node, ast.Name | ast.Attribute) and _names_a_check(last_name(node)))
-        for node in ast.walk(definition)
-    )
-
-
-def _judged_mentions(nodes: list[ast.AST]) -> set[ast.AST]:
-    """The places that name `AssertionError` to raise or to catch it, which the lowering has dealt with."""
-    judged: set[ast.AST] = set()
-    for node in (inner for outer in nodes for inner in ast.walk(outer)):
-        if type(node) is ast.ExceptHandler and node.type is not None:
-            judged.update(ast.walk(node.type))
-        elif type(node) is ast.Raise and node.exc is not None:
-            judged.add(node.exc)
-        elif type(node) is ast.Call and last_name(node) == "suppress":
-            judged.update(node.args)
-    return judged
+    return module.is_support and module.workspace.roles.is_shipped(module.folder, module.looked_at)

@@ -6,11 +6,9 @@ from testcritic.analysis import form
 from testcritic.analysis.form import ASSERTION_ERROR, Node
 from testcritic.languages.python import frameworks
 from testcritic.languages.python.lowering import mocks
-from testcritic.languages.python.lowering.blocks import CAUGHT
 from testcritic.languages.python.lowering.calls import call
-from testcritic.languages.python.lowering.checks import arguments_of, failure, mock_misuse, normalised, opaque_check
+from testcritic.languages.python.lowering.checks import failure, unentered
 from testcritic.languages.python.lowering.expressions import other, parts
-from testcritic.languages.python.lowering.inference import MOCK, type_of
 from testcritic.languages.python.lowering.loops import bound_names
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, STATEMENTS, Assigned, Scope, lowers
 from testcritic.languages.python.symbols import imports_in, last_name, span_of
@@ -21,63 +19,6 @@ def _nothing(scope: Scope, node: ast.stmt, body: list[Node]) -> None:
 
 
 STATEMENTS.update({kind: _nothing for kind in ast.stmt.__subclasses__() if kind not in STATEMENTS})
-
-
-@lowers(STATEMENTS, ast.Expr)
-def expression_statement(scope: Scope, node: ast.Expr, body: list[Node]) -> None:
-    expression = node.value
-    if type(expression) is ast.Constant:
-        return
-    if type(expression) is ast.Await and type(expression.value) is ast.Call:
-        value: Node = form.Await(call(scope, expression.value, is_statement=True))
-    elif type(expression) is ast.Call:
-        value = _call_statement(scope, expression)
-    else:
-        value = _attribute_statement(scope, expression) or scope.value(expression)
-    is_plain = type(value) is form.Check or type(value) is form.Misuse or scope.watched
-    if type(expression) is ast.Compare and _tries_each_operator(scope, expression):
-        is_plain = True
-    body.append(value if is_plain else form.Discard(span_of(node), value))
-
-
-def _tries_each_operator(scope: Scope, comparison: ast.Compare) -> bool:
-    """`a < b` and `a > b` cannot both be meant to hold, so they show that the operators exist."""
-
-    def operands(node: ast.Compare) -> list[str]:
-        return [ast.dump(operand) for operand in (node.left, *node.comparators)]
-
-    dropped = [n.value for n in ast.walk(scope.function.node) if type(n) is ast.Expr and type(n.value) is ast.Compare]
-    others = (other for other in dropped if type(other.ops[0]) is not type(comparison.ops[0]))
-    return any(operands(other) == operands(comparison) for other in others)
-
-
-def _call_statement(scope: Scope, node: ast.Call) -> Node:
-    callee = node.func
-    if type(callee) is ast.Attribute:
-        if callee.attr == "match" and type(callee.value) is ast.Name and scope.locals.get(callee.value.id) is CAUGHT:
-            return opaque_check(scope, node, ASSERTION_ERROR)
-        if ("all" in callee.attr or "wait" in callee.attr) and (misuse := mock_misuse(scope, span_of(node), node)):
-            return misuse
-    value = call(scope, node, is_statement=True)
-    if type(value) is form.Check and type(value.holds) is form.Other and not scope.watched:
-        name = last_name(node)
-        most = frameworks.MANAGER_ARGUMENTS.get(
-            normalised(name), frameworks.MANAGER_ARGUMENTS.get(scope.dotted(callee))
-        )
-        runs_code = any(type(a) is ast.Starred for a in node.args) or any(
-            k.arg in (None, "func") for k in node.keywords
-        )
-        if most is not None and len(node.args) <= most and not runs_code:
-            return form.Misuse(value.span, "unentered-context", [name], arguments_of(scope, node))
-    return value
-
-
-def _attribute_statement(scope: Scope, node: ast.expr) -> Node | None:
-    if type(node) is not ast.Attribute or scope.watched:
-        return None
-    if node.attr == "called" and type_of(scope, node.value) is MOCK:
-        return form.Call(span_of(node), None, parts(scope, (node.value,), []), "bool", pure=True)
-    return mock_misuse(scope, span_of(node), node)
 
 
 @lowers(STATEMENTS, ast.Assign)
@@ -91,9 +32,17 @@ def assignment(scope: Scope, node: ast.Assign, body: list[Node]) -> None:
     elif type(first) is ast.Attribute and first.attr == "return_value":
         body.append(mocks.stub(scope, first.value, node.value))
     else:
-        _assign(scope, first, EXPRESSIONS[type(node.value)](scope, node.value), body)
+        value = EXPRESSIONS[type(node.value)](scope, node.value)
+        if type(value) is form.Check and type(first) is ast.Name and _is_never_read(scope, first.id):
+            value = unentered(scope, node.value, value) or value
+        _assign(scope, first, value, body)
         if type(first) is ast.Name and first.id not in scope.globals:
             scope.locals[first.id] = Assigned(node.value)
+
+
+def _is_never_read(scope: Scope, name: str) -> bool:
+    mentions = (node for node in ast.walk(scope.function.node) if type(node) is ast.Name and node.id == name)
+    return name not in scope.globals and all(type(node.ctx) is ast.Store for node in mentions)
 
 
 @lowers(STATEMENTS, ast.AnnAssign)

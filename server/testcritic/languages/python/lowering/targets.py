@@ -29,7 +29,7 @@ def helper_for(function: Func, span: Span) -> form.Helper:
     """A method is lowered once for each class of `self`, since that decides which methods it calls in turn."""
     from testcritic.languages.python.lowering.functions import lower_helper
 
-    targets = (function.receiver or function.module).targets
+    targets = (function.receiver or function.module).memo
     target = targets.get(function.node)
     if target is None:
         target = targets[function.node] = Target(function.module, lambda: lower_helper(function))

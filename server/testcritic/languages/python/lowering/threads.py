@@ -1,11 +1,11 @@
-"""Lowers a new thread, in which a failed check does not fail the test."""
+"""Lowers a new thread or task, in which a failed check does not fail the test."""
 
 import ast
 
 from testcritic.analysis import form
 from testcritic.analysis.form import Node
 from testcritic.languages.python.lowering.expressions import parts
-from testcritic.languages.python.lowering.scope import Scope
+from testcritic.languages.python.lowering.scope import Assigned, Scope
 from testcritic.languages.python.symbols import DEFS, Def, Func, last_name, span_of
 
 
@@ -14,7 +14,8 @@ def thread(scope: Scope, node: ast.Call) -> Node | None:
     config, tried = module.workspace.config(module.folder)
     module.looked_at.update(tried)
     text = module.source.text
-    if config.thread_failures_count or "excepthook" in text or "ThreadException" in text:
+    is_run_directly = ".run()" in module.source.whole_lines(span_of(scope.function.node))
+    if config.thread_failures_count or is_run_directly or "excepthook" in text or "ThreadException" in text:
         return None
     keywords = {keyword.arg: keyword.value for keyword in node.keywords}
     target = keywords.get("target") or keywords.get("function") or (node.args[1] if len(node.args) > 1 else None)
@@ -26,6 +27,19 @@ def thread(scope: Scope, node: ast.Call) -> Node | None:
     return form.Spawn(span, [work], "thread", only_alone=not _ends_with_its_checks(scope, target))
 
 
+def forgotten_task(scope: Scope, node: ast.Call) -> Node | None:
+    """For a call whose result is dropped: a future or a task keeps its failure until something asks for it."""
+    span, callee, dotted = span_of(node), node.func, scope.dotted(node.func)
+    pool = scope.meaning(callee.value) if type(callee) is ast.Attribute else None
+    if type(pool) is Assigned and last_name(pool.value) == "ThreadPoolExecutor" and node.args:
+        job = form.Call(span, scope.value(node.args[0]), parts(scope, node.args[1:], []))
+        return form.Spawn(span, [job], "task", only_alone=not _ends_with_its_checks(scope, node.args[0]))
+    keeps_errors = any(k.arg == "return_exceptions" and getattr(k.value, "value", 0) is True for k in node.keywords)
+    if dotted in ("asyncio.create_task", "asyncio.ensure_future") or (dotted == "asyncio.gather" and keeps_errors):
+        return form.Spawn(span, [form.Await(scope.value(work)) for work in node.args], "task", only_alone=True)
+    return None
+
+
 def _ends_with_its_checks(scope: Scope, target: ast.expr) -> bool:
     """If work follows a check, the test may notice that it was not done."""
     worker = scope.meaning(target)
@@ -35,7 +49,7 @@ def _ends_with_its_checks(scope: Scope, target: ast.expr) -> bool:
     simple = [node for node in ast.walk(definition) if isinstance(node, ast.stmt) and not hasattr(node, "body")]
     checks = [_is_check(node) for node in sorted(simple, key=lambda node: node.lineno)]
     has_loop = any(isinstance(node, ast.For | ast.While) for node in ast.walk(definition))
-    return all(checks) if has_loop else checks == sorted(checks)
+    return all(checks) if has_loop else any(checks) and checks == sorted(checks)
 
 
 def _is_check(statement: ast.stmt) -> bool:

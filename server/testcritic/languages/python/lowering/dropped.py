@@ -1,0 +1,107 @@
+"""Lowers expression statements, whose values are dropped."""
+
+import ast
+import re
+
+from testcritic.analysis import form
+from testcritic.analysis.form import ASSERTION_ERROR, Node
+from testcritic.languages.python.lowering.blocks import CAUGHT
+from testcritic.languages.python.lowering.calls import call
+from testcritic.languages.python.lowering.checks import mock_misuse, opaque_check, unentered
+from testcritic.languages.python.lowering.expressions import parts
+from testcritic.languages.python.lowering.inference import MOCK, type_of
+from testcritic.languages.python.lowering.scope import STATEMENTS, Scope, lowers
+from testcritic.languages.python.lowering.signs import asserts
+from testcritic.languages.python.lowering.threads import forgotten_task
+from testcritic.languages.python.symbols import Func, Instance, last_name, span_of, whole_span
+
+_OPERATOR_METHOD = re.compile(r"\b__(?:eq|ne|lt|le|gt|ge|contains)__\b")
+_STARTERS = ("submit", "map", "create_task", "ensure_future", "gather")
+
+
+@lowers(STATEMENTS, ast.Expr)
+def expression_statement(scope: Scope, node: ast.Expr, body: list[Node]) -> None:
+    expression = node.value
+    if type(expression) is ast.Call:
+        value = _call_statement(scope, expression)
+    elif type(expression) is ast.Constant:
+        return
+    elif type(expression) is ast.Await and type(expression.value) is ast.Call:
+        task = forgotten_task(scope, expression.value) if last_name(expression.value) == "gather" else None
+        value = task or form.Await(call(scope, expression.value, is_statement=True))
+    else:
+        value = _attribute_statement(scope, expression) or scope.value(expression)
+    is_plain = type(value) is form.Check or type(value) is form.Misuse or scope.watched
+    if not is_plain and (type(value) is form.Compare or (type(value) is form.Call and value.pure)):
+        is_plain = _is_run_for_its_effect(scope, expression)
+    body.append(value if is_plain else form.Discard(span_of(node), value))
+
+
+def _is_run_for_its_effect(scope: Scope, question: ast.expr) -> bool:
+    text = scope.module.source.whole_lines(whole_span(scope.function.node))
+    searched = question.args if type(question) is ast.Call else getattr(question, "comparators", [])
+    names = [operand.id for operand in searched if type(operand) is ast.Name]
+    if any(re.search(rf"\bnext\({name}\b|\blist\({name}\) == \[\]|\b{name} = iter\(", text) for name in names):
+        # It advances an iterator.
+        return True
+    if type(question) is not ast.Compare:
+        return False
+    owner = type_of(scope, question.left)
+    has_checking_operator = type(owner) is Instance and asserts(owner.of.node) and "__eq__" in owner.of.names
+    return has_checking_operator or _OPERATOR_METHOD.search(text) is not None or _tries_each_operator(scope, question)
+
+
+def _tries_each_operator(scope: Scope, comparison: ast.Compare) -> bool:
+    """`a < b` and `a > b` cannot both be meant to hold, so they show that the operators exist."""
+
+    def operands(node: ast.Compare) -> list[str]:
+        return [ast.dump(operand) for operand in (node.left, *node.comparators)]
+
+    dropped = [n.value for n in ast.walk(scope.function.node) if type(n) is ast.Expr and type(n.value) is ast.Compare]
+    others = (other for other in dropped if type(other.ops[0]) is not type(comparison.ops[0]))
+    return any(operands(other) == operands(comparison) for other in others)
+
+
+def _call_statement(scope: Scope, node: ast.Call) -> Node:
+    callee, name = node.func, last_name(node)
+    if type(callee) is ast.Attribute:
+        if name == "match" and type(callee.value) is ast.Name and scope.locals.get(callee.value.id) is CAUGHT:
+            return opaque_check(scope, node, ASSERTION_ERROR)
+        if ("all" in name or "wait" in name) and (misuse := mock_misuse(scope, span_of(node), node)):
+            return misuse
+    if name in _STARTERS and (unrun := _lazy_map(scope, node) or forgotten_task(scope, node)):
+        return unrun
+    value = call(scope, node, is_statement=True)
+    if type(value) is form.Check:
+        return unentered(scope, node, value) or value
+    if type(value) is form.Call and type(value.callee) is form.Helper and _is_checking_manager(scope, callee):
+        return form.Misuse(value.span, "unentered-context", [name], value.arguments)
+    return value
+
+
+def _lazy_map(scope: Scope, node: ast.Call) -> Node | None:
+    """`map(self.assertTrue, results)` calls nothing until it is read."""
+    if scope.dotted(node.func) != "map" or not node.args or not last_name(node.args[0]).startswith("assert"):
+        return None
+    span = span_of(node)
+    scope.followed.add(node.args[0])
+    check = form.Check(span, form.Other(parts(scope, node.args[1:], [])))
+    return form.Call(span, form.Function(span, "map", [], [check], "generator"))
+
+
+def _is_checking_manager(scope: Scope, callee: ast.expr) -> bool:
+    helper = scope.resolved.get(callee)
+    if type(helper) is not Func or [last_name(d) for d in helper.node.decorator_list] != ["contextmanager"]:
+        return False
+    return not scope.watched and any(type(node) is ast.Assert for node in ast.walk(helper.node))
+
+
+def _attribute_statement(scope: Scope, node: ast.expr) -> Node | None:
+    if type(node) is not ast.Attribute or scope.watched:
+        return None
+    if node.attr == "called" and type_of(scope, node.value) is MOCK:
+        return form.Call(span_of(node), None, parts(scope, (node.value,), []), "bool", pure=True)
+    if node.attr == "fail" and last_name(node.value) in ("self", "pytest"):
+        scope.followed.add(node)
+        return form.Misuse(span_of(node), "uncalled-assertion", [node.attr])
+    return mock_misuse(scope, span_of(node), node)
