@@ -68,3 +68,38 @@ def test_dependencies_hold_what_was_read_and_what_was_missing(listed, tmp_path):
 def test_the_manifest_says_whose_global_expect_it_is(listed, runner, expected):
     manifest = {"package.json": f'{{"devDependencies": {{"{runner}": "1"}}}}'}
     assert outcome(listed("it('a', () => { expect(load.all()).resolves.toBe(1) })", others=manifest)) == expected
+
+
+PATHS = '"paths": {"#/*": ["nowhere/*"], "#/kit/*": ["gone/*", "kit/*"]}'
+
+
+@pytest.mark.parametrize(
+    ("specifier", "configs", "expected"),
+    [
+        ("#/kit/bag", {"tsconfig.json": f'{{"compilerOptions": {{{PATHS}}}}}'}, "vacuous"),
+        ("#/kit/bag", {"tsconfig.json": f'\ufeff// why\n{{"compilerOptions": {{{PATHS}, /* x */ }},}}'}, "vacuous"),
+        ("bag", {"jsconfig.json": '{"compilerOptions": {"baseUrl": "kit"}}'}, "vacuous"),
+        (
+            "bag",
+            {
+                "tsconfig.json": '{"extends": "./config/base"}',
+                "config/base.json": '{"extends": "../tsconfig", "compilerOptions": {"paths": {"bag": ["../kit/bag"]}}}',
+            },
+            "vacuous",
+        ),
+        (
+            "#/kit/bag",
+            {
+                "tsconfig.json": '{"references": [{"path": "app.json"}]}',
+                "app.json": f'{{"compilerOptions": {{{PATHS}}}}}',
+            },
+            "vacuous",
+        ),
+        ("#/kit/bag", {"tsconfig.json": '{"compilerOptions": '}, "opaque"),
+        ("#/kit/bag", {}, "opaque"),
+    ],
+)
+def test_a_helper_is_read_through_a_path_alias(listed, specifier, configs, expected):
+    text = f"import {{ expectFull }} from '{specifier}'; it('a', () => {{ expectFull(1) }})"
+    others = {"kit/bag.ts": "export function expectFull(n) { expect(n).toBeNull; }", **configs}
+    assert outcome(listed(text, name="src/cart.test.ts", others=others)) == expected

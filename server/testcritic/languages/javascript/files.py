@@ -17,10 +17,10 @@ _MAX_KEPT_FILES = 400
 _Stamp = tuple[int, int, int] | None
 
 
-def import_candidates(importer: str, specifier: str) -> Iterator[str]:
-    base = os.path.normpath(os.path.join(os.path.dirname(importer), specifier))
+def import_candidates(place: str) -> Iterator[str]:
+    base = os.path.normpath(place)
     stem, suffix = os.path.splitext(base)
-    if not specifier.endswith(("/", ".")):
+    if not place.endswith(("/", ".")):
         if suffix in (*SUFFIXES, ".json"):
             yield base
         yield from (stem + other for other in _SOURCE_SUFFIXES.get(suffix, ()))

@@ -1,12 +1,12 @@
 """One parsed test file."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
 from testcritic.analysis.form import Function
 from testcritic.languages.base import ListedTest, Listing, Snippet
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.exemptions import exemption
 from testcritic.languages.javascript.files import Files
 from testcritic.languages.javascript.lowering.entry import lower_helper, lower_test
 from testcritic.languages.javascript.scopes import Module
@@ -15,8 +15,6 @@ from testcritic.languages.javascript.surroundings import Surroundings
 from testcritic.project import Project
 from testcritic.source import Span
 from testcritic.verdicts import Fix
-
-_TYPE_TEST = re.compile(rb"@ts-expect-error|\$ExpectType|\$FlowExpectedError|\bsatisfies \w|: (?:Expect|Assert)<")
 
 
 class JavaScriptListing(Listing):
@@ -31,14 +29,13 @@ class JavaScriptListing(Listing):
 
     def _listed(self, test_id: str, test: Declared) -> ListedTest:
         body = test.callback.child_by_field_name("body") if test.callback and not test.has_subtests else None
-        is_type_test = self._module.mentions(_TYPE_TEST) and self._module.mentions(_TYPE_TEST, test.call)
         return ListedTest(
             test_id,
             syntax.span(test.call),
             syntax.span(test.title_node),
             syntax.span(body) if body else None,
             skipped=test.skipped,
-            exempt="The type checker runs its checks." if is_type_test else "",
+            exempt=exemption(self._module, test.call),
         )
 
     def lower(self, test: ListedTest) -> Function:

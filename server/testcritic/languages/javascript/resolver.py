@@ -1,4 +1,4 @@
-"""Follows a name through declarations, aliases and relative imports to what it stands for."""
+"""Follows a name through declarations, aliases and imports to what it stands for."""
 
 import os
 import re
@@ -7,11 +7,12 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.aliases import Aliases
 from testcritic.languages.javascript.exports import WHOLE, Export, exports
 from testcritic.languages.javascript.files import Files, import_candidates
 from testcritic.languages.javascript.scopes import Binding, Module, Scope
 from testcritic.languages.javascript.syntax import children, field, text
-from testcritic.languages.javascript.vocabulary import FRAMEWORK_NAMES, main_export
+from testcritic.languages.javascript.vocabulary import FRAMEWORK_NAMES, PLAIN_PACKAGES, main_export
 
 # In a path: the result of calling what comes before.
 CALLED = "()"
@@ -39,8 +40,15 @@ class Defined(Struct, frozen=True):
     node: Node
     scope: Scope
 
+    def mentions(self, pattern: re.Pattern[bytes]) -> bool:
+        return self.scope.module.mentions(pattern, self.node)
+
 
 Target = External | Defined | Module | None
+
+
+def as_function(target: Target) -> Defined | None:
+    return target if isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS else None
 
 
 class Resolver:
@@ -54,6 +62,7 @@ class Resolver:
         self._bindings: dict[Binding, Target] = {}
         self._imports: dict[tuple[str, str], Target] = {}
         self._exports: dict[Module, list[Export]] = {}
+        self._aliases: dict[str, Aliases] = {}
         self._steps = 0
 
     def resolve(self, node: Node, scope: Scope) -> Target:
@@ -93,9 +102,7 @@ class Resolver:
     def member(self, target: Target, name: str) -> Target:
         if isinstance(target, External):
             return _external_member(target, name)
-        if target is None:
-            return None
-        if self._steps > _MAX_STEPS:
+        if target is None or self._steps > _MAX_STEPS:
             return None
         self._steps += 1
         try:
@@ -134,7 +141,7 @@ class Resolver:
         function = binding.scope.node
         if function.type not in syntax.FUNCTIONS:
             return None
-        if function.id in self.callbacks or binding.name == "t":
+        if function.id in self.callbacks or (binding.name == "t" and not _is_given_data(function)):
             return External(CONTEXT, ())
         if syntax.is_executor(function):
             is_first = syntax.parameters(function)[0] == binding.node
@@ -165,26 +172,34 @@ class Resolver:
         specifier = syntax.string_value(name)
         if not specifier:
             return None
-        if not specifier.startswith("."):
-            return External(specifier.removeprefix("node:"), main_export(specifier))
         key = os.path.dirname(importer.path), specifier
         if key not in self._imports:
-            module = self._load(importer.path, specifier) or self._load_main(importer.path, specifier)
-            self._imports[key] = module or External(specifier, ())
+            modules = (self._load(place) or self._load_main(place) for place in self._places(*key))
+            package = External(specifier.removeprefix("node:"), main_export(specifier))
+            self._imports[key] = next(filter(None, modules), package)
         return self._imports[key]
 
-    def _load(self, importer: str, specifier: str) -> Module | None:
-        for path in import_candidates(importer, specifier):
+    def _places(self, folder: str, specifier: str) -> list[str]:
+        if specifier.startswith("."):
+            return [os.path.join(folder, specifier)]
+        # A library's own repository may map its name to its source, and its checks are known better by name.
+        if specifier.startswith("node:") or specifier in PLAIN_PACKAGES or main_export(specifier):
+            return []
+        if folder not in self._aliases:
+            self._aliases[folder] = Aliases(folder, self.manifest)
+        return self._aliases[folder].places(specifier)
+
+    def _load(self, place: str) -> Module | None:
+        for path in import_candidates(place):
             self.dependencies.add(path)
             if os.path.isfile(path):
                 return self.files.module(path)
         return None
 
-    def _load_main(self, importer: str, specifier: str) -> Module | None:
+    def _load_main(self, folder: str) -> Module | None:
         """`require("..")` names a package by its folder."""
-        path = os.path.normpath(os.path.join(os.path.dirname(importer), specifier, "package.json"))
-        main = _MAIN.search(self.manifest(path))
-        return self._load(path, f"./{main[1]}") if main else None
+        main = _MAIN.search(self.manifest(os.path.normpath(os.path.join(folder, "package.json"))))
+        return self._load(f"{folder}/{main[1]}") if main else None
 
     def manifest(self, path: str) -> str:
         self.dependencies.add(path)
@@ -233,6 +248,12 @@ class Resolver:
             if parent.type in syntax.FUNCTIONS and parent.type != "arrow_function":
                 break
         return None
+
+
+def _is_given_data(function: Node) -> bool:
+    """The `t` of `totals.map((t) => …)` is no test context."""
+    call = syntax.receiving_call(function)
+    return call is not None and syntax.method_call(call)[1] in ("then", "map", "filter", "find", "some", "every")
 
 
 def _is_unnamed(target: Target) -> bool:

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from testcritic.analysis import form
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.aliases import folders_above
 from testcritic.languages.javascript.files import Files
 from testcritic.languages.javascript.parts import Part, part_played
 from testcritic.languages.javascript.resolver import Defined, Resolver
@@ -77,9 +78,8 @@ class Surroundings:
             return "vitest"
         if self.module.mentions(_JEST):
             return "jest"
-        folder = os.path.dirname(self.module.path)
-        while not (runners := self._runners_in(folder)) and folder != (parent := os.path.dirname(folder)):
-            folder = parent
+        named = map(self._runners_in, folders_above(os.path.dirname(self.module.path)))
+        runners = next(filter(None, named), [])
         return "vitest" if "vitest" in runners else "jasmine" if runners and "jest" not in runners else "jest"
 
     def _runners_in(self, folder: str) -> list[str]:

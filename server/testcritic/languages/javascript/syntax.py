@@ -106,6 +106,14 @@ def method_call(node: Node) -> tuple[Node, str]:
     return node, ""
 
 
+def called_name(node: Node) -> str:
+    """The name of the function or method that it calls, if it has one."""
+    if node.type != "call_expression":
+        return ""
+    function = callee(node)
+    return text(function) if function.type == "identifier" else method_call(node)[1]
+
+
 def dotted(node: Node) -> str:
     """`a.b.c()` without its spaces, comments and type assertions."""
     node = unwrap(node)

@@ -8,6 +8,7 @@ HOOKS = frozenset(
     {"beforeEach", "afterEach", "beforeAll", "afterAll", "before", "after"}
     | {"setup", "teardown", "suiteSetup", "suiteTeardown"}
 )
+TIMERS = frozenset({"setTimeout", "setInterval", "setImmediate", "requestAnimationFrame"})
 # A variable with one of these names is taken at its word when its value cannot be traced.
 FRAMEWORK_NAMES = frozenset(
     {"it", "test", "describe", "suite", "beforeEach", "afterEach", "before", "after", "expect", "assert", "should"}
@@ -61,6 +62,9 @@ PLAIN_GLOBALS = frozenset(
 _BY = r"(?:All)?By(?:Role|Text|LabelText|PlaceholderText|AltText|Title|DisplayValue|TestId)$"
 THROWING_QUERY = re.compile(rf"(?:get|find){_BY}|waitForElementToBeRemoved$")
 WAITING_QUERY = re.compile(rf"find{_BY}|waitFor(?:ElementToBeRemoved)?$")
+# Lookups that give `null`, and never `undefined`, when they find nothing.
+NULL_QUERY = re.compile(rf"query(?!All){_BY}|(?:querySelector|getElementById|getAttribute)$")
+LISTING_QUERY = re.compile(rf"query(?=All){_BY}|querySelectorAll$")
 
 # A matcher, on a receiver that cannot be traced to `expect`.
 MATCHER_NAME = re.compile(r"to(?:Be|Have|Equal|StrictEqual|Match|Contain|Throw)(?![a-z])|(?:deepS|s)trictEqual$")

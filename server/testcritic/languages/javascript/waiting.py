@@ -20,6 +20,7 @@ _FAKE_TIMERS = re.compile(rb"(?i)fake-?timers|timers\.enable|lolex|clock")
 _FLUSHES = re.compile(rb"(?i)advance|run\w*(?:timer|tick|all)|\btick\w*\(|flush|\$digest|\$apply|\.next\(|\bcy\.")
 CHAINING = frozenset({"then", "catch", "finally"})
 _THEN = re.compile(rb"\.(?:then|catch)\(")
+_WAITS = re.compile(rb"\b(?:await|then|catch|resolves|rejects|eventually|expect\w+)\b")
 _CYPRESS = re.compile(rb"\bcy\.")
 _NOT_PROMISES = frozenset({"true", "false", "null", "undefined", "number", "string"})
 
@@ -40,6 +41,14 @@ def is_deferred(function: Node, module: Module) -> bool:
     return not checks_at_once and not syntax.has_early_return(function)
 
 
+def suspends(function: Node, module: Module) -> bool:
+    """It may wait for something before it ends."""
+    body = syntax.field(function, "body")
+    if body.type == "statement_block":
+        return any(map(_is_wait, syntax.own_nodes(body)))
+    return module.mentions(_WAITS, body) or not module.mentions(CHECKING_TEXT, body)
+
+
 class Lifetime:
     def __init__(self, function: Node, module: Module, test: Declared) -> None:
         self._function, self._module, self._test = function, module, test
@@ -56,9 +65,13 @@ class Lifetime:
         """With `expect.assertions` or `t.plan`, a check that has not run in time fails the test."""
         return self._mentions(_COUNTS)
 
+    @property
+    def has_known_runner(self) -> bool:
+        return self._test.role.library in _KNOWN_RUNNERS
+
     def ends_before(self, work: Node, is_timer: bool = False) -> bool:
         """True only where the test has certainly finished before `work` calls back."""
-        if self._test.role.library not in _KNOWN_RUNNERS or self.counts_checks or self._mentions(_FLUSHES):
+        if not self.has_known_runner or self.counts_checks or self._mentions(_FLUSHES):
             return False
         if is_timer and self._module.mentions(_FAKE_TIMERS) and self._calls_a_function_after(work):
             return False
@@ -71,7 +84,7 @@ class Lifetime:
 
     @cached_property
     def is_done_at_once(self) -> bool:
-        """It takes no `done`, or only calls it as one of its own top-level statements."""
+        """It takes no `done`, or only calls it itself, and in no callback."""
         library, words = self._test.role.library, self._test.role.words
         parameters = syntax.parameters(self._function)[library in _CONTEXT_FIRST :]
         if "each" in words or "for" in words:
@@ -80,7 +93,7 @@ class Lifetime:
             return True
         body = syntax.field(self._function, "body")
         uses = list(self._module.identifiers(text(parameters[0]), body))
-        return bool(uses) and all(_is_called_in(use, body) for use in uses)
+        return bool(uses) and all(_is_called_by(self._function, use) for use in uses)
 
     def _nothing_waits_after(self, work: Node) -> bool:
         function = syntax.enclosing_function(work)
@@ -92,9 +105,8 @@ class Lifetime:
         return not _waits_after(self._function, work)
 
 
-def _is_called_in(name: Node, body: Node) -> bool:
-    call = syntax.holder(name)
-    return call.type == "call_expression" and syntax.holder(syntax.holder(call)) == body
+def _is_called_by(function: Node, name: Node) -> bool:
+    return syntax.holder(name).type == "call_expression" and syntax.enclosing_function(name) == function
 
 
 def _chain_ended_by(callback: Node) -> Node | None:

@@ -53,6 +53,7 @@ def _about_subject(unit: Unit, call: Node, name: str, given: list[Node], throws:
     has_message = len(given) > 1 and (condition is matchers.truthy or name == "isTrue")
     check = unit.check(call, holds, throws, _as_message(unit.value(given[1])) if has_message else None)
     check.stops &= name not in matchers.LOOSE
+    check.narrows = subjects.narrows(unit, syntax.holder(call), given[0])
     return subjects.after(before, check)
 
 

@@ -6,11 +6,12 @@ from tree_sitter import Node
 
 from testcritic.analysis import form
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.lowering import promises
 from testcritic.languages.javascript.lowering.mocks import SPY_QUESTIONS
 from testcritic.languages.javascript.lowering.unit import Unit
 from testcritic.languages.javascript.resolver import External
 from testcritic.languages.javascript.syntax import field, text
-from testcritic.languages.javascript.waiting import is_deferred
+from testcritic.languages.javascript.waiting import CHAINING, is_deferred
 
 _ERRORS = frozenset({"Error", "TypeError", "RangeError", "AssertionError"})
 _QUESTIONS = frozenset(
@@ -20,6 +21,7 @@ _QUESTIONS = frozenset(
 _QUESTION_METHODS = frozenset({"includes", "startsWith", "endsWith", "hasOwnProperty", *SPY_QUESTIONS})
 _VIEWS = frozenset({("Object", "keys"), ("Object", "values"), ("Object", "entries")})
 _PROMISES = frozenset({"all", "allSettled", "any", "race", "resolve", "reject"})
+_GIVES_OUTCOME = frozenset({"return_statement", "arrow_function", "await_expression", "ternary_expression"})
 _COMPARISON = re.compile(rb"[!=]==?(?!>)|(?<!=)[<>]")
 
 
@@ -35,9 +37,22 @@ def function(unit: Unit, call: Node, target: External) -> form.Node | None:
         return form.Log(span, unit.values(syntax.arguments(call)), text(field(call, "arguments")))
     if path in _VIEWS or path == ("Array", "from"):
         return form.Other(unit.values(syntax.arguments(call)), "object")
+    if path == ("Promise", "allSettled") and (settled := promises.settled(unit, call)):
+        return settled
+    if path == ("Promise", "reject") and _is_outcome(unit, call):
+        thrown = form.Fail(span, unit.values(syntax.arguments(call)), form.RECORDED, stops=False, deliberate=False)
+        return form.Other([thrown], "promise")
     if path[0] == "Promise" and len(path) == 2 and path[1] in _PROMISES:
         return form.Other(unit.values(syntax.arguments(call)), "promise")
     return constructed(unit, call) if len(path) == 1 and path[0] in _ERRORS else None
+
+
+def _is_outcome(unit: Unit, promise: Node) -> bool:
+    """The function ends with it, or one of its chains does. In any other closure it stands in for a dependency."""
+    function = syntax.enclosing_function(promise)
+    call = syntax.receiving_call(function) if function else None
+    is_own = function == unit.function or (call is not None and syntax.method_call(call)[1] in CHAINING)
+    return is_own and syntax.holder(promise).type in _GIVES_OUTCOME
 
 
 def method(unit: Unit, call: Node, receiver: Node, name: str) -> form.Node | None:

@@ -6,10 +6,18 @@ from tree_sitter import Node
 
 from testcritic.analysis import form
 from testcritic.languages.javascript import syntax, vocabulary
-from testcritic.languages.javascript.lowering import assertions, builtins, expectations, mocks, promises, runner
+from testcritic.languages.javascript.lowering import (
+    assertions,
+    builtins,
+    expectations,
+    mocks,
+    promises,
+    runner,
+    supertest,
+)
 from testcritic.languages.javascript.lowering.chains import root_name
 from testcritic.languages.javascript.lowering.unit import Unit
-from testcritic.languages.javascript.resolver import CONTEXT, EXECUTOR, Defined, External, Target
+from testcritic.languages.javascript.resolver import CONTEXT, EXECUTOR, Defined, External, Target, as_function
 from testcritic.languages.javascript.syntax import field, text
 from testcritic.languages.javascript.waiting import CHAINING
 
@@ -22,13 +30,12 @@ _VERIFIES_MOCKS = re.compile(rb"sinon|nock|[mM]ock")
 
 def call(unit: Unit, node: Node) -> form.Node:
     function = syntax.callee(node)
-    is_method = function.type == "member_expression"
-    name = text(field(function, "property")) if is_method else text(function) if function.type == "identifier" else ""
+    is_method, name = function.type == "member_expression", syntax.called_name(node)
     if is_method and name in CHAINING:
         return promises.chain(unit, node)
     if _checks_a_type(node, function, name):
         # The type checker runs it, wherever it stands.
-        unit.last_resorts.append(form.Check(syntax.span(node), form.Other(), form.RECORDED))
+        unit.check_unless_other(node)
         return form.Other(_arguments(unit, node))
     target = unit.resolve(function)
     if isinstance(target, External) and (known := _of_library(unit, node, target)):
@@ -39,8 +46,8 @@ def call(unit: Unit, node: Node) -> form.Node:
         return unit.opaque_check(node, _operands(unit, node, function))
     if unit.stubbed and (stub := mocks.stubbed_callee(unit, function, syntax.arguments(node))):
         return form.Call(syntax.span(node), stub, _arguments(unit, node))
-    if isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS:
-        return _of_project(unit, node, function, target, name)
+    if defined := as_function(target):
+        return _of_project(unit, node, function, defined, name)
     return _unread(unit, node, function, target, name)
 
 
@@ -74,9 +81,12 @@ def _of_method(unit: Unit, node: Node, receiver: Node, name: str) -> form.Node |
         return mocks.stubbing(unit, node, receiver, name)
     if name in mocks.RECORDS:
         return mocks.record(unit, node)
+    if name == "end" and (ended := supertest.ended(unit, node, receiver)):
+        return ended
     if receiver.type == "this" and name == "skip":
         return form.Exit(syntax.span(node), "skip")
-    return builtins.method(unit, node, receiver, name)
+    # A class of the project may have a `map` or an `includes` of its own.
+    return None if as_function(unit.resolve(syntax.callee(node))) else builtins.method(unit, node, receiver, name)
 
 
 def _of_project(unit: Unit, node: Node, function: Node, target: Defined, name: str) -> form.Node:
@@ -88,7 +98,7 @@ def _of_project(unit: Unit, node: Node, function: Node, target: Defined, name: s
     if part == "helper":
         unit.helper_calls += 1
         if _EXPECTS_NO_ERROR.search(name):
-            unit.last_resorts.append(form.Check(span, form.Other(), form.RECORDED))
+            unit.check_unless_other(node)
         helper = unit.surroundings.helper(target, function, name)
         lowered = form.Call(span, helper, _arguments(unit, node))
         # The receiver may hold callbacks that the method runs.
@@ -104,8 +114,7 @@ def _of_project(unit: Unit, node: Node, function: Node, target: Defined, name: s
 def _only_guards(function: Defined) -> bool:
     if function.node.type == "method_definition":
         return False
-    module = function.scope.module
-    return module.mentions(vocabulary.THROW_TEXT, function.node) and not module.mentions(_RETURNS_VALUE, function.node)
+    return function.mentions(vocabulary.THROW_TEXT) and not function.mentions(_RETURNS_VALUE)
 
 
 def _starts_locally(unit: Unit, function: Node) -> bool:
@@ -122,7 +131,8 @@ def _unread(unit: Unit, node: Node, function: Node, target: Target, name: str) -
         unit.helper_calls += 1
         what = f"`{name or 'a function'}`, whose source cannot be read"
         return form.Unknown(syntax.span(node), what, _operands(unit, node, function))
-    return form.Call(syntax.span(node), unit.value(function), _arguments(unit, node))
+    kind: form.Kind = "object" if vocabulary.LISTING_QUERY.match(name) else ""
+    return form.Call(syntax.span(node), unit.value(function), _arguments(unit, node), kind)
 
 
 def _is_known_check(unit: Unit, node: Node, function: Node, name: str) -> bool:
@@ -148,7 +158,8 @@ def _may_check(unit: Unit, function: Node, target: Target, name: str) -> bool:
         if target.module in vocabulary.PLAIN_PACKAGES or target.module.startswith("@testing-library"):
             return False
         if target.module:
-            return is_checking or vocabulary.TEST_WORD.search(target.module) is not None
+            is_tester = any(part.endswith("Tester") for part in target.path)
+            return is_checking or is_tester or vocabulary.TEST_WORD.search(target.module) is not None
         is_plain = target.path[0] in vocabulary.PLAIN_GLOBALS or target.path[0][0].isupper()
         return not is_plain and (len(target.path) == 1 or is_checking or target.path[0] == "cy")
     return False

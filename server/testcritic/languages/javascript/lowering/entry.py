@@ -6,9 +6,9 @@ from tree_sitter import Node
 
 from testcritic.analysis import form
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.lowering import expressions, promises, statements, variables
+from testcritic.languages.javascript.lowering import detached, expressions, statements, variables
 from testcritic.languages.javascript.lowering.unit import Unit
-from testcritic.languages.javascript.resolver import Defined
+from testcritic.languages.javascript.resolver import Defined, as_function
 from testcritic.languages.javascript.suites import Declared
 from testcritic.languages.javascript.surroundings import Surroundings
 from testcritic.languages.javascript.syntax import children, field, text
@@ -44,8 +44,8 @@ def _hooks(surroundings: Surroundings, test: Declared) -> list[form.Node]:
     hooks: list[form.Node] = []
     for hook in test.suite.all_hooks():
         target = None if hook.name in _ONE_TIME_SETUP else surroundings.resolver.callable(hook.callback, hook.scope)
-        if isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS:
-            hooks.append(form.Other([surroundings.helper(target, test.title_node, hook.name)]))
+        if function := as_function(target):
+            hooks.append(form.Other([surroundings.helper(function, test.title_node, hook.name)]))
     return hooks
 
 
@@ -53,7 +53,7 @@ class _Lowerer(Unit):
     def whole(self) -> form.Function:
         function = self.closure(self.function)
         if self.signals and not self.checks and not self.surroundings.is_hook(self.function, self.test):
-            self.last_resorts.append(form.Check(syntax.span(self.signals[0]), form.Other(), form.RECORDED))
+            self.check_unless_other(self.signals[0])
         if self.maybe_helpers and not self.checks:
             self.last_resorts.append(form.Other(self.maybe_helpers))
         function.body.insert(0, form.Unpack(list(self.outer_names), form.Other()))
@@ -63,9 +63,9 @@ class _Lowerer(Unit):
 
     def given(self, test: Declared) -> list[form.Node]:
         """The body of a test that names its function, or has a call build it."""
-        node, target = self.function, self.resolve(self.function)
+        node, target = self.function, as_function(self.resolve(self.function))
         span = syntax.span(node)
-        if isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS:
+        if target:
             return [form.Await(form.Call(span, self.surroundings.helper(target, node, text(node), test)))]
         body = form.Other([self.value(node)])
         signals = [form.Check(span, form.Other(), form.RECORDED)] if self.signals else []
@@ -76,23 +76,19 @@ class _Lowerer(Unit):
 
     def effect(self, node: Node) -> form.Node:
         node = syntax.unwrap(node)
-        if spawned := promises.detached(self, node):
+        if spawned := detached.lower(self, node):
             return spawned
         if node.type == "sequence_expression":
             return form.Try([self.effect(part) for part in children(node)])
         helper_calls = self.helper_calls
         lowered = self.value(node)
-        if type(lowered) is form.Await and type(lowered.value) in (form.Check, form.Scope, form.Exit):
+        if type(lowered) is form.Await and type(lowered.value) in (form.Check, form.Scope, form.Exit, form.Try):
             return lowered.value
         if type(lowered) not in _ANSWERS or (type(lowered) is form.Compare and type(lowered.left) is form.Misuse):
             return lowered
-        if type(lowered) is form.Call and self.helper_calls > helper_calls and self._may_be_waited_for(node):
+        if type(lowered) is form.Call and self.helper_calls > helper_calls and detached.may_fail_in_time(self, node):
             return form.Other([lowered])
         return form.Discard(syntax.span(node), lowered)
-
-    def _may_be_waited_for(self, call: Node) -> bool:
-        """An async helper whose promise is dropped still fails a test that goes on for long enough."""
-        return promises.is_async(self, syntax.callee(call)) and not (self.lifetime and self.lifetime.ends_before(call))
 
     def closure(self, function: Node) -> form.Function:
         name = function.child_by_field_name("name") or _variable_holding(function)

@@ -123,14 +123,24 @@ class _Chain:
     def _about_subject(self, name: str) -> form.Node:
         if name not in matchers.UNARY:
             return self._opaque()
+        wants_defined = name in (("toBeUndefined", "undefined") if self.negated else ("toBeDefined",))
+        if wants_defined and (lookup := subjects.null_lookup(self.unit, self.given[0])):
+            return self.unit.misuse(self.node, "null-is-defined", [lookup], self._parts())
         before: list[form.Node] = []
-        subject = subjects.tested_for_presence(self.unit, self.given[0], before)
+        subject = subjects.tested_for_presence(self.unit, self.given[0], before, self.is_awaited)
         check = self._check(matchers.UNARY[name](form.Await(subject) if self.is_awaited else subject, form.Other()))
         check.stops &= name not in matchers.LOOSE
         return subjects.after(before, check)
 
+    def _searches_text(self, name: str) -> bool:
+        """An array may hold an empty string or not, so `toContain` needs a subject that is known to be text."""
+        is_search = matchers.BINARY.get(name) is matchers.contains and subjects.is_text(self.unit, self.given[0])
+        return is_search or name == "toMatch"
+
     def _comparison(self, name: str, expected: list[Node], measures: bool) -> form.Node:
         unit, subject, condition = self.unit, self.given[0], matchers.BINARY.get(name)
+        if syntax.string_value(expected[0]) == "" and self._searches_text(name):
+            return self._check(form.Compare("in", form.Const(""), form.Other([unit.value(subject)], "str")))
         if condition is None or expected[0].type == "spread_element":
             return self._opaque()
         if self.negated and (condition is matchers.same or (name == "toContain" and expected[0].type != "regex")):

@@ -12,7 +12,7 @@ from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.lowering import builtins, calls, expectations, mocks, subjects, variables
 from testcritic.languages.javascript.lowering.chains import is_dropped
 from testcritic.languages.javascript.lowering.unit import Unit
-from testcritic.languages.javascript.resolver import External
+from testcritic.languages.javascript.resolver import CONTEXT, External
 from testcritic.languages.javascript.syntax import children, field, text
 
 _COMPARISONS: dict[str, Any] = {"===": "is", "!==": "is not", **{op: op for op in ("==", "!=", "<", "<=", ">", ">=")}}
@@ -82,8 +82,10 @@ def _member(unit: Unit, node: Node) -> form.Node:
     if isinstance(target, External) and "assert" in target.path[:2] and name != "assert":
         if syntax.holder(node).type == "expression_statement":
             return unit.misuse(node, "uncalled-matcher", [name], [])
-        if syntax.receiving_call(node):
+        if syntax.receiving_call(node) or syntax.holder(node).type == "pair":
             return unit.opaque_check(node, [], form.RECORDED)
+    if name == "fail" and isinstance(target, External) and target.module == CONTEXT:
+        unit.signals.append(node)
     if check := expectations.should(unit, node):
         return check
     if name in _SPY_ANSWERS and syntax.holder(node).type == "expression_statement":
@@ -159,10 +161,10 @@ def _is_text(node: form.Node) -> bool:
 
 
 def _short_circuit(unit: Unit, node: Node, operator: str, left: form.Node) -> form.Node:
-    checks = unit.checks + unit.helper_calls
+    checks = unit.possible_checks
     with unit.optional():
         right = unit.value(field(node, "right"))
-    is_plain = unit.checks + unit.helper_calls == checks and not contains([right], form.Assign, form.Fail, form.Exit)
+    is_plain = unit.possible_checks == checks and not contains([right], form.Assign, form.Fail, form.Exit)
     if operator != "??" and (is_plain or not (is_dropped(node) or contains([right], form.Assign, form.Exit))):
         return form.Logic("and" if operator == "&&" else "or", [left, right])
     test = left if operator == "&&" else form.Not(left) if operator == "||" else form.Other([left])

@@ -49,7 +49,7 @@ def truthy(subject: form.Node, _: form.Node) -> form.Node:
     return subject
 
 
-def _contains(subject: form.Node, expected: form.Node) -> form.Node:
+def contains(subject: form.Node, expected: form.Node) -> form.Node:
     return form.Compare("in", expected, subject)
 
 
@@ -80,8 +80,8 @@ BINARY = _table(
     ("toBeGreaterThanOrEqual least gte greaterThanOrEqual isAtLeast", _compares(">=")),
     ("toBeLessThan below lt lessThan isBelow", _compares("<")),
     ("toBeLessThanOrEqual most lte lessThanOrEqual isAtMost", _compares("<=")),
-    ("toContain include includes contain contains", _contains),
-    ("notInclude", _opposite(_contains)),
+    ("toContain include includes contain contains", contains),
+    ("notInclude", _opposite(contains)),
     ("toHaveLength length lengthOf", _has_length),
 )
 

@@ -1,7 +1,6 @@
-"""Lowers promise chains, timers and other work that calls back later."""
+"""Lowers promise chains."""
 
 import re
-from typing import Literal
 
 from tree_sitter import Node
 
@@ -11,30 +10,26 @@ from testcritic.languages.javascript.lowering import matchers
 from testcritic.languages.javascript.lowering.chains import Link, links_of
 from testcritic.languages.javascript.lowering.handlers import attempt, caught_name
 from testcritic.languages.javascript.lowering.unit import Unit
-from testcritic.languages.javascript.resolver import Defined, External, Target
-from testcritic.languages.javascript.syntax import children, text
-from testcritic.languages.javascript.vocabulary import WAITING_QUERY
-from testcritic.languages.javascript.waiting import CHAINING, is_deferred
+from testcritic.languages.javascript.resolver import External, as_function
+from testcritic.languages.javascript.vocabulary import THROW_TEXT
+from testcritic.languages.javascript.waiting import CHAINING
 from testcritic.source import Span
 
-TIMERS = frozenset({"setTimeout", "setInterval", "setImmediate", "requestAnimationFrame"})
-_ASYNC_MODULES = frozenset({"fs", "child_process", "dns"})
-_SUPERTEST = re.compile(rb"['\"]supertest['\"]")
-
-Where = Literal["timer", "promise", "callback"]
+_NAMES_A_FAILURE = re.compile(r"(?i)fail|throw|unexpected|unreach|should")
+_REJECTS = re.compile(rb"\bPromise\.reject\(")
 
 
 def chain(unit: Unit, node: Node) -> form.Node:
     """`….then(…).catch(…)`, which runs like the `try` that it stands for."""
-    start, links = _split(node)
+    start, links = split(node)
     first = form.Await(unit.value(start))
     if _is_final_wait(unit, node):
-        return form.Other([first, *_steps(unit, node, links, outcome_is_used=False)], "promise")
+        return form.Other([first, *steps(unit, node, links, outcome_is_used=False)], "promise")
     is_used = syntax.holder(node).type != "expression_statement"
-    return form.Other([first, form.Defer(_steps(unit, node, links, is_used))], "promise")
+    return form.Other([first, form.Defer(steps(unit, node, links, is_used))], "promise")
 
 
-def _split(node: Node) -> tuple[Node, list[Link]]:
+def split(node: Node) -> tuple[Node, list[Link]]:
     _, links = links_of(node)
     count = next((index for index, link in enumerate(reversed(links)) if not _chains(link)), len(links))
     return links[-count].receiver, links[-count:]
@@ -55,7 +50,7 @@ def _is_final_wait(unit: Unit, node: Node) -> bool:
     return unit.function in (parent, syntax.holder(syntax.holder(parent)) if parent != unit.function else None)
 
 
-def _steps(unit: Unit, node: Node, links: list[Link], outcome_is_used: bool) -> list[form.Node]:
+def steps(unit: Unit, node: Node, links: list[Link], outcome_is_used: bool) -> list[form.Node]:
     body: list[form.Node] = [form.Call(syntax.span(node))]
     for index, link in enumerate(links):
         given = link.arguments
@@ -63,12 +58,12 @@ def _steps(unit: Unit, node: Node, links: list[Link], outcome_is_used: bool) -> 
             body = [form.Try(body, final=_run(unit, given[:1]))]
             continue
         on_value, on_error = (given[:1], given[1:2]) if link.name == "then" else ([], given[:1])
-        if on_error and on_error[0].type in syntax.FUNCTIONS:
+        if on_error and (on_error[0].type in syntax.FUNCTIONS or _only_prints(unit, on_error[0])):
             is_seen = outcome_is_used or (index + 1 < len(links) and _takes_value(links[index + 1]))
             body = [_handled(unit, body, link, on_value, on_error[0], is_seen)]
         else:
             # A handler that is only named may pass the failure on, as `done` does.
-            body += [*_run(unit, on_value), form.Other(unit.values(on_error))]
+            body += [*_run(unit, on_value), *_run(unit, on_error)]
     return body
 
 
@@ -78,22 +73,41 @@ def _takes_value(link: Link) -> bool:
 
 
 def _run(unit: Unit, callbacks: list[Node]) -> list[form.Node]:
-    if callbacks and callbacks[0].type in syntax.FUNCTIONS:
-        return unit.inlined(callbacks[0], awaited=True)
-    return [form.Other(unit.values(callbacks))] if callbacks else []
+    if not callbacks:
+        return []
+    callback = callbacks[0]
+    if callback.type in syntax.FUNCTIONS:
+        return unit.inlined(callback, awaited=True)
+    if _is_a_marker(unit, callback):
+        return [unit.opaque_check(callback, [unit.value(callback)], form.RECORDED)]
+    return [form.Other([unit.value(callback)])]
+
+
+def _is_a_marker(unit: Unit, callback: Node) -> bool:
+    """`.then(fail, …)` says that the promise must not resolve."""
+    function = as_function(unit.resolve(callback))
+    if function and unit.surroundings.part_played(function.scope.module, "") == "helper":
+        return function.mentions(THROW_TEXT) or function.mentions(_REJECTS)
+    return _NAMES_A_FAILURE.search(syntax.dotted(callback)) is not None
+
+
+def _only_prints(unit: Unit, callback: Node) -> bool:
+    target = unit.resolve(callback)
+    return isinstance(target, External) and not target.module and target.path[:-1] == ("console",)
 
 
 def _handled(
     unit: Unit, body: list[form.Node], link: Link, on_value: list[Node], on_error: Node, is_seen: bool
 ) -> form.Node:
     otherwise = _run(unit, on_value)
-    with unit.optional():
-        steps = unit.inlined(on_error, awaited=True)
+    handler = form.Handler(_header(link, on_error), [form.ANY_ERROR])
+    if on_error.type in syntax.FUNCTIONS:
+        with unit.optional():
+            handler.body = unit.inlined(on_error, awaited=True)
+        with unit.inside(on_error):
+            handler.name = caught_name(unit, next(iter(syntax.parameters(on_error)), None))
     if is_seen:
-        steps.append(form.Store(form.Other(), "", form.Other()))
-    with unit.inside(on_error):
-        name = caught_name(unit, next(iter(syntax.parameters(on_error)), None))
-    handler = form.Handler(_header(link, on_error), [form.ANY_ERROR], steps, name)
+        handler.body.append(form.Store(form.Other(), "", form.Other()))
     statement = form.Try(body, [handler], otherwise)
     return attempt(unit, statement, [link.receiver, *on_value], on_error)
 
@@ -104,80 +118,27 @@ def _header(link: Link, handler: Node) -> Span:
     return syntax.span(method, link.call) if link.name == "catch" else syntax.span(handler)
 
 
-def detached(unit: Unit, statement: Node) -> form.Node | None:
-    """For a dropped expression: its lowering, if it starts work that the test does not wait for."""
-    lifetime = unit.lifetime
-    # An array of promises is no promise, so awaiting it waits for none of them.
-    is_awaited = statement.type == "await_expression"
-    node = syntax.unwrap(children(statement)[0]) if is_awaited else statement
-    if lifetime is None or node.type not in ("call_expression", "new_expression", "member_expression"):
+def settled(unit: Unit, call: Node) -> form.Node | None:
+    """`Promise.allSettled(…)` whose outcomes nothing reads, which runs like a `try` that catches everything."""
+    waiter, given = syntax.holder(call), syntax.arguments(call)
+    if waiter.type != "await_expression" or syntax.holder(waiter).type != "expression_statement" or len(given) != 1:
         return None
-    where = _of_async_callbacks(unit, node) or (None if is_awaited else _later(unit, node))
-    if where is None or not lifetime.ends_before(statement, is_timer=where == "timer"):
-        return None
-    before: list[form.Node] = []
-    if syntax.method_call(node)[1] in CHAINING:
-        start, links = _split(node)
-        before.append(detached(unit, start) or unit.value(start))
-        count = unit.checks + unit.helper_calls
-        body = _steps(unit, node, links, outcome_is_used=False)
+    receiver, method = syntax.method_call(given[0])
+    callbacks = syntax.arguments(given[0]) if method == "map" else []
+    if len(callbacks) == 1 and syntax.is_async(callbacks[0]):
+        work: list[form.Node] = [form.Other([unit.value(receiver)]), *_run(unit, callbacks)]
+    elif given[0].type == "array" and all(_only_rejects(unit, item) for item in syntax.children(given[0])):
+        work = [form.Await(unit.value(item)) for item in syntax.children(given[0])]
     else:
-        count = unit.checks + unit.helper_calls
-        body = [form.Other([unit.value(node)])]
-    # A callback that only fails is a watchdog, or passes an error on.
-    has_check = unit.checks + unit.helper_calls > count or _names_its_callback(node)
-    return form.Try([*before, form.Spawn(syntax.span(node), body, where) if has_check else form.Defer(body)])
-
-
-def _names_its_callback(call: Node) -> bool:
-    return syntax.method_call(call)[1] in ("forEach", "map") and syntax.arguments(call)[0].type == "identifier"
-
-
-def is_async(unit: Unit, function: Node) -> bool:
-    target = unit.resolve(function)
-    is_function = isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS
-    return is_function and isinstance(target, Defined) and is_deferred(target.node, target.scope.module)
-
-
-def _of_async_callbacks(unit: Unit, node: Node) -> Where | None:
-    if syntax.method_call(node)[1] not in ("forEach", "map"):
         return None
-    return "callback" if any(is_async(unit, given) for given in syntax.arguments(node)[:1]) else None
+    return form.Try(work, [form.Handler(syntax.span(syntax.callee(call)), [form.ANY_ERROR])])
 
 
-def _later(unit: Unit, node: Node) -> Where | None:
-    """Where the checks in this expression run, if that is not here and now."""
-    if node.type == "new_expression":
-        return "promise" if text(syntax.callee(node)) == "Promise" else None
-    root, links = links_of(node)
-    names = [link.name for link in links]
-    if links and _chains(links[-1]):
-        return "promise"
-    target = unit.resolve(syntax.callee(node) if node.type == "call_expression" else node)
-    if isinstance(target, Defined) and node.type == "call_expression" and is_async(unit, syntax.callee(node)):
-        callbacks = [given for given in syntax.arguments(node) if given.type in syntax.FUNCTIONS]
-        return "promise" if any(map(syntax.is_async, callbacks)) else None
-    path = target.path if isinstance(target, External) else ()
-    if not matchers.ASYNCHRONOUS.isdisjoint((*names, *path)):
-        return _of_assertion(unit, target, names)
-    if "expect" in names[1:] and unit.module.mentions(_SUPERTEST):
-        return "promise"
-    if not path or node.type != "call_expression" or not isinstance(target, External):
-        return None
-    if path[-1] in TIMERS and target.module in ("", "timers"):
-        return "timer"
-    if target.module in _ASYNC_MODULES and len(path) == 1 and not path[0].endswith("Sync"):
-        return "callback"
-    is_query = WAITING_QUERY.match(path[-1]) and (target.module.startswith("@testing-library") or path[0] == "vi")
-    return "promise" if is_query or (path[0] == "Promise" and root.type == "identifier") else None
-
-
-def _of_assertion(unit: Unit, target: Target, names: list[str]) -> Where | None:
-    is_ours = isinstance(target, External) and bool(target.path) and target.path[0] in ("expect", "assert")
-    if "notify" in names or not (is_ours or "should" in names):
-        return None
-    if isinstance(target, External) and target.path[0] == "expect" and not {"resolves", "rejects"}.isdisjoint(names):
-        # Vitest waits for these by itself.
-        runner = target.module if target.module in ("@jest/globals", "expect") else unit.surroundings.expect_runner
-        return None if target.module == "vitest" or runner == "vitest" else "promise"
-    return "promise"
+def _only_rejects(unit: Unit, promise: Node) -> bool:
+    """None of its checks can throw before `allSettled` has it."""
+    if promise.type != "call_expression":
+        return False
+    if not matchers.ASYNCHRONOUS.isdisjoint(link.name for link in links_of(promise)[1]):
+        return True
+    function = as_function(unit.resolve(syntax.callee(promise)))
+    return function is not None and syntax.is_async(function.node)

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from testcritic.analysis import form
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.lowering.assertions import passed
-from testcritic.languages.javascript.lowering.promises import TIMERS
+from testcritic.languages.javascript.lowering.detached import is_timer
 from testcritic.languages.javascript.lowering.unit import Unit
 from testcritic.languages.javascript.resolver import CONTEXT, External
 from testcritic.languages.javascript.vocabulary import CONTEXT_CHECKS, HOOKS, SUITES, TESTS
@@ -52,7 +52,7 @@ def utility(unit: Unit, call: Node, target: External) -> form.Node | None:
     path, span = target.path, syntax.span(call)
     if not path:
         return None
-    if path[-1] in TIMERS and target.module in ("", "timers"):
+    if is_timer(target):
         return form.Call(span, None, _timer_arguments(unit, syntax.arguments(call)))
     if not target.module and path in (("fail",), ("process", "exit")):
         is_thrown = path == ("fail",) and unit.surroundings.expect_runner != "jasmine"

@@ -1,17 +1,22 @@
 """Lowers statements."""
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
 
 from testcritic.analysis import form
+from testcritic.analysis.walk import contains
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.lowering import builtins, expressions, promises, variables
+from testcritic.languages.javascript.lowering import builtins, detached, expressions, subjects, variables
 from testcritic.languages.javascript.lowering.handlers import attempt, caught_name
 from testcritic.languages.javascript.lowering.unit import Unit
 from testcritic.languages.javascript.syntax import children, field, text
+from testcritic.languages.javascript.vocabulary import TIMERS
 
 Body = list[form.Node]
+
+_FORBIDS = re.compile(rb"(?i)\b(?:should|must)(?: ?n[o']?t| never)\b|\bno \w+ should\b|unexpected call|unreachable")
 
 
 def lower(unit: Unit, node: Node) -> Body:
@@ -47,10 +52,10 @@ def _declaration(unit: Unit, node: Node) -> Body:
 
 def _initial(unit: Unit, name: Node, value: Node) -> form.Node:
     """A promise in a variable that nothing reads is as good as dropped, and keeping a timer's id waits for nothing."""
-    is_lost = value.type == "call_expression" and text(syntax.callee(value)) in promises.TIMERS
+    is_lost = syntax.called_name(value) in TIMERS
     if syntax.method_call(value)[1] in ("then", "catch", "map") and (binding := unit.scope.find(text(name))):
         is_lost = not binding.uses
-    return (promises.detached(unit, value) if is_lost else None) or unit.value(value)
+    return (detached.lower(unit, value) if is_lost else None) or unit.value(value)
 
 
 def _if(unit: Unit, node: Node) -> Body:
@@ -59,6 +64,8 @@ def _if(unit: Unit, node: Node) -> Body:
     with unit.optional():
         then = lower(unit, field(node, "consequence"))
         otherwise = lower(unit, children(alternative)[0]) if alternative else []
+    if contains([*then, *otherwise], form.Fail) and subjects.narrows(unit, node, condition):
+        test = form.Other([test])
     return [expressions.branch(unit, condition, test, then, otherwise)]
 
 
@@ -141,13 +148,28 @@ def returned(unit: Unit, place: Node, value: Node | None) -> Body:
     if value is None:
         return [form.Exit(span, "return")]
     lowered = unit.value(value)
-    if type(lowered) is form.Exit or type(lowered) is form.Log:
+    is_ignored = _is_ignored_by_runner(unit, syntax.unwrap(value))
+    if is_ignored and type(lowered) is form.Name:
+        # To the analysis, a handler that reads its error keeps it.
+        return [form.Exit(span, "return")]
+    if is_ignored or type(lowered) in (form.Exit, form.Log):
         return [lowered, form.Exit(span, "return")]
     return [form.Exit(span, "return", lowered)]
 
 
+def _is_ignored_by_runner(unit: Unit, value: Node) -> bool:
+    """A runner neither calls a function that a test returns, nor throws an error that it returns."""
+    if unit.lifetime is None or not unit.lifetime.has_known_runner or syntax.enclosing_function(value) != unit.function:
+        return False
+    binding = unit.scope.find(text(value)) if value.type == "identifier" else None
+    return value.type in syntax.FUNCTIONS or (binding is not None and binding.scope.node.type == "catch_clause")
+
+
 def _throw(unit: Unit, node: Node) -> Body:
     error = children(node)[0]
+    if unit.test and unit.module.mentions(_FORBIDS, error) and syntax.enclosing_function(node) != unit.function:
+        # By its words it marks a callback that must not be called, and is no stand-in for a failing dependency.
+        unit.signals.append(node)
     is_assertion = error.type == "new_expression" and text(syntax.callee(error)).endswith("AssertionError")
     return [form.Fail(syntax.span(node), [unit.value(error)], "Error", deliberate=is_assertion)]
 

@@ -8,9 +8,9 @@ from testcritic.analysis import form
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.lowering import mocks
 from testcritic.languages.javascript.lowering.unit import Unit
-from testcritic.languages.javascript.resolver import CONTEXT
+from testcritic.languages.javascript.resolver import CONTEXT, as_function
 from testcritic.languages.javascript.syntax import children, field, text
-from testcritic.languages.javascript.vocabulary import CHECKING_TEXT, THROW_TEXT
+from testcritic.languages.javascript.vocabulary import CHECKING_TEXT, NULL_QUERY, THROW_TEXT, WAITING_QUERY
 
 # In any other library, `equal` may compare contents, or a failure may be recorded and not thrown.
 KNOWN_LIBRARIES = frozenset(
@@ -21,14 +21,19 @@ _NAMES_A_FAILURE = re.compile(rb"(?i)assert|expected")
 _FRESH = frozenset({"array", "object", "regex", "arrow_function", "function_expression"})
 _FRESH_CLASSES = frozenset({"Array", "Date", "Error", "Map", "Set"})
 _LITERALS = frozenset({"string", "number", "true"})
+_USES_DOM = re.compile(rb"\bdocument\.|testing-library|\bquerySelector\(|\bqueryBy[A-Z]")
+_EXPECTS = re.compile(rb"\bexpect\(")
+_GIVES_TEXT = frozenset({"String", "stringify", "toString", "join", "trim", "toLowerCase", "toUpperCase"})
 
 
-def tested_for_presence(unit: Unit, node: Node, before: list[form.Node]) -> form.Node:
+def tested_for_presence(unit: Unit, node: Node, before: list[form.Node], is_awaited: bool = False) -> form.Node:
     """The subject of a check for truth or for null. What must run first is added to `before`."""
     if node.type == "sequence_expression":
         *earlier, last = children(node)
         before += unit.values(earlier)
         return unit.value(last)
+    if WAITING_QUERY.match(syntax.called_name(node)) and not is_awaited:
+        return form.Other(unit.values([syntax.callee(node), *syntax.arguments(node)]), "promise")
     value = unit.value(node)
     if node.type == "assignment_expression" and field(node, "right").type in _LITERALS:
         before.append(value)
@@ -38,6 +43,47 @@ def tested_for_presence(unit: Unit, node: Node, before: list[form.Node]) -> form
 
 def after(before: list[form.Node], check: form.Node) -> form.Node:
     return form.Other([*before, check]) if before else check
+
+
+def narrows(unit: Unit, statement: Node, condition: Node) -> bool:
+    """`expect` narrows no type, so TypeScript needs the statement after it to ask about the same variable again."""
+    earlier = statement.prev_named_sibling if unit.is_typescript else None
+    while earlier is not None and earlier.is_extra:
+        earlier = earlier.prev_named_sibling
+    if earlier is None or not unit.module.mentions(_EXPECTS, earlier):
+        return False
+    names = (text(node) for node in (condition, *syntax.own_nodes(condition)) if node.type == "identifier")
+    return any(next(unit.module.identifiers(name, earlier), None) for name in names)
+
+
+def _origin(unit: Unit, node: Node) -> Node:
+    """The expression itself, or the one that a constant of the test holds."""
+    binding = unit.scope.find(text(node)) if node.type == "identifier" else None
+    if binding and binding.value and unit.is_local(binding) and not binding.path and not binding.writes:
+        return syntax.unwrap(binding.value)
+    return node
+
+
+def null_lookup(unit: Unit, node: Node) -> str:
+    """The name of the lookup that gives this value, if it is one that never gives `undefined`."""
+    node = _origin(unit, node)
+    name = syntax.called_name(node)
+    if not NULL_QUERY.match(name) or "?." in text(node) or as_function(unit.resolve(syntax.callee(node))):
+        return ""
+    # Other objects have a `getAttribute` too, so the file has to show that it works with the DOM.
+    return name if unit.module.mentions(_USES_DOM) else ""
+
+
+def is_text(unit: Unit, node: Node) -> bool:
+    """By the function that gives it, or by that function's declared type."""
+    node = _origin(unit, node)
+    if node.type != "call_expression":
+        return syntax.dotted(node).endswith((".textContent", ".innerHTML"))
+    function = as_function(unit.resolve(syntax.callee(node)))
+    if function is None:
+        return syntax.called_name(node) in _GIVES_TEXT
+    declared = function.node.child_by_field_name("return_type")
+    return declared is not None and text(children(declared)[0]) == "string"
 
 
 def says_nothing(unit: Unit, subject: Node, kind: Node) -> bool:

@@ -58,6 +58,14 @@ class Unit(ABC):
     def inlined(self, function: Node, awaited: bool = False) -> list[form.Node]:
         """The statements that calling a function literal here runs, with its parameters left unknown."""
 
+    @property
+    def possible_checks(self) -> int:
+        return self.checks + self.helper_calls
+
+    @property
+    def is_typescript(self) -> bool:
+        return self.module.path.endswith(("ts", "tsx"))
+
     def values(self, nodes: Iterable[Node]) -> list[form.Node]:
         return [self.value(node) for node in nodes]
 
@@ -99,6 +107,10 @@ class Unit(ABC):
     def misuse(self, node: Node, rule: str, details: list[str], parts: list[form.Node]) -> form.Misuse:
         self.checks += 1
         return form.Misuse(syntax.span(node), rule, details, parts)
+
+    def check_unless_other(self, node: Node) -> None:
+        """Counts as a check in a function that has no other."""
+        self.last_resorts.append(form.Check(syntax.span(node), form.Other(), form.RECORDED))
 
     def suspect(self, node: Node, what: str) -> None:
         self.last_resorts.append(form.Unknown(syntax.span(node), what))

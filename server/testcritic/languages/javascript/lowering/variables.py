@@ -6,7 +6,7 @@ from testcritic.analysis import form
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.lowering.chains import root_name
 from testcritic.languages.javascript.lowering.unit import Unit
-from testcritic.languages.javascript.resolver import CONTEXT, EXECUTOR, Defined, External
+from testcritic.languages.javascript.resolver import CONTEXT, EXECUTOR, Defined, External, as_function
 from testcritic.languages.javascript.scopes import Binding
 from testcritic.languages.javascript.syntax import children, field, text
 from testcritic.languages.javascript.vocabulary import CHECKING_TEXT
@@ -16,17 +16,18 @@ def read(unit: Unit, node: Node) -> form.Node:
     name = text(node)
     binding = unit.scope.find(name)
     if binding is None:
+        if name == "fail":
+            unit.signals.append(node)
         return form.Other()
     if unit.is_local(binding):
         if binding.kind == "parameter":
             _note_parameter(unit, node, binding)
         return form.Name(binding.id)
     target = unit.surroundings.resolver.bound(binding)
-    is_function = isinstance(target, Defined) and target.node.type in syntax.FUNCTIONS
-    if is_function and isinstance(target, Defined):
-        if unit.surroundings.part_played(target.scope.module, name) == "helper":
+    if function := as_function(target):
+        if unit.surroundings.part_played(function.scope.module, name) == "helper":
             unit.helper_calls += 1
-            return unit.surroundings.helper(target, node, name)
+            return unit.surroundings.helper(function, node, name)
     elif isinstance(target, External):
         _note_library(unit, node, target)
     elif _may_hold_checks(unit, node, binding):
@@ -48,11 +49,7 @@ def _note_parameter(unit: Unit, node: Node, binding: Binding) -> None:
 
 def _note_library(unit: Unit, node: Node, target: External) -> None:
     """Whoever is handed `done`, `reject`, the context or `assert` can fail the test."""
-    if syntax.receiving_call(node) is None and syntax.holder(node).type not in (
-        "pair",
-        "object",
-        "assignment_expression",
-    ):
+    if syntax.holder(node).type not in ("arguments", "pair", "object", "assignment_expression"):
         return
     is_context = target.module == CONTEXT and not target.path
     if is_context and (text(node) in ("t", "ctx", "context") or unit.test is None):
@@ -90,7 +87,7 @@ def _is_built_with_checks(unit: Unit, binding: Binding) -> bool:
     return any(
         isinstance(target, Defined)
         and unit.surroundings.part_played(target.scope.module, binding.name) == "helper"
-        and target.scope.module.mentions(CHECKING_TEXT, target.node)
+        and target.mentions(CHECKING_TEXT)
         for target in targets
     )
 
