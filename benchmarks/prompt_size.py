@@ -4,7 +4,7 @@
 
 Each folder is a project or a Go package tree, and gets one row. The real critic talks to a scripted model on a
 loopback port that calls every test sound, and what counts is each request's whole body, schema included.
-`--tokenizer` (which needs `pip install tokenizers`) also counts the tokens of an all-sound answer.
+`--tokenizer` (which needs `pip install "tokenizers>=1"`) also counts the tokens of an all-sound answer.
 """
 
 import asyncio
@@ -112,7 +112,7 @@ def print_row(name, files):
 def print_answer_size(tokenizer_file):
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(tokenizer_file)
+    tokenizer = Tokenizer.from_file(tokenizer_file).compile()
     for tests in (1, 20):
         answer = json.dumps({f"t{number + 1}": "sound" for number in range(tests)}, indent=2)
         print(
