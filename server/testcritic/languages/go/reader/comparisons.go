@@ -16,7 +16,7 @@ func (l *lowering) comparison(op string, left, right ast.Expr) node {
 	if a, b := l.contentsCompared(left, right); a != nil && (op == "==" || op == "!=") {
 		return negatedIf(op == "!=", l.sameContents(a, b))
 	}
-	a, b := l.expression(left), l.expression(right)
+	a, b := l.operandPair(left, right)
 	if c, ok := l.origin(left).(*ast.CallExpr); ok && op == "<" && l.isZero(right) && l.isLibraryCall(c, "math.Abs") {
 		a = otherOfKind("uint", a)
 	}
@@ -46,6 +46,43 @@ func (l *lowering) nilTest(op string, e ast.Expr) node {
 		return compare("is", value, constant(nil), false)
 	}
 	return compare("is not", value, constant(nil), false)
+}
+
+// operandPair lowers `want` and `u.Name` alike where `want := u.Name` is the last thing that happened.
+func (l *lowering) operandPair(left, right ast.Expr) (a, b node) {
+	a, b = l.expression(left), l.expression(right)
+	if l.wasJustRead(left, right) {
+		return a, a
+	} else if l.wasJustRead(right, left) {
+		return b, b
+	}
+	return a, b
+}
+
+func (l *lowering) wasJustRead(copied, place ast.Expr) bool {
+	v := l.local(copied)
+	if _, isField := place.(*ast.SelectorExpr); !isField || v == nil || v.changes || v.value == nil {
+		return false
+	}
+	if types.ExprString(v.value) != types.ExprString(place) {
+		return false
+	}
+	return !contains(l.syntax(), func(n ast.Node) bool {
+		if n.Pos() < v.value.Pos() || n.Pos() >= place.End() {
+			return false
+		}
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			return !encloses(n, place.Pos()) || n.Pos() == place.Pos()
+		case *ast.IfStmt, *ast.ExprStmt:
+			return false
+		case ast.Stmt, *ast.FuncLit:
+			return true
+		case ast.Expr:
+			return isReceive(n)
+		}
+		return false
+	})
 }
 
 // isMade reports whether e can only be a literal, or the result of `make` or `new`.
@@ -108,7 +145,8 @@ func (l *lowering) sameContents(left, right ast.Expr) node {
 	// Only a test of a number is a test for NaN.
 	t := l.typeOf(left)
 	reflexive := isReflexive(t) || isUnknown(t) || !is[*types.Basic](t) && !is[*types.Signature](t)
-	return either(compare("==", l.expression(left), l.expression(right), reflexive), otherOfKind("bool"))
+	a, b := l.operandPair(left, right)
+	return either(compare("==", a, b, reflexive), otherOfKind("bool"))
 }
 
 // differInType reports whether two values have concrete types that differ, so that they are never deeply equal.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 )
 
 type request struct {
@@ -53,7 +54,11 @@ func (s *server) answer(r request) (answer reply) {
 		answer.Tests = s.document.tests
 	}
 	d := s.document
-	if answer.Problem = d.problem; d.problem == "" {
+	answer.Problem = d.problem
+	if slices.ContainsFunc(append(r.Lower, r.Slice...), func(id string) bool { return d.testsByID[id] == nil }) {
+		answer.Problem = "The package changed while this file was being read. Run the review again."
+	}
+	if answer.Problem == "" {
 		answer.Lowered, answer.Helpers, answer.Repairs = d.lower(r.Lower)
 		answer.Slices, answer.Snippets = d.slice(r.Slice)
 		answer.Read = d.newlyRead()
