@@ -40,9 +40,14 @@ def explanation_of(view: View, test: TestResult) -> str:
     findings = [f"Line {finding.span.line}: {finding.message} {finding.hint}" for finding in test.findings]
     live = sum(check.live for check in test.checks)
     checks = [f"It has {counted(live, 'live check')}."] if live and not findings else []
-    unread = ["The model has not read it."] if test.id in view.unread else []
+    unread = ["The model has not read it."] if _awaits_model(view, test) else []
     parts = [f"{test.id}: {verdict_of(test)}.", test.detail, *findings, *checks, *test.evidence, *unread]
     return " ".join(filter(None, parts))
+
+
+def _awaits_model(view: View, test: TestResult) -> bool:
+    """Beside a proof, the lack of an opinion is not worth a mention."""
+    return test.id in view.unread and test.basis != "execution"
 
 
 def _is_in_first_word(view: View, position: types.Position) -> bool:
@@ -76,7 +81,7 @@ def _about_test(view: View, test: TestResult, is_shared: bool) -> Iterator[str]:
         more = [f"and {len(live) - MOST_CHECKS} more"] if len(live) > MOST_CHECKS else []
         shown = [_about_check(view, test, check) for check in live[:MOST_CHECKS]]
         yield labelled(f"**{counted(len(live), 'live check')}:**", fenced("\n".join(shown + more)))
-    if test.id in view.unread:
+    if _awaits_model(view, test):
         yield "The model has not read this text of the test yet."
 
 

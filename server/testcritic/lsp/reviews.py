@@ -104,7 +104,7 @@ class Reviews:
         view = await self._session.view(document)
         # Building the prompts of tests that will not be asked about would be most of the work of each save.
         left_out = _unedited_and_unread(document, view) if view and len(view.unread) > MOST_ON_SAVE else set()
-        reading = await self._recalled(document, source, wanted=lambda id: id not in left_out)
+        reading = await self._recalled(document, source, wanted=lambda name: name not in left_out)
         if reading is None or not self._configuration.options.critique_on_save:
             return
         edited, others = reading.edited_first()
@@ -128,7 +128,7 @@ class Reviews:
     async def _critique(self, document: Document, ids: Collection[str] | None) -> None:
         async with self._working(document, f"Reading {_name(document)}") as report:
             await self._session.refresh_one(document)
-            if reading := await self._recalled(document, wanted=lambda id: ids is None or id in ids):
+            if reading := await self._recalled(document, wanted=lambda name: ids is None or name in ids):
                 await self._ask(reading, reading.edited_first(), report)
         await self._tell(document, ids)
 
@@ -145,7 +145,7 @@ class Reviews:
             for analysed, judged in zip(result.tests, proven.tests, strict=True):
                 if analysed.id in ids:
                     proofs.record(source, analysed, judged)
-            await self._recalled(document, wanted=lambda id: id in ids)
+            await self._recalled(document, wanted=lambda name: name in ids)
         await self._tell(document, ids)
 
     async def _recalled(
