@@ -9,10 +9,13 @@ from testcritic.proof.reach import Obstacle, find_obstacle, is_dead, was_evaluat
 from testcritic.proof.records import Observation, Supplier
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import broken_runs
+from testcritic.proof.vocabulary import says_it_runs_elsewhere
 from testcritic.verdicts import TestResult
 
 # Further unbroken runs before a check is called dead, since threads, hashes and random inputs vary.
 _REPEATS = 3
+# How far above a guard its comment may start.
+_COMMENT_LINES = 3
 
 
 class Death(Struct, frozen=True):
@@ -56,7 +59,8 @@ class Inquest:
     async def _unreached(self, index: int, obstacle: Obstacle) -> Death | None:
         route, check = self._routes[index], self._test.checks[index]
         verdict = is_dead(obstacle, check, self._test.checks)
-        if verdict is False:
+        nearby = self._runner.source.lines[max(self._test.line, obstacle.line - _COMMENT_LINES) - 1 : check.span.line]
+        if verdict is False or (obstacle.kind != "callback" and says_it_runs_elsewhere(nearby)):
             return None
         await self._runner.scratch.restore()
         for _ in range(_REPEATS):

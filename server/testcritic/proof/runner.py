@@ -76,7 +76,7 @@ class Runner(ABC):
         is_idle = breakage and WRONG_VALUE in breakage.description and not run.gave and run.outcome == "passed"
         if breakage and (is_idle or run.outcome == "timed_out"):
             self.fruitless.add(breakage)
-        return Run("unchanged") if is_idle else run
+        return Run("unchanged", seconds=run.seconds) if is_idle else run
 
 
 @asynccontextmanager

@@ -11,9 +11,11 @@ from testcritic.proof.records import UNLISTED_CHECK, WRONG_VALUE, Breakage, Obse
 from testcritic.proof.runner import Runner
 from testcritic.verdicts import TestResult
 
-MAX_BREAKAGES = 300
-# Once a check is live the verdict is settled, and the others get this many more tries after each success.
-PATIENCE = 15
+_MAX_BREAKAGES = 300
+# Once a check is live the verdict is settled, and the others get this many more tries after each success,
+# or fewer if they take longer than this.
+_PATIENCE = 15
+_PATIENCE_SECONDS = 3.0
 # The time for one search. A slow test gets that of several runs instead, up to the deadline.
 _SECONDS = 15.0
 _SLOW_RUNS = 10
@@ -42,7 +44,7 @@ async def broken_runs(
 ) -> AsyncIterator[tuple[Breakage, Run]]:
     """Runs the test under each breakage, for as long as the budget lasts."""
     deadline = time.monotonic() + min(runner.options.timeout, max(_SECONDS, _SLOW_RUNS * baseline.seconds))
-    for breakage in sorted(breakages, key=runner.fruitless.__contains__)[:MAX_BREAKAGES]:
+    for breakage in sorted(breakages, key=runner.fruitless.__contains__)[:_MAX_BREAKAGES]:
         if time.monotonic() > deadline:
             return
         run = await runner.run(test, breakage, lenient=lenient)
@@ -51,16 +53,18 @@ async def broken_runs(
 
 async def search(runner: Runner, test: TestResult, observation: Observation, wanted: Collection[int]) -> Search:
     """Stops when every check in `wanted` has failed, or any check at all if it is empty."""
-    found, last_success = Search(), 0
+    found, patience, seconds = Search(), _PATIENCE, _PATIENCE_SECONDS
     async for breakage, run in broken_runs(runner, test, observation.run, observation.breakages):
         found.tried += run.outcome != "unchanged"
+        patience, seconds = patience - 1, seconds - run.seconds
         news = _failed_checks(run, observation) - found.caught.keys()
         if run.outcome == "passed":
             found.unnoticed.append(breakage)
         elif news and await _is_to_blame(runner, test, breakage, run):
             found.caught |= dict.fromkeys(news, breakage)
-            last_success = found.tried
-        if found.caught and (found.caught.keys() >= set(wanted) or found.tried - last_success >= PATIENCE):
+            patience, seconds = _PATIENCE, _PATIENCE_SECONDS
+        has_time = patience > 0 and seconds > observation.run.seconds
+        if found.caught and (found.caught.keys() >= set(wanted) or not has_time):
             break
     return found
 

@@ -7,8 +7,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _ENVIRONMENT = re.compile(
     r"\b(platform|win|win32|windows|nt|darwin|macos|osx|linux|posix|unix|bsd|cygwin|wasm|plan9|goos|goarch|arch|cgo"
     r"|pypy|cpython|py\d+|version info|(python|go|runtime) version|sysconfig|importlib|locale|endian|byteorder"
-    r"|environ|getenv|lookup env|gete?uid|is root|which|look path|isatty|testenv|testing short|race|cpu|gomaxprocs"
-    r"|support(s|ed)?|unsupported|is available|installed|random|rand)\b"
+    r"|environ|getenv|lookup env|gete?uid|is root|shutil|look path|isatty|testenv|testing short|race|cpu|gomaxprocs"
+    r"|support(s|ed)?|unsupported|installed|random|rand)\b"
 )
 _FEATURE_FLAG = re.compile(r"_?(HAS|HAVE|IS|USE|CAN)_[A-Z0-9_]+")
 _IDENTITY = re.compile(
@@ -18,12 +18,23 @@ _TROUBLE = re.compile(
     r"\b(err\w*|exc|exception\w*|fail\w*|warn\w*|leak\w*|miss\w*|diffs?|unexpected|extra|remaining|left\w*|bad"
     r"|invalid|dup\w*|problems?|violations?|stale|wrong|mismatch\w*|exit code|returncode)\b"
 )
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//)(.*)")
+_ELSEWHERE = re.compile(
+    r"\b(older|newer|legacy|compat\w*|versions? (of|before|after)|(some|other) (versions|systems|machines)"
+    r"|depend(s|ing) on|sometimes|rarely|occasionally|may or may not|timing)\b"
+)
 _TRUTH = re.compile(r"\b(bool|boolean|truth\w*|nonzero|fals[ey]y?)\b")
 
 
 def is_about_environment(names: Iterable[str]) -> bool:
     """The platform, a version, an optional feature or chance."""
     return any(_ENVIRONMENT.search(_words(name)) or _FEATURE_FLAG.fullmatch(name) for name in names)
+
+
+def says_it_runs_elsewhere(lines: Iterable[str]) -> bool:
+    """A comment among these lines explains that the code is for another platform, version or timing."""
+    comments = [found[1] for line in lines if (found := _COMMENT.search(line))]
+    return is_about_environment(comments) or any(_ELSEWHERE.search(comment.lower()) for comment in comments)
 
 
 def is_about_trouble(names: Iterable[str]) -> bool:

@@ -15,8 +15,8 @@ several times, over all its parameters and subtests.
 
 ## Not reported
 A failure whose guard was evaluated, a "must not get here" marker, and checks that only explain a failure. A check
-that the platform, the environment or the test's own table switches off, or whose alternative branch has checks of
-its own. Tests that are inherited, or that skipped a parameter or a subtest.
+that the platform, the environment or the test's own table switches off, that a comment says is for another version,
+or whose alternative branch has checks of its own. Tests that are inherited, or that skipped a parameter or a subtest.
 """
 
 from testcritic.catalogue import Explanation
