@@ -119,11 +119,10 @@ def test_advice_on_excluding_a_broken_file_works_as_given(tmp_path):
 
 
 def test_syntax_newer_than_the_interpreter_names_that_cause(tmp_path):
-    if sys.version_info >= (3, 12):
-        pytest.skip("this interpreter reads type parameters")
-    result = check(project(tmp_path, {"test_a.py": "def first[T](all: list[T]) -> T: ...\n" + SOUND}))
+    newer = "type Id = int" if sys.version_info < (3, 12) else "some future syntax"
+    result = check(project(tmp_path, {"test_a.py": f"{newer}\n{SOUND}"}))
     assert result.code == 3
-    assert "3.11" in result.out
+    assert f"Python {sys.version_info.major}.{sys.version_info.minor}" in result.out
     assert "newer" in result.out
 
 
