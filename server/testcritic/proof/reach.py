@@ -93,10 +93,10 @@ def is_dead(obstacle: Obstacle, check: CheckSite, checks: Sequence[CheckSite]) -
     guard = next((arm for arm, _ in reversed(obstacle.route[1:]) if arm.kind == "branch"), None)
     if guard is None or not guard.judges:
         return False
-    # A condition could be the first half of the failure's guard.
-    if guard.judges == "mismatch" or obstacle.kind != "branch":
+    if guard.judges == "mismatch" or obstacle.kind in ("loop", "callback"):
         return is_certain or None
-    return None if is_certain and guard.sense == "neutral" else False
+    # What is left may be the second half of a guard, or a precaution after a call that is meant to panic.
+    return None if is_certain and obstacle.kind == "branch" and guard.sense == "neutral" else False
 
 
 def _reports_failure(steps: Sequence[Step], checks: Sequence[CheckSite]) -> bool:

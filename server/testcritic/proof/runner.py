@@ -16,6 +16,8 @@ from testcritic.verdicts import TestResult
 # Broken code often loops for ever, so it gets a small multiple of the unbroken run's time.
 _SLOWDOWN = 3
 _GRACE_SECONDS = 0.25
+# Where a finding hangs on the run, a busy machine must not cut it short.
+_LONG_GRACE_SECONDS = 2.0
 
 
 class Runner(ABC):
@@ -70,7 +72,8 @@ class Runner(ABC):
             return run
         if test.id not in self._unbroken_seconds:
             await self.run(test)
-        seconds = min(self.options.timeout, _GRACE_SECONDS + _SLOWDOWN * self._unbroken_seconds[test.id])
+        grace = _GRACE_SECONDS if force is None and not lenient else _LONG_GRACE_SECONDS
+        seconds = min(self.options.timeout, grace + _SLOWDOWN * self._unbroken_seconds[test.id])
         run = await self._run(test, seconds, breakage, force, lenient)
         self.scratch.may_be_damaged = True
         is_idle = breakage and WRONG_VALUE in breakage.description and not run.gave and run.outcome == "passed"

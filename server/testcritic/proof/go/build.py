@@ -106,12 +106,10 @@ class Builder:
 
     async def caches(self) -> dict[str, str]:
         """For tests that run `go` themselves, which would otherwise look under the scratch HOME."""
-        problem = await self._run([self._toolchain.go, "env", "GOCACHE", "GOMODCACHE"])
-        return (
-            {}
-            if problem
-            else dict(zip(("GOMODCACHE", "GOCACHE"), read_log(self._log).splitlines()[::-1], strict=False))
-        )
+        names = ("GOCACHE", "GOMODCACHE")
+        if problem := await self._run([self._toolchain.go, "env", *names]):
+            raise ProofError(f"`go env` failed: {last_lines(problem)}")
+        return dict(zip(names, read_log(self._log).splitlines()[-len(names) :], strict=True))
 
     async def instrument(self, tests: Sequence[TestResult]) -> Instrumented:
         try:

@@ -101,6 +101,9 @@ class Outliner:
         arm = self._arm("branch", body, self._origins.sense(condition, holds), excuse)
         if arm.sense == "expected" and any(map(_denies, body)):
             arm.sense = "neutral"
+        # Raising any other error is mostly the work of a stand-in, such as a validator that the test passes in.
+        if any(isinstance(node, ast.Raise) and "AssertionError" not in names_in(node) for node in body):
+            return arm
         arm.judges = self._origins.judges(condition, holds)
         for index in (index for step in arm.steps for index in step.checks):
             if self._checks[index].kind == "failure":

@@ -66,10 +66,19 @@ class Lookout:
             )
         if not kinds or not kinds <= {"plain", "record", "tuple"} or is_about_truth(self._test.name):
             return None
+        if self._narrows(condition):
+            return None
         if isinstance(source, ast.Name) or not is_always_true(self._subject, last_name(source), types):
             return None
         what = "a tuple that is never empty" if kinds == {"tuple"} else f"a `{min(types)}`, which has no truth value"
         return Sighting("truthy-value", f"{quoted(source)} gives {what}, so it is always true")
+
+    def _narrows(self, condition: ast.expr) -> bool:
+        """As in `assert user` before `user.name`, which is there for a type checker or a clearer failure."""
+        return isinstance(condition, ast.Name) and any(
+            isinstance(node, ast.Attribute) and last_name(node.value) == condition.id and node.lineno > condition.lineno
+            for node in ast.walk(self._test)
+        )
 
     def _nothing_to_test(self, items: ast.GeneratorExp | ast.ListComp) -> Sighting | None:
         """`all()` of nothing is true. A test that nothing bad is among the items is sound all the same."""
