@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from testcritic.analysis.form import Fallback, Function, Helper
+from testcritic.analysis.form import Check, Fail, Fallback, Function, Helper, Node
 from testcritic.files import Sources
 from testcritic.languages.base import ListedTest, Listing, Snippet
 from testcritic.source import Span
@@ -23,7 +23,7 @@ class Reach:
     def of(self, test: ListedTest) -> Iterator[Snippet]:
         # The context has the tables and constants, but stops a few helpers deep, to keep prompts short.
         yield from filter(self._is_test_code, self._listing.context(test))
-        waiting = [node.key for node in _parts(self._listing.lower(test)) if isinstance(node, Helper)]
+        waiting = _helpers_of(self._listing.lower(test))
         seen = set()
         while waiting:
             if (key := waiting.pop()) not in seen:
@@ -40,8 +40,7 @@ class Reach:
     def _helper(self, key: str) -> tuple[Snippet, list[str]]:
         if key not in self._helpers:
             function = self._listing.helper(key)
-            called = [node.key for node in _parts(function) if isinstance(node, Helper)]
-            self._helpers[key] = self._definition(function), called
+            self._helpers[key] = self._definition(function), _helpers_of(function)
         return self._helpers[key]
 
     def _definition(self, function: Function) -> Snippet:
@@ -62,16 +61,23 @@ def indent_of(text: str) -> int:
     return len(text) - len(text.lstrip())
 
 
-def _parts(function: Function) -> Iterator[Struct]:
-    waiting: list[object] = [function.body]
+def _helpers_of(function: Function) -> list[str]:
+    parts = list(_parts(function.body))
+    # As in the analysis, the slow search for a hidden helper is only for a function with no check of its own.
+    if not any(isinstance(part, Check | Fail) for part in parts):
+        searches = [part.lower for part in parts if isinstance(part, Fallback) and part.lower]
+        parts += (part for search in searches for part in _parts(search()))
+    return [part.key for part in parts if isinstance(part, Helper)]
+
+
+def _parts(body: list[Node]) -> Iterator[Struct]:
+    waiting: list[object] = [body]
     while waiting:
         part = waiting.pop()
         if isinstance(part, list):
             waiting += part
         elif isinstance(part, Function):
             waiting += part.body
-        elif isinstance(part, Fallback):
-            waiting += [*part.body, *(part.lower() if part.lower else ())]
         elif isinstance(part, Struct) and not isinstance(part, Span):
             yield part
             waiting += astuple(part)
