@@ -58,7 +58,8 @@ def real_ollama(tmp_path_factory):
         "OLLAMA_MODELS": str(home / "models"),
         "OLLAMA_NO_CLOUD": "1",
     }
-    (home / "Modelfile").write_text(f'FROM "{weights}"\n')
+    # On a busy machine, two threads spin on each other and take ten times as long.
+    (home / "Modelfile").write_text(f'FROM "{weights}"\nPARAMETER num_thread 1\n')
     log = home / "log"
     with (
         log.open("w") as output,
