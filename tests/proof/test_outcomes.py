@@ -112,6 +112,21 @@ def test_a_crash_is_no_failed_check(tmp_path, prove):
     assert (code, outcomes(tests)) == (0, {"test_calls": "inconclusive"})
 
 
+def test_a_dead_check_is_not_credited_when_broken_code_reaches_it(tmp_path, prove):
+    strict = "def refuse():\n    raise ValueError('no')\n"
+    test = """
+        from strict import refuse
+
+        def test_message():
+            with pytest.raises(ValueError) as caught:
+                refuse()
+                assert "no" in str(caught.value)
+    """
+    _, tests = prove(python_project(tmp_path, test, **{"strict.py": strict}))
+    assert tests["test_message"]["verdict"] == "dead_check"
+    assert [sentence for sentence in tests["test_message"]["evidence"] if "fails when" in sentence] == []
+
+
 def test_checks_in_fixtures_and_inherited_tests(tmp_path, prove):
     base = """
         from cart import total

@@ -57,7 +57,7 @@ async def search(runner: Runner, test: TestResult, observation: Observation, wan
     async for breakage, run in broken_runs(runner, test, observation.run, observation.breakages):
         found.tried += run.outcome != "unchanged"
         patience, seconds = patience - 1, seconds - run.seconds
-        news = _failed_checks(run, observation) - found.caught.keys()
+        news = _failed_checks(test, run, observation) - found.caught.keys()
         if run.outcome == "passed":
             found.unnoticed.append(breakage)
         elif news and await _is_to_blame(runner, test, breakage, run):
@@ -76,15 +76,16 @@ async def find_breakage(runner: Runner, test: TestResult, checks: Collection[int
     if observation.run.outcome != "passed":
         return None
     async for breakage, run in broken_runs(runner, test, observation.run, observation.breakages):
-        failed = _failed_checks(run, observation) - {UNLISTED_CHECK}
+        failed = _failed_checks(test, run, observation) - {UNLISTED_CHECK}
         if failed and (checks is None or failed <= set(checks)) and await _is_to_blame(runner, test, breakage, run):
             return breakage
     return None
 
 
-def _failed_checks(run: Run, observation: Observation) -> frozenset[int]:
-    """A check that fails in the unbroken run too is meant to, as in a test of error handling."""
-    return run.failed - observation.run.failed if run.outcome == "failed" else frozenset()
+def _failed_checks(test: TestResult, run: Run, observation: Observation) -> frozenset[int]:
+    """Less those that are known to be dead, and those that are meant to fail, as in a test of error handling."""
+    dead = {index for index, check in enumerate(test.checks) if not check.live}
+    return run.failed - dead - observation.run.failed if run.outcome == "failed" else frozenset()
 
 
 async def _is_to_blame(runner: Runner, test: TestResult, breakage: Breakage, run: Run) -> bool:
