@@ -45,6 +45,8 @@ def compare(node: form.Compare, left: Value, right: Value) -> Value:
     if left is UNKNOWN is right and not node.reflexive and type(node.left) is not form.Length:
         return ANSWER
     if left.constant is not VARIES and right.constant is not VARIES and left is not right:
+        if left.constant is None is right.constant and type(node.left) is form.Name and op in _EQUALITY:
+            return settled(op in _EQUAL, "constant", "unassigned")
         return _between_constants(op, left.constant, right.constant)
     if (node.reflexive or left.kind in REFLEXIVE_KINDS) and _are_one(node, left, right):
         return settled(OPERATORS[op](0, 0), "self")

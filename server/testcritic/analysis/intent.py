@@ -13,12 +13,18 @@ _NO_FAULT = "|".join(
         rf"\b(?:no|without|nothing) (?:\w+ ){{0,2}}?{_FAULT_NOUN}(?:e[sd]?|s|n|k?ing|ts?)?\b",
         r"\b(?:no(?:raise|throw|panic|crash|error|except)|smoke)\b",
         r"\b(?:race detector|data race|used to (?:crash|panic|hang))\b",
+        rf"\b{_NEGATION} (?:blocks?$|(?:block|loop|spin|recurse) forever)",
+        rf"\b(?:{_NEGATION}|no) (?:\w+ ){{0,4}}(?:infinite|endless) (?:loop|recursion)",
         r"\bno assert\w* (?:is |are )?(?:needed|necessary|required)",
     )
 )
 # Beside a call, "raises if invalid" says that the call is the check. As a title, it promises an exception.
 _CALL_IS_THE_CHECK = (
     r"\b(?:would|will|used to|otherwise) (?:\w+ )?(?:raise|throw|crash|panic|hang|deadlock|segfault)\b"
+    r"|\b(?:would|used to) (?:\w+ ){1,2}forever\b|\bmust terminate\b"
+    r"|\b(?:this|it|previously) (?:panicked|crashed|deadlocked|hung|segfaulted)\b"
+    r"|\b(?:runs?|fails?|compiles) (?:\w+ )?(?:with|under) (?:go test )?race\b"
+    r"|\b(?:that|if) (?:this|it|the \w+) compiles\b"
     r"|\b(?:raises?|throws?|panics?) (?:\w+ ){0,3}?(?:if|unless|on failure|otherwise)\b"
 )
 _PROMISES_A_FAULT = r"^(?:test )?(?:it |should )?(?:raises?|throws?|rejects?|fails?)\b"

@@ -7,7 +7,7 @@ from testcritic.analysis.flow.expressions import use_up
 from testcritic.analysis.flow.silence import watch_silent_branch
 from testcritic.analysis.flow.state import Cut, Flow, step
 from testcritic.analysis.values import UNKNOWN, Value, is_empty, of_constant
-from testcritic.analysis.walk import Usage, contains, unwrapped
+from testcritic.analysis.walk import Usage, contains, unwrapped, walk
 
 
 @step(form.Branch)
@@ -45,8 +45,8 @@ def _is_defensive(node: form.Branch, condition: Value) -> bool:
     """`if x != nil` around a use of a value that is known to be there is caution, not a check."""
     if condition.subject != "present":
         return False
-    first = unwrapped(node.then[0]) if node.then else None
-    return bool(condition.truth) or type(first) is not form.Fail or first.throws != form.RECORDED
+    checks = (inner for inner in walk(node.then) if isinstance(inner, form.Check | form.Fail))
+    return bool(condition.truth) or all(check.throws != form.RECORDED for check in checks)
 
 
 def _only_logs(body: list[form.Node]) -> bool:

@@ -38,6 +38,10 @@ _OF_KIND = {
     "str": ("a string that is not empty is always true", "Compare it with the expected text."),
     "substring": ("every string contains the empty string", "Compare the whole string, or look for real text."),
     "empty": ("nothing ever fills this collection", "Hand it to the code that should fill it."),
+    "unassigned": (
+        "nothing has given this variable a value",
+        "Assign the result to it, and see that no inner variable of the same name takes it.",
+    ),
 }
 _OF_PROOF = {
     "constant": ("it only looks at values that are written in the test", "Check a result of the code under test."),
@@ -54,6 +58,6 @@ def explain(doubt: Doubt) -> Explanation:
     because, hint = _OF_PROOF[doubt.reason]
     if doubt.subject == "guard":
         because, hint = _NEVER_MET
-    elif doubt.reason == "kind" or doubt.subject == "empty":
+    elif doubt.reason == "kind" or doubt.subject in ("empty", "unassigned"):
         because, hint = _OF_KIND.get(doubt.subject, (because, hint))
     return Explanation(f"This check cannot fail: {because}.", hint)

@@ -15,7 +15,8 @@ The test sees the wrong result and passes all the same.
 
 ## Not reported
 Beside a live check, most such branches are deliberate, so there only a line that is worded as a failed comparison ("got
-…, want …") is reported. A branch that skips the test. A platform condition.
+…, want …") is reported, unless it announces another try or the same values are compared again. A branch that skips the
+test. A platform condition.
 """
 
 from testcritic.analysis.evidence import Doubt

@@ -2,6 +2,7 @@ package main
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"strings"
 )
@@ -51,6 +52,9 @@ func alwaysFails(name string, arguments []ast.Expr) bool {
 // settledByTypes finds an assertion that holds for all values of its operands' types.
 func (l *lowering) settledByTypes(at span, name string, arguments []ast.Expr) node {
 	if name == "NotEqual" && len(arguments) >= 2 {
+		if e := comparedWithNil(&ast.BinaryExpr{X: arguments[0], Op: token.NEQ, Y: arguments[1]}, token.NEQ); e != nil {
+			return l.settledByTypes(at, "NotNil", append([]ast.Expr{e}, arguments[2:]...))
+		}
 		if a, b, differ := l.differInType(arguments[0], arguments[1]); differ {
 			return misuse(at, "mismatched-types", l.expressions(arguments), a, b)
 		}
@@ -84,6 +88,10 @@ func (l *lowering) unaryAssertion(name string, e ast.Expr) node {
 		return l.expression(e)
 	case "False":
 		return not(l.expression(e))
+	case "Condition", "Eventually":
+		if answer := soleResult(e); answer != nil {
+			return l.expression(answer)
+		}
 	case "NoError":
 		return l.nilTest("==", e)
 	case "Error":

@@ -76,6 +76,9 @@ func (l *lowering) assignOne(target, value ast.Expr) []node {
 		// It only quiets the compiler. A closure that is named so is still never called.
 		return []node{other()}
 	}
+	if _, asserts := value.(*ast.TypeAssertExpr); asserts && isNamed(target, "_") && l.relaysPanics() {
+		return []node{l.expression(value), l.lastResort(value)}
+	}
 	return l.store(target, l.assigned(target, value))
 }
 

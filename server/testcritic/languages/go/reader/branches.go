@@ -35,7 +35,7 @@ func (l *lowering) ifStatement(s *ast.IfStmt) []node {
 	lowered := append(l.statement(s.Init), l.unforcedError(s)...)
 	var arms []arm
 	for {
-		platform := l.asksPlatform(s.Cond) || l.isSwitch(s)
+		platform := l.asksPlatform(s.Cond) || l.isSwitch(s) || l.restated == s
 		arms = append(arms, arm{l.span(s.Cond), l.expression(s.Cond), l.branchBody(s.Body.List), platform})
 		next, ok := s.Else.(*ast.IfStmt)
 		if !ok || next.Init != nil {
@@ -55,6 +55,8 @@ func (l *lowering) branchBody(list []ast.Stmt) []node {
 		if s, ok := list[0].(*ast.AssignStmt); ok && len(s.Lhs) == 1 && isNamed(s.Lhs[0], "_") {
 			if c, ok := s.Rhs[0].(*ast.CallExpr); ok && buildsError[l.target(c.Fun).qualified()] {
 				return []node{l.discard(s, c, "error")}
+			} else if ok && l.isLibraryCall(c, "fmt.Sprintf") && !l.frame.isProbe {
+				return []node{{"Log", l.span(c), l.expressions(c.Args), l.literalText(c.Args)}}
 			}
 		}
 	}

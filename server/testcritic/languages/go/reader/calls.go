@@ -103,8 +103,11 @@ func (l *lowering) arguments(c *ast.CallExpr) []node {
 	for i, argument := range c.Args {
 		if literal, ok := argument.(*ast.FuncLit); ok && probes.MatchString(lastName(c.Fun)) {
 			lowered[i] = l.closure(literal, true)
-		} else {
-			lowered[i] = l.valueAs(argument, parameterType(signature, i, c.Ellipsis.IsValid()))
+			continue
+		}
+		lowered[i] = l.valueAs(argument, parameterType(signature, i, c.Ellipsis.IsValid()))
+		if l.isTripwire(argument) && l.doc.testFunction(l.target(c.Fun).function) == nil {
+			lowered[i] = other(lowered[i], l.lastResort(argument))
 		}
 	}
 	return lowered

@@ -17,6 +17,9 @@ func (l *lowering) comparison(op string, left, right ast.Expr) node {
 		return negatedIf(op == "!=", l.sameContents(a, b))
 	}
 	a, b := l.operandPair(left, right)
+	if l.isNewError(left) || l.isNewError(right) {
+		return negatedIf(op == "!=", compare("is", other(a), built("object", b), false))
+	}
 	if c, ok := l.origin(left).(*ast.CallExpr); ok && op == "<" && l.isZero(right) && l.isLibraryCall(c, "math.Abs") {
 		a = otherOfKind("uint", a)
 	}
@@ -28,6 +31,11 @@ func (l *lowering) comparison(op string, left, right ast.Expr) node {
 		return otherOfKind("bool")
 	}
 	return compare(op, a, b, isReflexive(l.typeOf(left)) && isReflexive(l.typeOf(right)) && !l.isUnderTest("errors"))
+}
+
+func (l *lowering) isNewError(e ast.Expr) bool {
+	c, ok := e.(*ast.CallExpr)
+	return ok && (l.isLibraryCall(c, "errors.New") || l.isLibraryCall(c, "fmt.Errorf"))
 }
 
 func (l *lowering) nilTest(op string, e ast.Expr) node {

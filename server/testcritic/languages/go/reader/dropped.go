@@ -48,7 +48,7 @@ func (l *lowering) droppedResult(statement ast.Node, c *ast.CallExpr) node {
 	if kind == "str" && strings.HasPrefix(strings.ToLower(to.name), "diff") {
 		kind = "bool"
 	}
-	if (kind == "bool" || kind == "error") && !l.givesHandle(c, to) && l.onlyJudges(c, to) {
+	if (kind == "bool" || kind == "error") && l.onlyJudges(c, to) {
 		return l.discard(statement, c, kind)
 	}
 	return nil
@@ -94,11 +94,7 @@ func (l *lowering) reportsByItself(c *ast.CallExpr) bool {
 		if !is[*types.Signature](l.typeOf(argument)) {
 			return false
 		}
-		if literal, ok := l.origin(argument).(*ast.FuncLit); ok {
-			return containsCall(literal, l.mayFail)
-		}
-		to := l.target(argument)
-		return to.function == nil || l.reports(to)
+		return l.callMayFail(argument, map[ast.Node]bool{})
 	})
 }
 
@@ -141,7 +137,7 @@ func (l *lowering) isJudgeFunction(function ast.Node, name string) bool {
 		}
 		return false
 	})
-	if !judgesSomething || containsCall(function, l.mayFail) || l.writesOutside(function) {
+	if !judgesSomething || l.reachesFailure(function, map[ast.Node]bool{}) || l.writesOutside(function) {
 		return false
 	}
 	return judgeName.MatchString(name) || !containsCall(function, l.mayHaveEffect)
@@ -153,6 +149,7 @@ func (l *lowering) mayHaveEffect(c *ast.CallExpr) bool {
 	}
 	to := l.target(c.Fun)
 	isPure := isJudge(to) || to.receiver == nil && purePackages[to.owner] || strings.HasPrefix(to.qualified(), "fmt.Sprint")
+	isPure = isPure || l.isHandleMethod(to) && to.name == "Helper"
 	return !isPure && to.qualified() != ".error.Error" || l.isUnderTest(to.owner)
 }
 

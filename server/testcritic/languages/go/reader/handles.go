@@ -98,7 +98,7 @@ func (l *lowering) exposed(e ast.Expr, value node) node {
 
 // escaped marks a `t` that is kept as something that the analysis does not follow, such as `any` or a logger.
 func (l *lowering) escaped(e ast.Expr, value node, as types.Type) node {
-	if !isHandle(l.typeOf(e)) || isHandle(as) {
+	if !isHandle(l.typeOf(e)) || isHandle(as) || l.isThrowaway(e) {
 		return value
 	}
 	if methods, ok := as.Underlying().(*types.Interface); ok && methods.NumMethods() > 0 && !canFail(as) {
@@ -163,4 +163,25 @@ func (l *lowering) mayFail(c *ast.CallExpr) bool {
 		return isFailure
 	}
 	return l.givesHandle(c, to) || isNamed(c.Fun, "panic") || crashes[to.qualified()] != nil
+}
+
+// reachesFailure is `mayFail` for all of a function, and for the closures and test functions that it calls.
+func (l *lowering) reachesFailure(function ast.Node, visited map[ast.Node]bool) bool {
+	if visited[function] {
+		return false
+	}
+	visited[function] = true
+	return containsCall(function, func(c *ast.CallExpr) bool { return l.mayFail(c) || l.callMayFail(c.Fun, visited) })
+}
+
+// A function value that cannot be traced may hold `t`.
+func (l *lowering) callMayFail(callee ast.Expr, visited map[ast.Node]bool) bool {
+	if literal, ok := l.origin(callee).(*ast.FuncLit); ok {
+		return l.reachesFailure(literal, visited)
+	}
+	to := l.target(callee)
+	if helper := l.doc.testFunction(to.function); helper != nil {
+		return helper.reachesFailure(helper.function, visited)
+	}
+	return to.function == nil && l.info.Types[callee].IsValue() && is[*types.Signature](l.typeOf(callee))
 }

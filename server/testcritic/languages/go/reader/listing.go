@@ -3,6 +3,8 @@ package main
 import (
 	"go/ast"
 	"go/types"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -86,5 +88,27 @@ func (d *document) exemption(function *ast.FuncDecl) string {
 	if strings.Contains(d.source.text(function.Body), "os.Exit(") && calls("os.Exit") && calls("os.Getenv") {
 		return "It is a helper process, which another test starts."
 	}
+	if isRaceName.MatchString(function.Name.Name) && contains(function.Body, startsGoroutine) {
+		return "It is there for the race detector, or to provoke a deadlock."
+	}
+	if list := function.Body.List; len(list) > 0 && !slices.ContainsFunc(list, isForRunTime) {
+		return "The compiler checks it."
+	}
 	return ""
+}
+
+var isRaceName = regexp.MustCompile(`(Race|Deadlock)s?([^a-z]|$)`)
+
+func startsGoroutine(n ast.Node) bool {
+	_, isGo := n.(*ast.GoStmt)
+	return isGo || isNamed(n, "Go")
+}
+
+// isForRunTime is false of `var _ io.Reader = Tape{}`.
+func isForRunTime(s ast.Stmt) bool {
+	declaration, ok := s.(*ast.DeclStmt)
+	return !ok || slices.ContainsFunc(declaration.Decl.(*ast.GenDecl).Specs, func(spec ast.Spec) bool {
+		value, ok := spec.(*ast.ValueSpec)
+		return !ok || value.Type == nil || !isNamed(value.Names[0], "_")
+	})
 }

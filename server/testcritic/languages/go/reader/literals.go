@@ -142,6 +142,8 @@ func (l *lowering) structLiteral(e *ast.CompositeLit, fields *types.Struct) node
 		part := l.valueAs(element, field.Type())
 		if part[0] == "Function" && l.isNeverRead(field) {
 			part = l.unused(part)
+		} else if l.isTripwire(element) {
+			part = other(part, l.lastResort(element))
 		}
 		keys, parts = append(keys, field.Name()), append(parts, part)
 	}

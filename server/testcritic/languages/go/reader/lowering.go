@@ -21,6 +21,10 @@ type lowering struct {
 	depth       int
 	temporaries int
 	stubs       []*stub
+	// The slices, channels and scanners that earlier statements have left with nothing to loop over.
+	exhausted []*variable
+	// The `if` that only repeats the assertion before it.
+	restated ast.Stmt
 }
 
 // A frame is the function or closure whose body is being lowered.
@@ -113,9 +117,9 @@ func (l *lowering) parameters(lists ...*ast.FieldList) (ids []string) {
 }
 
 func (l *lowering) body(signature *ast.FuncType, block *ast.BlockStmt, isProbe bool) (body []node) {
-	outer := l.frame
+	outer, exhausted := l.frame, l.exhausted
 	l.frame = &frame{isProbe: isProbe || outer.isProbe}
-	defer func() { l.frame = outer }()
+	defer func() { l.frame, l.exhausted = outer, exhausted }()
 	var results []*types.Var
 	if signature.Results != nil {
 		for _, field := range signature.Results.List {

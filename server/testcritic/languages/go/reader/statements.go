@@ -7,8 +7,25 @@ import (
 )
 
 func (l *lowering) statements(list []ast.Stmt) (lowered []node) {
-	for _, s := range list {
-		lowered = append(lowered, l.statement(s)...)
+	outer := l.exhausted
+	for i, s := range list {
+		lowered = append(lowered, l.statementBefore(s, list[i+1:])...)
+	}
+	l.exhausted = outer
+	return lowered
+}
+
+// statementBefore lowers a statement of a block, and notes what it means for the rest of that block.
+func (l *lowering) statementBefore(s ast.Stmt, rest []ast.Stmt) []node {
+	if _, isLabelled := s.(*ast.LabeledStmt); isLabelled {
+		l.exhausted = nil
+	}
+	lowered := append(l.unforcedByReturn(s, rest), l.statement(s)...)
+	if len(rest) > 0 && l.restatesNotNil(s, rest[0]) {
+		l.restated = rest[0]
+	}
+	if v := l.local(l.leftEmpty(s)); v != nil && !v.changes {
+		l.exhausted = append(l.exhausted, v)
 	}
 	return lowered
 }
@@ -38,6 +55,9 @@ func (l *lowering) plainStatement(s ast.Stmt) []node {
 	case *ast.SendStmt:
 		return []node{l.synchronise(s, l.expression(s.Chan), l.valueAs(s.Value, elementOf(l.typeOf(s.Chan))))}
 	case *ast.GoStmt:
+		if l.isTripwire(s.Call.Fun) {
+			return append(l.later(s.Call), l.lastResort(s))
+		}
 		return l.later(s.Call)
 	case *ast.DeferStmt:
 		return l.later(s.Call)
@@ -155,7 +175,9 @@ func (l *lowering) loopBody(block *ast.BlockStmt) []node {
 func (l *lowering) forStatement(s *ast.ForStmt) []node {
 	lowered := l.statement(s.Init)
 	at, condition := l.source.between(s.For, s.For+token.Pos(len("for"))), constant(true)
-	if s.Cond != nil {
+	if l.isExhausted(l.scannerOf(s.Cond)) {
+		at, condition = l.span(s.Cond), constant(false)
+	} else if s.Cond != nil {
 		at, condition = l.span(s.Cond), l.expression(s.Cond)
 	}
 	return append(lowered, node{"Loop", at, l.loopBody(s.Body), []string{}, nil, condition, l.statement(s.Post)})
@@ -166,7 +188,7 @@ func (l *lowering) rangeStatement(s *ast.RangeStmt) node {
 	var names []string
 	var body []node
 	switch {
-	case l.fixedLength(s.X) == 0:
+	case l.fixedLength(s.X) == 0 || l.isExhausted(s.X):
 		over = sized(0)
 	case is[*types.Chan](t), is[*types.Signature](t), isUnknown(t):
 		over, body = other(over), []node{l.synchronise(s.X)}

@@ -3,6 +3,7 @@ package main
 import (
 	"go/ast"
 	"go/parser"
+	"go/token"
 	"go/types"
 	"strings"
 )
@@ -23,6 +24,8 @@ var testifyOutlines = map[string]string{
 	"mock": `type TestingT interface{ Errorf(string, ...any); FailNow() }
 		type Mock struct{}
 		func (*Mock) On(string, ...any) *Call
+		func (*Mock) Called(...any) Arguments
+		func (*Mock) MethodCalled(string, ...any) Arguments
 		type Call struct{}
 		func (*Call) On(string, ...any) *Call
 		func (*Call) Return(...any) *Call
@@ -31,7 +34,8 @@ var testifyOutlines = map[string]string{
 		func (*Call) Once() *Call
 		func (*Call) Twice() *Call
 		func (*Call) Maybe() *Call
-		type Arguments []any`,
+		type Arguments []any
+		func (Arguments) Error(int) error`,
 }
 
 const assertionsOutline = `type TestingT interface{ Errorf(string, ...any) }
@@ -112,10 +116,26 @@ func (l *lowering) testifyCall(c *ast.CallExpr, to target) node {
 	if l.doc.testsTestify() {
 		return check(at, other(l.expressions(c.Args)...), false, nil)
 	}
-	arguments := c.Args
-	if to.receiver == nil && len(arguments) > 0 {
-		arguments = arguments[1:]
-	}
 	name := strings.TrimSuffix(to.name, "f")
-	return l.assertion(c, name, arguments, part == "require" || name == "FailNow")
+	return l.assertion(c, name, afterHandle(c, to), part == "require" || name == "FailNow")
+}
+
+// afterHandle gives an assertion's arguments without `t`.
+func afterHandle(c *ast.CallExpr, to target) []ast.Expr {
+	if to.receiver == nil && len(c.Args) > 0 {
+		return c.Args[1:]
+	}
+	return c.Args
+}
+
+// restatesNotNil is true of `if p == nil` right after `require.NotNil(t, p)`. It is written for linters, which do not
+// know that `require` ends the test.
+func (l *lowering) restatesNotNil(first, second ast.Stmt) bool {
+	c := callOf(first)
+	guard, isIf := second.(*ast.IfStmt)
+	if c == nil || !isIf || !strings.HasPrefix(lastName(c.Fun), "NotNil") {
+		return false
+	}
+	arguments, v := afterHandle(c, l.target(c.Fun)), l.local(comparedWithNil(guard.Cond, token.EQL))
+	return v != nil && len(arguments) > 0 && l.local(arguments[0]) == v
 }

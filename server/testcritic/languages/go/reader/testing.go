@@ -46,14 +46,18 @@ func (l *lowering) handleCall(c *ast.CallExpr, to target) node {
 
 // log lowers a call that prints its arguments from the given one on.
 func (l *lowering) log(c *ast.CallExpr, first int) node {
+	l.offerFailure(c, c, first)
+	return node{"Log", l.span(c), l.expressions(c.Args), l.literalText(c.Args[first:])}
+}
+
+func (l *lowering) literalText(arguments []ast.Expr) string {
 	var text []string
-	for _, argument := range c.Args[first:] {
+	for _, argument := range arguments {
 		if literal, ok := l.stringValue(argument); ok {
 			text = append(text, literal[:min(len(literal), longestString)])
 		}
 	}
-	l.offerFailure(c, c, first)
-	return node{"Log", l.span(c), l.expressions(c.Args), strings.Join(text, " ")}
+	return strings.Join(text, " ")
 }
 
 // The methods that testify calls around each test of a suite.

@@ -37,6 +37,22 @@ func (l *lowering) unforcedError(s *ast.IfStmt) []node {
 	return []node{misuse(l.span(s.Cond), "unforced-error", nil, lastName(err))}
 }
 
+// unforcedByReturn finds the same flaw in `if err == nil { return }`, where the rest of the block inspects the error.
+func (l *lowering) unforcedByReturn(first ast.Stmt, rest []ast.Stmt) []node {
+	s, ok := first.(*ast.IfStmt)
+	if !ok || s.Init != nil || s.Else != nil || len(rest) == 0 || comparedWithNil(s.Cond, token.EQL) == nil {
+		return nil
+	}
+	tellsAnyone := l.reachesFailure(s.Body, map[ast.Node]bool{}) || l.writesOutside(s.Body) || l.frame.results.Len() > 0
+	if tellsAnyone || !slices.ContainsFunc(s.Body.List, func(s ast.Stmt) bool { return isReturn(s) }) {
+		return nil
+	}
+	opposite := *ast.Unparen(s.Cond).(*ast.BinaryExpr)
+	opposite.Op = token.NEQ
+	body := &ast.BlockStmt{Lbrace: s.End(), List: rest, Rbrace: rest[len(rest)-1].End() - 1}
+	return l.unforcedError(&ast.IfStmt{If: s.If, Cond: &opposite, Body: body})
+}
+
 // demandsError is true of a condition that holds when the error is not a certain one.
 func (l *lowering) demandsError(condition, err ast.Expr) bool {
 	switch condition := ast.Unparen(condition).(type) {
