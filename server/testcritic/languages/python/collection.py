@@ -38,10 +38,6 @@ class Collected(Struct, frozen=True):
     classes: tuple[Class, ...]
 
 
-def is_unittest(cls: Class) -> bool:
-    return any(name.endswith(("TestCase", "Testcase")) for name in lineage(cls).foreign)
-
-
 class Collector:
     def __init__(self, module: Module, config: PytestConfig) -> None:
         self.module, self.config = module, config
@@ -73,7 +69,7 @@ class Collector:
         self, name: str, symbol: Symbol, scope: Namespace, classes: tuple[Class, ...], prefix: str, anchor: Span | None
     ) -> Iterator[Collected]:
         """`anchor` is where this file mentions a definition that is written elsewhere."""
-        in_unittest = bool(classes) and is_unittest(classes[-1])
+        in_unittest = bool(classes) and lineage(classes[-1]).is_unittest
         is_test_name = name.startswith("test") if in_unittest else self.config.names_function(name)
         found: Symbol | None = symbol
         if type(symbol) is Imported or type(symbol) is Variable:
@@ -106,7 +102,7 @@ class Collector:
         if flag is False or markers.is_abstract(cls):
             return
         is_here = cls.module is self.module and anchor is None
-        if not is_unittest(cls):
+        if not lineage(cls).is_unittest:
             is_named = flag or self.config.names_class(name)
             is_dataclass = any(last_name(decorator) == "dataclass" for decorator in cls.node.decorator_list)
             if "__init__" in names or "__new__" in names or is_dataclass:
@@ -127,7 +123,7 @@ class Collector:
             )
         ]
         run_test = names.get("runTest")
-        if not tests and type(run_test) is Func and is_unittest(cls):
+        if not tests and type(run_test) is Func and lineage(cls).is_unittest:
             tests = [
                 self._test(f"{prefix}runTest", run_test, classes, None if "runTest" in cls.names else inherited_anchor)
             ]

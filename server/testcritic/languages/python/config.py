@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
+from functools import cache
 
 from msgspec import Struct
 
@@ -48,8 +49,15 @@ def _matches(name: str, patterns: tuple[str, ...]) -> bool:
 
 
 def matches_file(path: str, patterns: tuple[str, ...]) -> bool:
-    name, whole = os.path.basename(path), path.replace(os.sep, "/")
-    return any(fnmatchcase(whole, f"*/{glob}") if "/" in glob else fnmatchcase(name, glob) for glob in patterns)
+    by_name, by_path = _file_patterns(patterns)
+    return bool(by_name.match(os.path.basename(path)) or by_path.match(path.replace(os.sep, "/")))
+
+
+@cache
+def _file_patterns(globs: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    names = [translate(glob) for glob in globs if "/" not in glob]
+    paths = [translate(f"*/{glob}") for glob in globs if "/" in glob]
+    return re.compile("|".join(names) or "(?!)"), re.compile("|".join(paths) or "(?!)")
 
 
 def config_in(folder: str, read: Reader) -> PytestConfig | None:

@@ -78,8 +78,9 @@ def module_is_skipped(module: Module) -> bool:
 
 
 def is_skipped(function: Func, classes: tuple[Class, ...]) -> bool:
-    if any(_always_skips(function.module, decorator) for decorator in function.node.decorator_list):
-        return True
+    for decorator in function.node.decorator_list:
+        if _always_skips(function.module, decorator):
+            return True
     if classes and classes[-1].skipped is None:
         classes[-1].skipped = any(_always_skips(module, mark) for module, mark in class_marks(classes))
     return bool(classes and classes[-1].skipped)

@@ -206,6 +206,8 @@ def _mock_assertion(site: _Site) -> Fix | None:
 
 def _enter(site: _Site) -> Fix | None:
     """Only where one statement follows, since which of several should raise is the author's to say."""
+    if site.call is None:
+        return None
     siblings = _blocks_in(site.path[-2])
     following = siblings[siblings.index(site.statement) + 1 :]
     if (

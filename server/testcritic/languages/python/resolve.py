@@ -144,7 +144,8 @@ def _linearise(cls: Class) -> Lineage:
     names: dict[str, Symbol] = {}
     for base in reversed(classes):
         names.update(base.names)
-    return Lineage(classes, list(dict.fromkeys(foreign)), names)
+    is_unittest = any(name.endswith(("TestCase", "Testcase")) for name in foreign)
+    return Lineage(classes, list(dict.fromkeys(foreign)), names, is_unittest)
 
 
 def after(owner: Class, receiver: Class, name: str) -> Symbol | None:

@@ -214,6 +214,7 @@ class Lineage(Struct, frozen=True):
     # The names of the bases that cannot be read.
     foreign: list[str]
     names: "dict[str, Symbol]"
+    is_unittest: bool = False
 
 
 Symbol = Imported | Module | Func | Class | Instance | Variable | Typed

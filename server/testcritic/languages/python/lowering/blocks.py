@@ -86,6 +86,7 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
     prologue: list[Node] = []
     if type(target) is ast.Name:
         block.name = target.id
+        scope.opaque.discard(target.id)
         is_mock = type(expression) is ast.Call and name in ("patch", "object") and makes_mock(scope, expression)
         scope.locals[target.id] = MOCK if is_mock else CAUGHT if block.suppresses == "yes" else None
         if name == "ThreadPoolExecutor":

@@ -63,16 +63,20 @@ def call(scope: Scope, node: ast.Call, is_statement: bool = False) -> Node:
         known = _method_call(scope, node, callee) if name in _SPECIAL_METHODS or is_statement else None
     elif symbol is None and name not in scope.locals:
         known = _library_call(scope, node, name)
-    return known or _plain_call(scope, node, symbol, is_statement)
+    return known or _plain_call(scope, node, is_statement)
 
 
-def _plain_call(scope: Scope, node: ast.Call, symbol: Local, is_statement: bool) -> Node:
-    callee = node.func
-    target = None if type(symbol) is Imported and not scope.patched else EXPRESSIONS[type(callee)](scope, callee)
+def _plain_call(scope: Scope, node: ast.Call, is_statement: bool) -> Node:
+    """Most calls touch nothing that the analysis follows, and leave no node."""
+    root = callee = node.func
+    while type(root) is ast.Attribute:
+        root = root.value
+    is_followed = type(root) is not ast.Name or scope.follows(root.id) or scope.patched
+    target = EXPRESSIONS[type(callee)](scope, callee) if is_followed else NOTHING
     arguments = arguments_of(scope, node)
-    if not arguments and not is_statement and (target is None or target is NOTHING):
-        return NOTHING
-    return form.Call(span_of(node), target, arguments)
+    if arguments or target is not NOTHING or (is_statement and not scope.is_sparse):
+        return form.Call(span_of(node), target, arguments)
+    return NOTHING
 
 
 def _is_declared_helper(scope: Scope, callee: ast.expr, name: str) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from testcritic.analysis import form
 from testcritic.analysis.form import Node
-from testcritic.analysis.walk import Usage, rename
+from testcritic.analysis.walk import rename
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.inference import parameter_names
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, STATEMENTS, Scope, lowers
@@ -29,10 +29,10 @@ def _closure(scope: Scope, node: Def | ast.Lambda, span: Span) -> form.Function:
         body = scope.block(node.body)
     closure = form.Function(span, getattr(node, "name", ""), parameters, body, deferred_as(scope, node))
     scope.closure_depth -= 1
-    if hidden := outer[0].keys() & Usage([closure]).writes.keys():
+    if hidden := outer[0].keys() & _assigned_in(node):
         # Without `nonlocal`, an assignment makes a variable of the closure's own.
         shared = {name for inner in ast.walk(node) if type(inner) is ast.Nonlocal for name in inner.names}
-        rename(closure, {name: f"{name}#{span.line}" for name in hidden & _assigned_in(node) - shared})
+        rename(closure, {name: f"{name}#{span.line}" for name in hidden - shared})
     scope.locals, scope.globals, scope.patched, scope.yields, scope.watched, scope.subtests = outer
     return closure
 
@@ -59,6 +59,7 @@ def nested_function(scope: Scope, node: Def, body: list[Node]) -> None:
     if defaults := _defaults(scope, node):
         body.append(form.Other(defaults))
     scope.locals[node.name] = node
+    scope.opaque.discard(node.name)
     closure = _closure(scope, node, name_span(node, scope.module.source))
     if not node.decorator_list:
         body.append(form.Assign(node.name, closure))

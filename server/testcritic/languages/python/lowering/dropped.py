@@ -10,7 +10,7 @@ from testcritic.languages.python.lowering.calls import call
 from testcritic.languages.python.lowering.checks import mock_misuse, opaque_check, unentered
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.inference import MOCK, type_of
-from testcritic.languages.python.lowering.scope import STATEMENTS, Scope, lowers
+from testcritic.languages.python.lowering.scope import NOTHING, STATEMENTS, Scope, lowers
 from testcritic.languages.python.lowering.signs import asserts
 from testcritic.languages.python.lowering.threads import forgotten_task
 from testcritic.languages.python.symbols import Func, Instance, last_name, span_of, whole_span
@@ -31,7 +31,7 @@ def expression_statement(scope: Scope, node: ast.Expr, body: list[Node]) -> None
         value = task or form.Await(call(scope, expression.value, is_statement=True))
     else:
         value = _attribute_statement(scope, expression) or scope.value(expression)
-    is_plain = type(value) is form.Check or type(value) is form.Misuse or scope.watched
+    is_plain = value is NOTHING or type(value) is form.Check or type(value) is form.Misuse or scope.watched
     if not is_plain and (type(value) is form.Compare or (type(value) is form.Call and value.pure)):
         is_plain = _is_run_for_its_effect(scope, expression)
     body.append(value if is_plain else form.Discard(span_of(node), value))

@@ -32,8 +32,7 @@ def parts(scope: Scope, nodes: Iterable[ast.expr | None], found: list[Node]) -> 
         while type(node) is ast.Attribute:
             node = node.value
         if type(node) is ast.Name:
-            # A closure may name a variable that the function around it assigns only later.
-            if node.id in scope.locals or scope.closure_depth:
+            if scope.follows(node.id):
                 found.append(form.Name(node.id))
         elif type(node) is ast.List or type(node) is ast.Tuple:
             parts(scope, node.elts, found)
@@ -87,7 +86,8 @@ def attribute(scope: Scope, node: ast.Attribute) -> Node:
 
 @lowers(EXPRESSIONS, ast.Subscript)
 def subscript(scope: Scope, node: ast.Subscript) -> Node:
-    return form.Item(scope.value(node.value), scope.value(node.slice))
+    base, index = scope.value(node.value), scope.value(node.slice)
+    return NOTHING if base is NOTHING and type(index) is form.Const else form.Item(base, index)
 
 
 @lowers(EXPRESSIONS, ast.Compare)

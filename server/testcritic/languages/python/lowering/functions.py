@@ -1,6 +1,7 @@
 """Lowers tests and helpers."""
 
 import ast
+import re
 from collections.abc import Callable
 
 from testcritic.analysis import form
@@ -24,6 +25,7 @@ from testcritic.languages.python.symbols import Func, Module, last_name, name_sp
 # Importing these registers the lowering of every statement.
 __all__ = ["dropped", "lower_helper", "lower_test", "statements"]
 
+_NEEDS_EVERY_USE = re.compile(r"try:|suppress|:=")
 _PLAIN_DECORATORS = ("staticmethod", "classmethod")
 
 
@@ -33,8 +35,14 @@ def lower_test(test: Collected, module: Module, fixtures: Callable[[], Fixtures]
     scope = Scope(function, fixtures)
     parameters = declare_parameters(scope)
     body = _patched_by_decorators(scope, parameters) if node.decorator_list else []
+    lines = function.module.source.lines[node.lineno : node.end_lineno]
+    scope.is_sparse = _NEEDS_EVERY_USE.search("".join(lines)) is None
+    if scope.is_sparse:
+        scope.opaque = {name for name in parameters if scope.locals[name] is not MOCK}
     body += scope.block(node.body)
-    if not all(scope.dotted(getattr(d, "func", d)).startswith(("pytest.", "unittest.")) for d in node.decorator_list):
+    if node.decorator_list and not all(
+        scope.dotted(getattr(d, "func", d)).startswith(("pytest.", "unittest.")) for d in node.decorator_list
+    ):
         _hide_results(body)
         # A decorator further in could catch a failure first.
         body = discarding(scope, node.decorator_list[-1], body)

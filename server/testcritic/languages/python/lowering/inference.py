@@ -135,13 +135,13 @@ def scope_at_end(function: Func) -> Scope:
 
 
 def parameter_names(arguments: ast.arguments) -> list[str]:
-    names = [parameter.arg for parameter in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
-    return names + [parameter.arg for parameter in (arguments.vararg, arguments.kwarg) if parameter is not None]
+    every = (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs, arguments.vararg, arguments.kwarg)
+    return [parameter.arg for parameter in every if parameter is not None]
 
 
 def takes_receiver(function: Func) -> bool:
     decorators = function.node.decorator_list
-    return function.owner is not None and not any(last_name(decorator) == "staticmethod" for decorator in decorators)
+    return function.owner is not None and "staticmethod" not in map(last_name, decorators)
 
 
 def declare_parameters(scope: Scope) -> list[str]:

@@ -58,6 +58,10 @@ class Scope:
         # Only a test's parameters are fixtures.
         self.fixtures = fixtures
         self.locals: dict[str, Local] = {}
+        # The variables that hold a value about which nothing is known, so that their uses need not be lowered.
+        self.opaque: set[str] = set()
+        # Whether such uses can be left out: a handler's effects and a helper's purity are told by them.
+        self.is_sparse = False
         self.globals: set[str] = set()
         # Dotted paths that the function has replaced with mocks.
         self.patched: set[str] = set()
@@ -79,6 +83,10 @@ class Scope:
         for statement in statements:
             STATEMENTS[type(statement)](self, statement, body)
         return body
+
+    def follows(self, name: str) -> bool:
+        """A closure may name a variable that the function around it assigns only later."""
+        return (name in self.locals and name not in self.opaque) or self.closure_depth > 0
 
     def meaning(self, node: ast.expr) -> Local:
         """What a name or a dotted name stands for, with no file read. Imports stay unfollowed."""

@@ -6,11 +6,12 @@ It reads any file that it needs, and errs towards finding a check, since what fo
 import ast
 import builtins
 import os
+import re
 
 from testcritic.analysis import form
 from testcritic.analysis.form import ASSERTION_ERROR, Node
 from testcritic.languages.python import frameworks
-from testcritic.languages.python.collection import Collected, is_unittest
+from testcritic.languages.python.collection import Collected
 from testcritic.languages.python.fixtures import Fixtures, requested_by
 from testcritic.languages.python.lowering import signs
 from testcritic.languages.python.lowering.inference import type_of
@@ -54,7 +55,11 @@ def around_test(scope: Scope, test: Collected, module: Module, fixtures: Fixture
             search.found.append(form.Other([helper_for(hook, span)]))
     # Hypothesis, `patch` and the like fill parameters too, and unittest has no fixtures.
     only_marks = all(_is_pytest_mark(owner, mark) for owner, mark in marks)
-    if only_marks and not (test.classes and is_unittest(test.classes[-1])) and not _generates_parameters(module, marks):
+    if (
+        only_marks
+        and not (test.classes and lineage(test.classes[-1]).is_unittest)
+        and not _generates_parameters(module, marks)
+    ):
         for name in missing:
             search.unknown(f"the fixture `{name}`, which is not in this project")
     for path in fixtures.broken:
@@ -123,7 +128,8 @@ class _Search:
 
     def body(self, nodes: list[ast.AST]) -> None:
         scope, methods = self.scope, []
-        judged = signs.judged_mentions(nodes)
+        text = scope.module.source.whole_lines(self.span)
+        judged = signs.judged_mentions(nodes) if re.search("AssertionError|failureException|fail\\.", text) else ()
         for reference, call in outermost_references(nodes):
             if reference in scope.followed or reference in judged:
                 continue
@@ -145,7 +151,7 @@ class _Search:
                     self._note_imports()
             elif call is not None:
                 self._unbound_call(name, call)
-        if signs.sets_a_tripwire(nodes):
+        if "raise" in text and signs.sets_a_tripwire(nodes):
             self._check()
         for name, self.span in methods:
             self._methods_named(name)

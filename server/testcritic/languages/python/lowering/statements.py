@@ -64,6 +64,11 @@ def deletion(scope: Scope, node: ast.Delete, body: list[Node]) -> None:
 
 def _assign(scope: Scope, target: ast.expr, value: Node, body: list[Node]) -> None:
     if type(target) is ast.Name and target.id not in scope.globals:
+        # In a branch or a loop, the variable may still hold an earlier value that is being followed.
+        if value is not NOTHING:
+            scope.opaque.discard(target.id)
+        elif scope.is_sparse and target.id not in scope.locals:
+            scope.opaque.add(target.id)
         scope.locals[target.id] = None
         if scope.patched:
             scope.patched = {path for path in scope.patched if not path.startswith(f"{target.id}.")}
