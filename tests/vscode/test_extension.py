@@ -125,6 +125,7 @@ def test_workspace_cannot_choose_what_runs_and_proving_waits_for_trust(
 
         window.command("Workspaces: Manage Workspace Trust")
         window.page.get_by_role("button", name="Trust", exact=True).click()
+        expect(window.page.get_by_text("You trust this folder")).to_be_visible()
         window.open("test_cart.py")
         expect(window.lenses.get_by_text("Prove", exact=True).first).to_be_visible()
         # With the model on, this would go on to count the tests that it has not read.

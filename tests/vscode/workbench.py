@@ -15,6 +15,8 @@ PATIENCE_SECONDS = 90
 QUIET_EDITOR = {
     "workbench.startupEditor": "none",
     "workbench.colorTheme": "Default Dark Modern",
+    # An editor that is still opening takes the focus, which would close the picker under us.
+    "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "chat.disableAIFeatures": True,
