@@ -202,6 +202,24 @@ def test_code_of_every_shape_can_be_broken(tmp_path, prove):
     assert "size()` returns" in tests["test_method"]["evidence"][0]
 
 
+def test_tests_that_clash_side_by_side_are_proven_alone(tmp_path, prove, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    lock = tmp_path / "lock"
+    locking = f"""
+import fcntl, time
+
+@pytest.fixture(autouse=True)
+def only_one_at_a_time():
+    with open({str(lock)!r}, "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        time.sleep(0.01)
+        yield
+"""
+    many = "".join(f"def test_{number}():\n    assert total([{number}]) == {number}\n" for number in range(30))
+    code, tests = prove(python_project(tmp_path / "app", locking + many))
+    assert (code, outcomes(tests)) == (0, {f"test_{number}": "sound" for number in range(30)})
+
+
 def test_a_file_that_cannot_be_collected(tmp_path, prove):
     code, tests = prove(python_project(tmp_path, "import absent\n\ndef test_one():\n    assert total([1]) == 1\n"))
     assert (code, outcomes(tests)) == (3, {"test_one": "run_failed"})

@@ -1,7 +1,6 @@
 """The door to proof by execution. It is cheap to import, since every `check` calls `clear_proven`."""
 
 from collections.abc import Callable, Collection
-from contextlib import aclosing
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -26,16 +25,17 @@ async def prove(
     on_progress: Callable[[TestResult], None] | None = None,
 ) -> FileResult:
     """Settles the tests whose ids are in `only`, or all of them. A test that cannot be run is `run_failed`."""
-    from testcritic.proof.proving import prove_tests
+    from testcritic.proof.proving import Proving
 
-    result = analysed.result
+    result, proven = analysed.result, {}
+
+    def take(test: TestResult) -> None:
+        proven[test.id, test.span] = test
+        if on_progress:
+            on_progress(test)
+
     chosen = [test for test in result.tests if only is None or test.id in only]
-    proven = {}
-    async with aclosing(prove_tests(analysed.source, result.tests, chosen, options, store)) as results:
-        async for test in results:
-            proven[test.id, test.span] = test
-            if on_progress:
-                on_progress(test)
+    await Proving(analysed.source, result, options, store, take).prove(chosen)
     return replace(result, tests=tuple(proven.get((test.id, test.span), test) for test in result.tests))
 
 

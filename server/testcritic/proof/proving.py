@@ -1,48 +1,106 @@
-"""Proves the chosen tests of one file, with one runner."""
+"""Proves the chosen tests of one file, sharing them out among runners."""
 
+import asyncio
 import os
-from collections import Counter
-from collections.abc import AsyncGenerator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from testcritic.proof import stored
-from testcritic.proof.decide import decide, unjudged
+from testcritic.proof.decide import Decision, decide, unjudged
 from testcritic.proof.options import ProofError, ProofOptions
 from testcritic.proof.runner import open_runner
 from testcritic.source import Source
-from testcritic.verdicts import TestResult
+from testcritic.verdicts import FileResult, TestResult
 
 if TYPE_CHECKING:
     from testcritic.cache import Store
 
+# Each runner has a copy and a start of pytest of its own, which pays only for this many tests.
+_TESTS_FOR_A_RUNNER = 15
+_MAX_RUNNERS = 4
 
-async def prove_tests(
-    source: Source, listed: Sequence[TestResult], chosen: Sequence[TestResult], options: ProofOptions, store: "Store"
-) -> AsyncGenerator[TestResult, None]:
-    """Yields a result for each of `chosen`."""
-    for test in chosen:
-        if test.cause == "skipped":
-            yield test
-    runnable = [test for test in chosen if test.cause != "skipped"]
-    if not runnable:
-        return
-    heirs = Counter(test.home.span if test.home else test.span for test in listed)
-    done = 0
-    try:
-        async with open_runner(source, runnable, options) as runner:
-            scratch = runner.scratch
-            # Of the copy, which is what ran even if the user has saved an edit since.
-            digest = cache(lambda file: stored.digest_of(os.path.join(scratch.copy, file)))
-            for test in runnable:
-                decision = await decide(runner, test, is_shared=test.home is not None or heirs[test.span] > 1)
-                files = {os.path.join(scratch.root, file): digest(file) for file in decision.files}
-                stored.save(store, source, decision.test, decision.live, files)
-                done += 1
-                yield decision.test
-    except Exception as error:  # One odd file must not cost the results of the others.
-        for test in runnable[done:]:
-            yield unjudged(test, "run_failed", _describe(error))
+
+class _Attempt(Struct, frozen=True):
+    # As the analysis left it.
+    test: TestResult
+    decision: Decision
+    files: dict[str, str]
+
+    @property
+    def has_finding(self) -> bool:
+        return self.decision.test.findings != self.test.findings
+
+
+class Proving:
+    def __init__(
+        self,
+        source: Source,
+        file: FileResult,
+        options: ProofOptions,
+        store: "Store",
+        on_result: Callable[[TestResult], None],
+    ) -> None:
+        self._source, self._options, self._store, self._on_result = source, options, store, on_result
+        self._heirs = Counter(test.home.span if test.home else test.span for test in file.tests)
+        self._has_seen_red = False
+        # A second Go runner would spend longer on its build than it saves.
+        self._max_runners = min(_MAX_RUNNERS, os.cpu_count() or 1) if file.language == "python" else 1
+
+    async def prove(self, tests: Sequence[TestResult]) -> None:
+        """Gives one result for each test, in any order."""
+        waiting: deque[TestResult] = deque()
+        for test in tests:
+            (self._on_result if test.cause == "skipped" else waiting.append)(test)
+        count = min(self._max_runners, len(waiting) // _TESTS_FOR_A_RUNNER)
+        if count > 1:
+            await self._side_by_side(waiting, count)
+        if waiting and (error := await self._work(waiting, self._accept)):
+            for test in waiting:
+                self._on_result(unjudged(test, "run_failed", _describe(error)))
+
+    async def _side_by_side(self, waiting: deque[TestResult], count: int) -> None:
+        """Tests may clash over a port or a database, so those whose results could come of that are left waiting."""
+        held: list[_Attempt] = []
+
+        def screen(attempt: _Attempt) -> None:
+            is_plain = attempt.decision.test.cause in (None, "skipped") and not attempt.has_finding
+            (self._accept if is_plain else held.append)(attempt)
+
+        async with asyncio.TaskGroup() as group:
+            for _ in range(count):
+                group.create_task(self._work(waiting, screen))
+        for attempt in held:
+            if attempt.has_finding or self._has_seen_red:
+                waiting.append(attempt.test)
+            else:
+                self._accept(attempt)
+
+    async def _work(self, waiting: deque[TestResult], take: Callable[[_Attempt], None]) -> Exception | None:
+        """After an error, the tests without a result are still waiting."""
+        tests, test = list(waiting), None
+        try:
+            async with open_runner(self._source, tests, self._options) as runner:
+                scratch = runner.scratch
+                # Of the copy, which is what ran even if the user has saved an edit since.
+                digest = cache(lambda file: stored.digest_of(os.path.join(scratch.copy, file)))
+                while test := waiting.popleft() if waiting else None:
+                    decision = await decide(runner, test, is_shared=test.home is not None or self._heirs[test.span] > 1)
+                    self._has_seen_red |= runner.has_seen_red
+                    files = {os.path.join(scratch.root, file): digest(file) for file in decision.files}
+                    take(_Attempt(test, decision, files))
+        except Exception as error:  # One odd file must not cost the results of the others.
+            if test:
+                waiting.appendleft(test)
+            return error
+        return None
+
+    def _accept(self, attempt: _Attempt) -> None:
+        stored.save(self._store, self._source, attempt.decision.test, attempt.decision.live, attempt.files)
+        self._on_result(attempt.decision.test)
 
 
 def _describe(error: Exception) -> str:

@@ -30,6 +30,8 @@ class Runner(ABC):
         self.scratch = scratch
         # Breakages that made an earlier test hang, or changed nothing in it. They are tried last.
         self.fruitless: set[Breakage] = set()
+        # An unbroken run has failed or hung.
+        self.has_seen_red = False
         self._unbroken_seconds: dict[str, float] = {}
 
     @staticmethod
@@ -59,8 +61,12 @@ class Runner(ABC):
 
     async def observe(self, test: TestResult) -> Observation:
         observation = await self._observe(test)
-        self._unbroken_seconds[test.id] = observation.run.seconds
+        self._note_unbroken(test, observation.run)
         return observation
+
+    def _note_unbroken(self, test: TestResult, run: Run) -> None:
+        self._unbroken_seconds[test.id] = run.seconds
+        self.has_seen_red |= run.outcome in ("failed", "timed_out")
 
     async def run(
         self, test: TestResult, breakage: Breakage | None = None, *, force: int | None = None, lenient: bool = False
@@ -68,7 +74,7 @@ class Runner(ABC):
         """`force` makes that check fail. With `lenient`, the test goes on after a failed check."""
         if breakage is None and force is None:
             run = await self._run(test, self.options.timeout, None, None, lenient)
-            self._unbroken_seconds[test.id] = run.seconds
+            self._note_unbroken(test, run)
             return run
         if test.id not in self._unbroken_seconds:
             await self.run(test)

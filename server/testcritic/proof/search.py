@@ -1,5 +1,6 @@
 """Breaks the code that a test executed, until its checks notice."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
@@ -12,6 +13,8 @@ from testcritic.proof.runner import Runner
 from testcritic.verdicts import TestResult
 
 _MAX_BREAKAGES = 300
+# A check that can fail mostly does so within a few breakages, so a search gives up long before that.
+_FIRST_PATIENCE = 80
 # Once a check is live the verdict is settled, and the others get this many more tries after each success,
 # or fewer if they take longer than this.
 _PATIENCE = 15
@@ -53,7 +56,7 @@ async def broken_runs(
 
 async def search(runner: Runner, test: TestResult, observation: Observation, wanted: Collection[int]) -> Search:
     """Stops when every check in `wanted` has failed, or any check at all if it is empty."""
-    found, patience, seconds = Search(), _PATIENCE, _PATIENCE_SECONDS
+    found, patience, seconds = Search(), _FIRST_PATIENCE, math.inf
     async for breakage, run in broken_runs(runner, test, observation.run, observation.breakages):
         found.tried += run.outcome != "unchanged"
         patience, seconds = patience - 1, seconds - run.seconds
@@ -63,8 +66,8 @@ async def search(runner: Runner, test: TestResult, observation: Observation, wan
         elif news and await _is_to_blame(runner, test, breakage, run):
             found.caught |= dict.fromkeys(news, breakage)
             patience, seconds = _PATIENCE, _PATIENCE_SECONDS
-        has_time = patience > 0 and seconds > observation.run.seconds
-        if found.caught and (found.caught.keys() >= set(wanted) or not has_time):
+        is_done = found.caught and found.caught.keys() >= set(wanted)
+        if is_done or patience == 0 or seconds < observation.run.seconds:
             break
     return found
 
