@@ -65,6 +65,8 @@ class Server:
         items = defaultdict(list)
         for item in session.items:
             items[_test_id(item)].append(item)
+            # Formatting a traceback that nobody reads would take longer than most tests.
+            vars(item)["repr_failure"] = lambda *_, **__: "failed"
         state.failure_types = (AssertionError, pytest.fail.Exception)
         imports.export_to_subprocesses(self._copy)
         functions = Functions(self._copy)
