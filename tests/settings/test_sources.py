@@ -125,6 +125,7 @@ def test_a_relative_config_home_cannot_make_a_project_file_the_users(root, monke
     "content, expected",
     [
         (b'exlude = ["a"]', "unknown setting 'exlude'. Did you mean 'exclude'?"),
+        (b"no-model = true", "Did you mean 'use-model'?"),
         (b'python = "./run"', "unknown setting 'python'. Choose from: "),
         (b'"\\u001b[2J" = 1', "unknown setting '\\x1b[2J'"),
         (b'ignore = ["always_true"]', "unknown rule 'always_true'. Did you mean 'always-true'?"),

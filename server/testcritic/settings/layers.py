@@ -94,13 +94,13 @@ def spelled(name: str) -> str:
     return name.replace("_", "-")
 
 
-def checked_layer(origin: str, given: Mapping[str, object]) -> Layer:
+def checked_layer(origin: str, given: Mapping[str, object], allowed: Collection[str] = _SETTINGS) -> Layer:
     """`None` and blank text mean "not set": that is how flags, editors and CI secrets say so."""
     values = {}
     for key, value in given.items():
         name = snake_case(key)
-        if name not in _SETTINGS:
-            raise SettingsError(f"{origin}: {unknown_name('setting', key, list(map(spelled, _SETTINGS)))}")
+        if name not in allowed:
+            raise SettingsError(f"{origin}: {unknown_name('setting', key, list(map(spelled, allowed)))}")
         if isinstance(value, str):
             value = value.strip() or None
         if value is not None:

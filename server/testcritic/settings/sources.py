@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from testcritic.settings.effective import SettingsError
-from testcritic.settings.layers import USER_SETTINGS, Layer, checked_layer, snake_case, spelled
+from testcritic.settings.layers import PROJECT_SETTINGS, USER_SETTINGS, Layer, checked_layer, snake_case, spelled
 
 
 def user_file() -> str:
@@ -86,7 +86,7 @@ def _untrusted_layer(path: str, table: object) -> Layer:
                 f"{path}: a project cannot set `{spelled(name)}`, because a cloned repository is not trusted. "
                 f"Remove it there, and set {how_to_set(name)} yourself.{aside}"
             )
-    layer = checked_layer(path, table)
+    layer = checked_layer(path, table, PROJECT_SETTINGS)
     if layer.values.get("use_model"):
         # A project can turn the model off, but not on against the user's wish.
         del layer.values["use_model"]
