@@ -1,35 +1,27 @@
 """Puts many files before the critic. The pool prepares the questions, and one process asks them."""
 
 import asyncio
-import os
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import aclosing, closing
 from typing import TypeVar
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from testcritic.batch import Advance, lost
 from testcritic.cache import Store
 from testcritic.critic.critic import Critic
-from testcritic.critic.merge import merge
 from testcritic.critic.opinions import Counters, Failure
 from testcritic.critic.plan import Plan, make_plan
 from testcritic.discovery import Target
 from testcritic.files import Sources
-from testcritic.paths import is_inside, repository_root
 from testcritic.policy import apply_policy
 from testcritic.pool import run_each
 from testcritic.proof.prover import clear_proven
-from testcritic.review import analyse_path, describe_failure
+from testcritic.review import analyse_path
 from testcritic.settings import Settings
 from testcritic.verdicts import FileResult, Usage
 
 _TICK_SECONDS = 0.2
-_LINKED_OUTSIDE = Failure(
-    "model_unavailable",
-    "The file is a link to somewhere outside the project, so it is not sent to the model. Name its real path.",
-)
 
 Planned = tuple[Target, Plan]
 Result = TypeVar("Result")
@@ -93,16 +85,7 @@ def _with_critic(settings: Settings, work: Callable[[Critic, Store], Awaitable[R
 
 
 def _plan(target: Target) -> Plan:
-    analysed = analyse_path(target.path, target.settings)
-    try:
-        plan = make_plan(analysed)
-    except Exception as error:
-        # What analysis found still stands.
-        return Plan(replace(analysed.result, listed=False, problem=describe_failure(error)))
-    root = target.settings.project.root
-    if is_inside(os.path.realpath(target.path), os.path.realpath(repository_root(root) or root)):
-        return plan
-    return Plan(merge(plan.result, ((question, _LINKED_OUTSIDE) for question in plan.questions)))
+    return make_plan(analyse_path(target.path, target.settings))
 
 
 async def _review(critic: Critic, store: Store, target: Target, plan: Plan, advance: Advance) -> FileResult:

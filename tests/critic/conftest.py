@@ -66,10 +66,10 @@ class Shop:
     def settings(self, **overrides):
         return load_settings(str(self.root), self.server.overrides(**{"retries": 0, **overrides}))
 
-    def critic(self, budget_period=None, **overrides):
+    def critic(self, spending=None, **overrides):
         """Each has a store of its own over the same folder, as after a restart."""
         settings = self.settings(**overrides)
-        return aclosing(Critic(settings.model, Store(settings.cache_dir), budget_period))
+        return aclosing(Critic(settings.model, Store(settings.cache_dir), spending))
 
     def plan(self, name="test_cart.py"):
         refresh_languages()

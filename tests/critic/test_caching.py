@@ -61,9 +61,9 @@ async def test_recall_merges_what_is_cached_without_the_network(shop, model_serv
     async with shop.critic() as critic:
         result = await critic.recall(shop.plan())
         assert (model_server.lookups, len(model_server.calls)) == ([], 1)
-        unread = await critic.unread(shop.plan())
+        estimate = await critic.estimate([shop.plan()])
     assert [test.basis for test in result.tests] == ["analysis", "model", "model"]
-    assert [question.test.id for question in unread.questions] == ["test_total"]
+    assert estimate.tests == 1
 
 
 async def test_a_flag_whose_second_question_failed_is_not_cached(shop, model_server):
@@ -82,7 +82,7 @@ async def test_a_cancelled_review_keeps_the_answers_that_arrived(shop, model_ser
         await asyncio.to_thread(model_server.wait_for_calls, 2)
         review.cancel()
         await asyncio.wait([review])
-        assert len((await critic.unread(shop.plan())).questions) == 5
+        assert (await critic.estimate([shop.plan()])).tests == 5
     assert [(step.done, step.total) for step in progress] == [(20, 25)]
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from support.model_server import FAULTS, Say, Status, all_sound, refuses_schemas
 from support.scripted_critic import asked, recording, skips_silently
+from testcritic.providers import Spending
 
 SOUND = ["sound"] * 3
 
@@ -106,7 +107,7 @@ async def test_an_outage_is_found_once_a_run(shop, model_server, fault, calls):
 
 async def test_the_editor_tries_again_at_the_next_review(shop, model_server):
     model_server.script(FAULTS["401"])
-    async with shop.critic(budget_period=3600) as critic:
+    async with shop.critic(Spending(3600)) as critic:
         assert [(await critic.review(shop.plan())).complete for _ in range(2)] == [False, True]
 
 

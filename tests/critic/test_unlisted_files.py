@@ -52,11 +52,20 @@ async def test_a_file_that_does_not_parse_is_not_sent(shop, model_server):
     assert (model_server.calls, model_server.lookups) == ([], [])
 
 
-def test_a_front_end_that_fails_to_slice_makes_the_file_incomplete(shop, monkeypatch):
-    def context(test):
-        raise Unlistable("The reader stopped.")
-
+@pytest.mark.parametrize("error", [Unlistable("The reader stopped."), KeyError("The reader stopped.")])
+async def test_a_front_end_that_fails_to_slice_leaves_the_rest_unjudged(shop, monkeypatch, error):
     analysed = analyse_path(str(shop.root / "test_cart.py"), shop.settings())
+    slice_of, first = analysed.listing.context, analysed.listing.tests[0]
+
+    def context(test):
+        if test is not first:
+            raise error
+        return slice_of(test)
+
     monkeypatch.setattr(analysed.listing, "context", context)
-    plan = make_plan(analysed)
-    assert (plan.questions, plan.result.complete, plan.result.problem) == ((), False, "The reader stopped.")
+    async with shop.critic() as critic:
+        result = await critic.review(make_plan(analysed))
+    assert (result.listed, result.complete) == (True, False)
+    outcomes = [(test.verdict, test.cause) for test in result.tests]
+    assert outcomes == [("sound", None), ("unjudged", "run_failed"), ("unjudged", "run_failed")]
+    assert "The reader stopped." in result.tests[-1].detail

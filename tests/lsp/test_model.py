@@ -1,5 +1,6 @@
 """When the editor asks the model, and what becomes of the answers."""
 
+import pytest
 from markdown_it import MarkdownIt
 
 from support.editor_project import ANALYSED, CART, CART_TEXT, DOUBTED, asked_about, doubting, marked, marks
@@ -108,10 +109,22 @@ def test_the_budget_holds_across_files_and_reloaded_settings(start, model_server
     for number in range(12):
         editor.open(f"test_{number}.py", many_tests(8).replace("]) ==", f", 0 * {number}]) =="))
         message = editor.ask("critiqueFile", editor.uri(f"test_{number}.py"))
-        editor.configure(codeLens=bool(number % 2))
+        editor.configure(codeLens=bool(number % 2), tokenBudget=3000 - number)
     assert "budget" in message
     assert editor.status("test_11.py", state="modelFailed")["cause"] == "budget"
     assert 0 < sum(call.size // 4 for call in model_server.calls) <= 3000
+
+
+@pytest.mark.parametrize(("name", "text"), [("test_link.py", many_tests(1)), ("link_spec.rb", "it('x') { total }\n")])
+def test_a_link_out_of_the_project_is_not_sent(start, project, tmp_path, model_server, name, text):
+    (tmp_path / "private").write_text(text)
+    (project / name).symlink_to(tmp_path / "private")
+    editor = start()
+    editor.open(name)
+    editor.save(name)
+    message = editor.ask("critiqueFile", editor.uri(name))
+    assert model_server.calls == []
+    assert "outside the project" in message
 
 
 def test_keys_arrive_apart_from_the_settings(start, model_server):

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from support.model_server import Say, Status, delayed
-from testcritic.providers import Meter, ProviderError, Reply, Tokens
+from testcritic.providers import Meter, ProviderError, Reply, Spending, Tokens
 from testcritic.settings import ModelSettings
 from testcritic.verdicts import Usage
 
@@ -66,7 +66,7 @@ async def test_in_the_editor_tokens_come_back_an_hour_after_their_use(question):
         return Reply("{}", tokens=Tokens(450, 0))
 
     now = 0
-    meter = Meter(ModelSettings(token_budget=1000), 3600, lambda: now)
+    meter = Meter(ModelSettings(token_budget=1000), Spending(3600, lambda: now))
     await meter.ask(send, question)
     now = 1800
     await meter.ask(send, question)

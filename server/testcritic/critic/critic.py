@@ -18,7 +18,7 @@ from testcritic.critic.plan import Plan, file_fingerprint
 from testcritic.critic.requests import room_for_source
 from testcritic.critic.schemas import sentence_schema
 from testcritic.languages.base import Snippet
-from testcritic.providers import ProviderError, open_provider
+from testcritic.providers import ProviderError, Spending, open_provider
 from testcritic.settings import ModelSettings
 from testcritic.verdicts import FileResult, Usage
 
@@ -26,16 +26,16 @@ from testcritic.verdicts import FileResult, Usage
 class Critic:
     """Never raises for a model's failure: the tests get a cause, and a `detail` with the cure.
 
-    Its life is one run, so a model that is down is tried once. With a `budget_period`, as in the editor, the budget
-    renews itself and each review is a run of its own. Apply the project's policy to the results that it returns.
+    Its life is one run, so a model that is down is tried once. Given the `spending` to go on from, as in the editor,
+    each review is a run of its own. Apply the project's policy to the results that it returns.
     """
 
-    def __init__(self, settings: ModelSettings, store: Store, budget_period: float | None = None) -> None:
+    def __init__(self, settings: ModelSettings, store: Store, spending: Spending | None = None) -> None:
         self.counters = Counters()
         self._settings = settings
         self._store = store
-        self._provider = open_provider(settings, budget_period)
-        self._run_channel = Channel(self._provider) if budget_period is None else None
+        self._provider = open_provider(settings, spending)
+        self._run_channel = Channel(self._provider) if spending is None else None
         # A slot is held for a batch and its second questions, so a budget is not all spent on first answers.
         self._slots = asyncio.Semaphore(settings.concurrency)
 
@@ -62,11 +62,6 @@ class Critic:
         memory = Memory.of_last_seen(self._store, self._settings)
         return _recall_file(plan, memory) or FileReview(plan, memory).result
 
-    async def unread(self, plan: Plan) -> Plan:
-        """The plan narrowed to what `review` would ask about."""
-        [left] = await self._unread([plan], self._channel())
-        return left
-
     async def estimate(self, plans: Iterable[Plan]) -> Estimate:
         """Nothing is spent on a model that is down, so then the estimate is zero."""
         channel, budget = self._channel(), self._provider.meter.remaining
@@ -87,6 +82,7 @@ class Critic:
         channel = self._channel()
         review = FileReview(plan, await self._memory([plan], channel), on_progress)
         self.counters.cached += len(review.outcomes)
+        review.settle([(question, question.withheld) for question in review.to_ask if question.withheld])
         if review.to_ask:
             # A failure to learn the window is kept as the channel's outage.
             with suppress(ProviderError):
@@ -135,6 +131,8 @@ class Critic:
                     review.settle(answered)
 
     async def _review_unlisted(self, plan: Plan, file: Snippet) -> FileResult:
+        if plan.withheld:
+            return with_failure(plan.result, plan.withheld)
         channel = self._channel()
         memory = await self._memory([plan], channel)
         if recalled := _recall_file(plan, memory):

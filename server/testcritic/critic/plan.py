@@ -3,18 +3,23 @@
 import os
 from collections.abc import Collection
 from hashlib import sha256
-from typing import TYPE_CHECKING
 
 from msgspec import Struct, json
 from msgspec.structs import replace
 
+from testcritic.critic.opinions import Failure
 from testcritic.languages import language_for
-from testcritic.languages.base import Snippet, Unlistable
+from testcritic.languages.base import Snippet
+from testcritic.paths import is_inside, repository_root
+from testcritic.project import find_root
+from testcritic.review import Analysed, describe_failure
 from testcritic.source import Source
 from testcritic.verdicts import CheckSite, FileResult, TestResult
 
-if TYPE_CHECKING:
-    from testcritic.review import Analysed
+_LINKED_OUTSIDE = Failure(
+    "model_unavailable",
+    "The file is a link to somewhere outside the project, so it is not sent to the model. Use its real path.",
+)
 
 
 class Question(Struct, frozen=True):
@@ -23,6 +28,8 @@ class Question(Struct, frozen=True):
     test: TestResult
     definition: Snippet
     context: tuple[Snippet, ...]
+    # Why it is not to be asked. It then holds no source.
+    withheld: Failure | None = None
 
     @property
     def open_checks(self) -> dict[int, CheckSite]:
@@ -62,6 +69,8 @@ class Plan(Struct, frozen=True):
     questions: tuple[Question, ...] = ()
     # The whole file, where its language has no lister.
     unlisted: Snippet | None = None
+    # Why that file is not to be sent. It then holds no source.
+    withheld: Failure | None = None
 
     def narrowed(self, ids: Collection[str]) -> "Plan":
         """The same plan, asking only about the tests named."""
@@ -72,21 +81,28 @@ def file_fingerprint(file: Snippet) -> str:
     return sha256(f"{os.path.basename(file.path)}/{file.text}".encode(errors="surrogatepass")).hexdigest()
 
 
-def make_plan(analysed: "Analysed", only: Collection[str] | None = None) -> Plan:
-    """The one step of the critic that touches the listing, so it must run where the front end does."""
-    result, listing = analysed.result, analysed.listing
+def make_plan(analysed: Analysed, only: Collection[str] | None = None) -> Plan:
+    """The one step of the critic that touches the listing, so it must run where the front end does. Never raises."""
+    source, result, listing = analysed.source, analysed.result, analysed.listing
+    withheld = _LINKED_OUTSIDE if _links_outside(source.path) else None
     if listing is None:
-        return Plan(result, unlisted=_whole_file(analysed.source))
+        file = _whole_file(source)
+        if file and withheld:
+            return Plan(result, unlisted=replace(file, text=""), withheld=withheld)
+        return Plan(result, unlisted=file)
     listed = {(test.id, test.name_span): test for test in listing.tests}
     questions = []
     for test in result.tests:
-        if is_open(test) and (only is None or test.id in only):
-            try:
+        if not is_open(test) or (only is not None and test.id not in only):
+            continue
+        definition, context = Snippet(source.path, test.span.line, "", "test"), list[Snippet]()
+        try:
+            if not withheld:
                 definition, *context = listing.context(listed[test.id, test.name_span])
-            except Unlistable as error:
-                # What analysis found still stands, but the file must not read as reviewed.
-                return Plan(replace(result, listed=False, problem=str(error)))
-            questions.append(Question(test, definition, tuple(context)))
+        except Exception as error:
+            # It holds for the later tests too: a front end that hangs would make each of them wait.
+            withheld = Failure("run_failed", f"No prompt could be made for the model. {describe_failure(error)}")
+        questions.append(Question(test, definition, tuple(context), withheld))
     return Plan(result, tuple(questions))
 
 
@@ -102,3 +118,8 @@ def _whole_file(source: Source) -> Snippet | None:
     if language_for(source.path) is not None or not source.text.strip():
         return None
     return Snippet(source.path, 1, source.text, "test")
+
+
+def _links_outside(path: str) -> bool:
+    root = find_root(path)
+    return not is_inside(os.path.realpath(path), os.path.realpath(repository_root(root) or root))

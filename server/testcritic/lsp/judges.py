@@ -10,6 +10,7 @@ from testcritic.critic.plan import Plan
 from testcritic.lsp.threads import JudgeThread
 from testcritic.proof.options import ProofOptions
 from testcritic.proof.prover import clear_proven, prove
+from testcritic.providers import Spending
 from testcritic.review import Analysed
 from testcritic.settings import ModelSettings, Settings
 from testcritic.source import Source
@@ -28,7 +29,8 @@ class Judges:
     def __init__(self) -> None:
         self._thread = JudgeThread()
         self._stores: dict[str | None, Store] = {}
-        # Shared by all projects, so that there is one budget.
+        # One budget holds for all projects, and through every change of settings.
+        self._spending = Spending(BUDGET_SECONDS)
         self._critics: dict[tuple[ModelSettings, Store], Critic] = {}
 
     async def have_read(self, path: str, settings: Settings) -> bool:
@@ -85,5 +87,5 @@ class Judges:
 
         key = (settings.model, self._store(settings))
         if key not in self._critics:
-            self._critics[key] = Critic(*key, budget_period=BUDGET_SECONDS)
+            self._critics[key] = Critic(*key, self._spending)
         return self._critics[key]

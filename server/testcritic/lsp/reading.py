@@ -18,12 +18,10 @@ _TESTS_AT_A_TIME = 4
 
 
 class Reading:
-    def __init__(self, document: Document, source: Source, settings: Settings, plan: Plan, problem: str = "") -> None:
+    def __init__(self, document: Document, source: Source, settings: Settings, plan: Plan) -> None:
         self.document = document
         self.source = source
         self.settings = settings
-        # Why some tests have no question: the front end failed on their context.
-        self.problem = problem
         self._plan = plan
         # The questions that have neither an answer nor a failure yet.
         self.unread = list(plan.questions)
@@ -45,8 +43,6 @@ class Reading:
         for start in range(0, len(ids), _TESTS_AT_A_TIME):
             part = await front_end.run(make_plan, analysed, ids[start : start + _TESTS_AT_A_TIME])
             plan = replace(part, questions=plan.questions + part.questions)
-            if not part.result.listed:
-                return cls(document, source, settings, plan, problem=part.result.problem or "")
         if analysed.listing:
             document.prompt_dependencies |= frozenset(await front_end.run(analysed.listing.dependencies))
         return cls(document, source, settings, plan)

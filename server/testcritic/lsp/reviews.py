@@ -49,7 +49,7 @@ class Reviews:
             document.asked_model = None
             self._tasks.cancel(*((document.uri, job) for job in (*_ASKING, "lapsed")))
         if ask_after is None:
-            self._tasks.start((document.uri, "recall"), self._recall(document))
+            self._tasks.start((document.uri, "recall"), self._recalled_afresh(document))
         else:
             self._tasks.start((document.uri, "lapsed"), self._read_lapsed(document, ask_after))
 
@@ -83,9 +83,6 @@ class Reviews:
 
     async def close(self) -> None:
         await self._judges.close()
-
-    async def _recall(self, document: Document) -> None:
-        await self._recalled_afresh(document)
 
     async def _recalled_afresh(self, document: Document) -> Reading | None:
         # Answers that are on their way may be about the old code, so they have to come in first.
@@ -160,8 +157,6 @@ class Reviews:
         reading = await Reading.prepare(document, source, settings, self._session.thread_of(document), wanted)
         reading.take(await self._judges.recall(reading.plan_for(reading.unread), source, settings))
         reading.drop_outdated()
-        if reading.problem:
-            self._editor.warn(f"The model cannot read all of {_name(document)}. {reading.problem}")
         self._show(document)
         return reading
 

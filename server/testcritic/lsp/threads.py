@@ -66,11 +66,11 @@ class Tasks:
 
     def __init__(self, on_error: Callable[[BaseException], None]) -> None:
         self._on_error = on_error
-        self._by_key: dict[Hashable, asyncio.Task[None]] = {}
+        self._by_key: dict[Hashable, asyncio.Task[object]] = {}
         # Also holds the tasks that are cancelled and have not yet ended.
-        self._alive: set[asyncio.Task[None]] = set()
+        self._alive: set[asyncio.Task[object]] = set()
 
-    def running(self, key: Hashable) -> asyncio.Task[None] | None:
+    def running(self, key: Hashable) -> asyncio.Task[object] | None:
         task = self._by_key.get(key)
         return task if task and not task.done() else None
 
@@ -79,7 +79,7 @@ class Tasks:
         while running := list(filter(None, map(self.running, keys))):
             await asyncio.wait(running)
 
-    def start(self, key: Hashable, work: Coroutine[Any, Any, None]) -> None:
+    def start(self, key: Hashable, work: Coroutine[Any, Any, object]) -> None:
         """Cancels the task that has the same key."""
         self.cancel(key)
         task = self._by_key[key] = asyncio.create_task(work)
@@ -95,7 +95,7 @@ class Tasks:
         self.cancel(*self._by_key)
         await asyncio.gather(*self._alive, return_exceptions=True)
 
-    def _forget(self, key: Hashable, task: asyncio.Task[None]) -> None:
+    def _forget(self, key: Hashable, task: asyncio.Task[object]) -> None:
         self._alive.discard(task)
         if self._by_key.get(key) is task:
             del self._by_key[key]

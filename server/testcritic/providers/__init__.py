@@ -12,7 +12,7 @@ from testcritic.providers.messages import (
     Turn,
     estimate_tokens,
 )
-from testcritic.providers.meter import Meter
+from testcritic.providers.meter import Meter, Spending
 from testcritic.providers.provider import Provider, open_provider
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "ProviderError",
     "Reply",
     "Request",
+    "Spending",
     "Tokens",
     "Tool",
     "ToolCall",

@@ -11,18 +11,35 @@ from testcritic.settings.sources import how_to_set
 from testcritic.verdicts import Usage
 
 
-class Meter:
-    """The budget holds for the meter's life or, given a `period`, for any stretch of that many seconds."""
+class Spending:
+    """The tokens that count against a budget: all that were used or, given a `period`, those of its last seconds."""
 
-    def __init__(
-        self, settings: ModelSettings, period: float | None = None, clock: Callable[[], float] = time.monotonic
-    ) -> None:
-        self._settings = settings
-        self._period = period
+    def __init__(self, period: float | None = None, clock: Callable[[], float] = time.monotonic) -> None:
+        self.period = period
         self._clock = clock
         self._charges: deque[tuple[float, int]] = deque()
-        self._charged = 0
-        self._reserved = 0
+        self._tokens = 0
+
+    @property
+    def tokens(self) -> int:
+        while self.period and self._charges and self._charges[0][0] <= self._clock() - self.period:
+            self._tokens -= self._charges.popleft()[1]
+        return self._tokens
+
+    def reserve(self, estimate: int) -> None:
+        self._tokens += estimate
+
+    def settle(self, estimate: int, charge: int) -> None:
+        self._tokens += charge - estimate
+        self._charges.append((self._clock(), charge))
+
+
+class Meter:
+    """Meters that share their `spending` share one budget."""
+
+    def __init__(self, settings: ModelSettings, spending: Spending | None = None) -> None:
+        self._settings = settings
+        self._spending = spending or Spending()
         self._calls = 0
         self._total = Tokens(0, 0)
         # Replies that gave no token count. They are missing from `usage`, and the budget bears an estimate.
@@ -36,9 +53,7 @@ class Meter:
 
     @property
     def remaining(self) -> int:
-        while self._period and self._charges and self._charges[0][0] <= self._clock() - self._period:
-            self._charged -= self._charges.popleft()[1]
-        return max(0, self._settings.token_budget - self._charged - self._reserved)
+        return max(0, self._settings.token_budget - self._spending.tokens)
 
     def cost(self, tokens: Tokens) -> float | None:
         """In US dollars, or None without the prices."""
@@ -54,7 +69,7 @@ class Meter:
         estimate = request.estimated_input_tokens() + request.max_output_tokens
         if estimate > self.remaining:
             raise self._exhausted()
-        self._reserved += estimate
+        self._spending.reserve(estimate)
         # A call that is cancelled, or times out, may still be billed.
         charge = estimate
         try:
@@ -69,9 +84,7 @@ class Meter:
             charge = self._record(reply.tokens) or estimate
             return reply
         finally:
-            self._reserved -= estimate
-            self._charged += charge
-            self._charges.append((self._clock(), charge))
+            self._spending.settle(estimate, charge)
 
     def _record(self, tokens: Tokens | None) -> int | None:
         # Some gateways fill in zeros, which would never use up the budget.
@@ -83,8 +96,9 @@ class Meter:
         return tokens.input + tokens.output
 
     def _exhausted(self) -> ProviderError:
-        scope = f"for {self._period / 60:g} minutes" if self._period else "for this run"
-        wait = "Wait, or raise" if self._period else "Check fewer files at a time, or raise"
+        period = self._spending.period
+        scope = f"for {period / 60:g} minutes" if period else "for this run"
+        wait = "Wait, or raise" if period else "Check fewer files at a time, or raise"
         return ProviderError(
             "budget",
             f"The budget of {self._settings.token_budget:,} tokens {scope} does not cover another call.",

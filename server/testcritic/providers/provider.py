@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from testcritic.providers.messages import Reply, Request
-from testcritic.providers.meter import Meter
+from testcritic.providers.meter import Meter, Spending
 from testcritic.providers.retry import with_retries
 from testcritic.settings import VENDORS, ModelSettings
 
@@ -46,6 +46,6 @@ class Provider:
             await self._client.aclose()
 
 
-def open_provider(settings: ModelSettings, budget_period: float | None = None) -> Provider:
-    """Connects to nothing yet. With a `budget_period` in seconds, the token budget renews itself."""
-    return Provider(settings, Meter(settings, budget_period))
+def open_provider(settings: ModelSettings, spending: Spending | None = None) -> Provider:
+    """Connects to nothing yet. The token budget goes on from `spending`, if that is given."""
+    return Provider(settings, Meter(settings, spending))

@@ -82,7 +82,7 @@ def cure(kind: Kind, settings: ModelSettings) -> str:
         case "tools_refused":
             return "Choose a model that supports tools."
         case _:
-            return "Check that the provider and the base URL belong together: run `testcritic doctor`."
+            return "Check that the provider and the base URL belong together."
 
 
 def _unreachable_cure(settings: ModelSettings) -> str:
