@@ -88,3 +88,13 @@ def test_a_storm_ends_with_the_diagnostics_of_the_final_text(start, model_server
     kinds = [params["value"]["kind"] for params in editor.sent("$/progress")]
     assert kinds.count("begin") == kinds.count("end") > 0
     assert psutil.Process(editor.process.pid).children() == []
+
+
+def test_the_server_ends_when_the_editor_hangs_up_during_a_shutdown(start, model_server):
+    model_server.behaviour = delayed(5, doubting())
+    editor = start()
+    editor.open(CART)
+    editor.save(CART)
+    model_server.wait_for_calls(1)
+    editor.hang_up()
+    assert editor.process.wait(PATIENCE) == 0

@@ -15,7 +15,9 @@ LANGUAGE_IDS = {".py": "python", ".go": "go", ".js": "javascript", ".ts": "types
 class Editor:
     """A file is named by its path below `root`, or by a URI."""
 
-    def __init__(self, root, *flags, options=None, encoding="utf-16", folders=None, log=None, script=None):
+    def __init__(self, root, *flags, options=None, encoding="utf-16", folders=None, log=None, script=None, plain=False):
+        """A `plain` editor takes no edit from a command, has null for its settings, and ignores progress."""
+        self._is_plain = plain
         self.root = Path(root)
         # What the editor answers to `workspace/configuration`.
         self.settings = {}
@@ -29,7 +31,11 @@ class Editor:
         capabilities = {
             "general": {"positionEncodings": [encoding]},
             "window": {"workDoneProgress": True},
-            "workspace": {"configuration": True, "didChangeWatchedFiles": {"dynamicRegistration": True}},
+            "workspace": {
+                "applyEdit": not plain,
+                "configuration": True,
+                "didChangeWatchedFiles": {"dynamicRegistration": True},
+            },
         }
         workspace = [{"uri": folder.as_uri(), "name": folder.name} for folder in folders or ()]
         self.request("initialize", capabilities=capabilities, initializationOptions=options, workspaceFolders=workspace)
@@ -151,6 +157,11 @@ class Editor:
         self.process.stdout.close()
         return code
 
+    def hang_up(self):
+        """Asks for a shutdown and does not wait for it, as Neovim does."""
+        self._send({"id": next(self._ids), "method": "shutdown"})
+        self.process.stdin.close()
+
     def _send(self, message):
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         with self._writing:
@@ -164,7 +175,10 @@ class Editor:
             while stream.readline().strip():
                 pass
             message = json.loads(stream.read(length))
-            if "method" in message and "id" in message:
+            if self._is_plain:
+                if message.get("method") == "workspace/configuration":
+                    self._send({"id": message["id"], "result": None})
+            elif "method" in message and "id" in message:
                 answers = {"workspace/configuration": [self.settings], "workspace/applyEdit": {"applied": True}}
                 self._send({"id": message["id"], "result": answers.get(message["method"])})
             with self._arrived:

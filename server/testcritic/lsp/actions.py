@@ -1,6 +1,7 @@
 """Code actions and code lenses.
 
-Each action is a command and none carries an edit: VS Code applies an action's edit even after the text has changed.
+A fix is a command, since VS Code applies an action's own edit even after the text has changed. Only a client that
+takes no edits from a command gets one in the action.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,9 +30,11 @@ def fingerprint(source: Source) -> str:
     return sha256(source.text.encode()).hexdigest()
 
 
-def actions_for(view: View, selection: types.Range, only: Sequence[str] | None) -> list[types.CodeAction]:
+def actions_for(
+    view: View, selection: types.Range, only: Sequence[str] | None, takes_edits: bool
+) -> list[types.CodeAction]:
     first, last = selection.start.line + 1, selection.end.line + 1
-    actions = [*_quick_fixes(view, first, last), *_source_actions(view, first)]
+    actions = [*_quick_fixes(view, first, last, takes_edits), *_source_actions(view, first)]
     return [action for action in actions if not only or action.kind in only]
 
 
@@ -68,22 +71,19 @@ def _source_actions(view: View, line: int) -> Iterator[types.CodeAction]:
             yield action("Prove this test (runs it, with its code broken)", command_ids.PROVE_TEST, test.id)
 
 
-def _quick_fixes(view: View, first_line: int, last_line: int) -> Iterator[types.CodeAction]:
+def _quick_fixes(view: View, first_line: int, last_line: int, takes_edits: bool) -> Iterator[types.CodeAction]:
     for test, finding in view.findings_on(first_line, last_line):
         # The findings that outlive a syntax error were made for another text, and so were their edits.
         fixes = [] if view.carried_over else list(_fixes(view, test, finding))
-        offers = [_fix_command(view, fix) for fix in fixes]
+        offers = [_fix_action(view, fix, takes_edits) for fix in fixes]
         if finding.hint and not finding.fix:
             author = "The model's hint" if finding.basis == "model" else "Hint"
             title = f"{author}: {shorten(finding.hint, 80, placeholder='…')}"
-            offers.insert(len(offers) - 1, _command(title, command_ids.SHOW_HINT, f"{author}: {finding.hint}"))
-        for command in offers:
-            yield types.CodeAction(
-                title=command.title,
-                kind=types.CodeActionKind.QuickFix,
-                diagnostics=[diagnostic_of(view, finding)],
-                command=command,
-            )
+            show = _command(title, command_ids.SHOW_HINT, f"{author}: {finding.hint}")
+            offers.insert(len(offers) - 1, types.CodeAction(title=show.title, command=show))
+        for action in offers:
+            action.kind, action.diagnostics = types.CodeActionKind.QuickFix, [diagnostic_of(view, finding)]
+            yield action
 
 
 def _fixes(view: View, test: TestResult | None, finding: Finding) -> Iterator[Fix]:
@@ -108,8 +108,11 @@ def _comment_in(source: Source, body: Span, words: str) -> Edit:
     return Edit(Span(line, 0, line, 0), f"{first[: len(first) - len(first.lstrip())]}{comment}\n")
 
 
-def _fix_command(view: View, fix: Fix) -> types.Command:
-    return _command(fix.title, command_ids.APPLY_FIX, view.uri, fingerprint(view.source), msgspec.to_builtins(fix))
+def _fix_action(view: View, fix: Fix, takes_edits: bool) -> types.CodeAction:
+    if not takes_edits:
+        return types.CodeAction(title=plain(fix.title), edit=view.positions.workspace_edit(fix.edits, view.version))
+    command = _command(fix.title, command_ids.APPLY_FIX, view.uri, fingerprint(view.source), msgspec.to_builtins(fix))
+    return types.CodeAction(title=command.title, command=command)
 
 
 def _command(title: str, name: str, *arguments: object) -> types.Command:

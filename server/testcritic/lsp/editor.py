@@ -18,6 +18,8 @@ from testcritic.lsp.wording import failure_of, summary_of
 from testcritic.verdicts import Fix
 
 STATUS = "testcritic/status"
+# Work goes on without a progress bar if the editor has not offered one by then.
+PROGRESS_SECONDS = 1.0
 
 # Is given a message, and how much is done as a percentage.
 Reporter = Callable[[str, int | None], None]
@@ -75,10 +77,7 @@ class Editor:
         self._server.client_register_capability(types.RegistrationParams(registrations=[registration]))
 
     async def apply(self, view: View, fix: Fix) -> None:
-        """The version lets the editor refuse the edit if a keystroke overtakes it."""
-        document = types.OptionalVersionedTextDocumentIdentifier(uri=view.uri, version=view.version)
-        edits = types.TextDocumentEdit(text_document=document, edits=[view.positions.text_edit(e) for e in fix.edits])
-        edit = types.WorkspaceEdit(document_changes=[edits])
+        edit = view.positions.workspace_edit(fix.edits, view.version)
         answer = await self._server.workspace_apply_edit_async(
             types.ApplyWorkspaceEditParams(edit=edit, label=plain(fix.title))
         )
@@ -90,8 +89,8 @@ class Editor:
         """Cancels the current task when the user cancels the progress."""
         progress, token, task = self._server.work_done_progress, str(uuid4()), asyncio.current_task()
         if self.supports("window.work_done_progress"):
-            with suppress(JsonRpcException):
-                await progress.create_async(token)
+            with suppress(JsonRpcException, TimeoutError):
+                await asyncio.wait_for(progress.create_async(token), PROGRESS_SECONDS)
         if token not in progress.tokens or task is None:
             yield lambda message, percentage: None
             return

@@ -1,6 +1,7 @@
 """Turns our spans, whose columns are UTF-8 bytes, into the editor's positions."""
 
 import os
+from collections.abc import Iterable
 from functools import lru_cache
 
 from lsprotocol import types
@@ -33,6 +34,12 @@ class Positions:
         positions = self if place.path == self._source.path else _on_disk(place.path, self._codec)
         return types.Location(uri=positions.uri, range=positions.range(place.span))
 
+    def workspace_edit(self, edits: Iterable[Edit], version: int) -> types.WorkspaceEdit:
+        """The version lets the editor refuse the edit if a keystroke overtakes it."""
+        document = types.OptionalVersionedTextDocumentIdentifier(uri=self.uri, version=version)
+        changes = types.TextDocumentEdit(text_document=document, edits=list(map(self.text_edit, edits)))
+        return types.WorkspaceEdit(document_changes=[changes])
+
     def text_edit(self, edit: Edit) -> types.TextEdit:
         return types.TextEdit(range=self.range(edit.span), new_text=edit.text.replace("\n", self._line_end))
 
@@ -45,6 +52,26 @@ class Positions:
         if index == 0:
             prefix = self._bom + prefix
         return types.Position(line=index, character=self._codec.client_num_units(prefix))
+
+
+def changed_text(text: str, changes: Iterable[types.TextDocumentContentChangeEvent], codec: PositionCodec) -> str:
+    """The server asks for whole texts. A client that sends a range all the same must not make the file look empty."""
+    for change in changes:
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            start, end = (_offset(text, position, codec) for position in (change.range.start, change.range.end))
+            text = text[:start] + change.text + text[end:]
+        else:
+            text = change.text
+    return text
+
+
+def _offset(text: str, position: types.Position, codec: PositionCodec) -> int:
+    starts = [0, *(end.end() for end in LINE_END.finditer(text))]
+    offset, units = starts[position.line] if position.line < len(starts) else len(text), 0
+    while units < position.character and offset < len(text) and text[offset] not in "\r\n":
+        units += codec.client_num_units(text[offset])
+        offset += 1
+    return offset
 
 
 def _on_disk(path: str, codec: PositionCodec) -> Positions:

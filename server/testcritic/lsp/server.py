@@ -1,5 +1,6 @@
 """Connects the protocol's requests and notifications to the session and the judges."""
 
+import asyncio
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,6 +20,7 @@ from testcritic.lsp.commands import Commands
 from testcritic.lsp.editor import Editor
 from testcritic.lsp.hover import hover_at
 from testcritic.lsp.options import Configuration
+from testcritic.lsp.positions import changed_text
 from testcritic.lsp.reviews import CONFIGURING, Reviews
 from testcritic.lsp.session import Session, path_of
 from testcritic.lsp.view import View
@@ -42,10 +44,16 @@ class Server:
         self._auto_saving: set[str] = set()
         # Opened before they were on disk, so that their first save changes their folder.
         self._new_files: set[str] = set()
+        self._closing: asyncio.Task[None] | None = None
         self._register_features()
         Commands(self.session, self.reviews, self.editor).register(self.rpc)
 
     async def close(self) -> None:
+        """An editor may ask for a shutdown and hang up at once. Two closings would each wait for the other."""
+        self._closing = self._closing or asyncio.create_task(self._close_all())
+        await asyncio.shield(self._closing)
+
+    async def _close_all(self) -> None:
         await self.session.close_all()
         await self.reviews.close()
 
@@ -94,7 +102,8 @@ class Server:
     def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         document = self.session.documents.get(params.text_document.uri)
         if document and params.content_changes:
-            self.session.change(document, params.content_changes[-1].text, params.text_document.version)
+            text = changed_text(document.draft.text, params.content_changes, self.rpc.workspace.position_codec)
+            self.session.change(document, text, params.text_document.version)
 
     def _will_save(self, params: types.WillSaveTextDocumentParams) -> None:
         if params.reason == types.TextDocumentSaveReason.AfterDelay:
@@ -127,7 +136,8 @@ class Server:
 
     async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         view = await self._view(params.text_document.uri)
-        return actions.actions_for(view, params.range, params.context.only) if view else []
+        takes_edits = self.editor.supports("workspace.apply_edit")
+        return actions.actions_for(view, params.range, params.context.only, takes_edits) if view else []
 
     async def _code_lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
         view = await self._view(params.text_document.uri)
@@ -146,7 +156,7 @@ class Server:
     async def _pull_configuration(self) -> None:
         params = types.ConfigurationParams(items=[types.ConfigurationItem(section=SECTION)])
         with suppress(JsonRpcException):
-            for sent in await self.rpc.workspace_configuration_async(params):
+            for sent in await self.rpc.workspace_configuration_async(params) or ():
                 self._configure(sent)
 
     def _configure(self, sent: object) -> None:
@@ -181,7 +191,18 @@ class _SetSession:
     params: Any
 
 
+@attrs.define
+class _AnyResponse:
+    id: int | str
+    jsonrpc: str
+    result: Any = None
+
+
 class _Protocol(LanguageServerProtocol):
+    def get_result_type(self, method: str) -> type[Any] | None:
+        # A client with no settings may answer null. pygls would drop that, and the model would wait for it for ever.
+        return _AnyResponse if method == types.WORKSPACE_CONFIGURATION else super().get_result_type(method)
+
     def get_message_type(self, method: str) -> type[Any] | None:
         # For a method that it does not know, pygls renames every key that is no identifier, such as a provider's name.
         return _SetSession if method == SET_SESSION else super().get_message_type(method)

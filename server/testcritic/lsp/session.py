@@ -114,10 +114,10 @@ class Session:
 
     async def close_all(self) -> None:
         await self.tasks.cancel_all()
-        # A front end that is still busy is not waited for. Its subprocess ends when its input closes.
+        # A front end that is still busy is not waited for, and closing it ends its subprocess.
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.gather(*(thread.drained() for thread in self._threads.values())), 1)
-            close_languages()
+        close_languages()
         if "_empty_folder" in self.__dict__:
             self._empty_folder.cleanup()
 

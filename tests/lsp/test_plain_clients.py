@@ -1,0 +1,36 @@
+"""Clients that support less of the protocol, or keep to it less well, than the big editors."""
+
+from support.editor_project import ANALYSED, CART, DOUBTED, marked, marks
+
+
+def between(line, start, end):
+    return {"start": {"line": line, "character": start}, "end": {"line": line, "character": end}}
+
+
+def test_the_model_is_asked_though_settings_are_null_and_progress_is_ignored(start):
+    editor = start(plain=True)
+    editor.open(CART)
+    editor.save(CART)
+    assert marks(editor.diagnostics(CART, marked(*ANALYSED, DOUBTED)))[-1] == DOUBTED
+
+
+def test_a_fix_carries_its_edit_where_a_command_cannot_send_one(start):
+    editor = start("--no-model", plain=True)
+    editor.open(CART)
+    where = {"textDocument": {"uri": editor.uri(CART)}, "range": between(8, 4, 4)}
+    fix, *_ = editor.request("textDocument/codeAction", **where, context={"diagnostics": []})
+    [change] = fix["edit"]["documentChanges"]
+    assert "command" not in fix
+    assert change["textDocument"] == {"uri": editor.uri(CART), "version": 1}
+    assert change["edits"] == [{"range": between(8, 4, 41), "newText": 'assert total([1]) == 1, "one price"'}]
+
+
+def test_a_change_that_comes_as_ranges_is_applied_to_the_text(start):
+    editor = start("--no-model")
+    editor.open("test_a.py", '\f\r\ndef test_a():\r\n    f("😀"); assert f()\r\n')
+    assert editor.diagnostics("test_a.py") == []
+    changes = [{"range": between(2, 20, 99), "text": "(f(),"}, {"range": between(2, 25, 25), "text": " 1)"}]
+    document = {"uri": editor.uri("test_a.py"), "version": 1}
+    editor.notify("textDocument/didChange", textDocument=document, contentChanges=changes)
+    [found] = editor.diagnostics("test_a.py", bool)
+    assert (found["code"], found["range"]) == ("always-true", between(2, 13, 28))
