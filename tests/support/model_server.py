@@ -65,7 +65,9 @@ class Call:
     @property
     def shape(self):
         """The schema, or for a call without one, the latest that came before it."""
-        earlier = [call for call in self.server.calls[: self.server.calls.index(self) + 1] if call.schema]
+        if self.schema:
+            return self.schema
+        earlier = [call for call in self.server.calls[: self.server.calls.index(self)] if call.schema]
         return earlier[-1].schema if earlier else {"properties": {}}
 
     @property
