@@ -6,6 +6,7 @@ import pytest
 
 from support.cli import ALWAYS_TRUE, NO_CHECK, SOUND, check, check_json, project, run, run_child
 from testcritic.catalogue import rules
+from testcritic.cli.main import main
 
 BROKEN = "def test_broken(:\n"
 
@@ -123,3 +124,12 @@ def test_checking_one_file_imports_nothing_heavy(tmp_path):
     heavy = {"pydantic", "httpx", "rich", "asyncio", "pygls", "dataclasses", "multiprocessing"}
     assert "testcritic.batch" in imported
     assert (result.code, imported & heavy) == (1, set())
+
+
+def test_a_missing_tool_is_not_cured_by_excluding_the_file(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("PATH", "")
+    (tmp_path / "shop_test.go").write_text("package shop\n")
+    assert main(["check", "--no-model", str(tmp_path)]) == 3
+    report = capsys.readouterr().out
+    assert "Install Go" in report
+    assert "leave it out" not in report

@@ -17,6 +17,8 @@ from testcritic.settings import load_settings
 from testcritic.verdicts import Basis, Cause, FileResult, Report, TestResult, Usage
 
 _NAMED = 5
+# Leaving the file out is no cure for a missing tool, or for another file that is wrong.
+_NOT_THE_FILES_FAULT = re.compile(f"{re.escape(NO_LISTER)}|Go files need|^The Go reader|^The pytest settings")
 _GROUPS_SHOWN = 10
 _JUDGES: dict[Basis, str] = {"analysis": "analysis", "model": "the model", "execution": "execution"}
 _HARMLESS: dict[Cause, str] = {
@@ -95,7 +97,7 @@ def failures(report: Report, verbose: bool = False) -> Iterator[Line]:
         subject = paths[0] if len(paths) == 1 else counted(len(paths), "file")
         yield Line(f"{subject}: {problem}", "not listed:", "red")
         yield from (Line(path, indent=2) for path in (paths if len(paths) > 1 else ()))
-    broken = [file for file in report.files if not file.listed and not (file.problem or "").startswith(NO_LISTER)]
+    broken = [file for file in report.files if not file.listed and not _NOT_THE_FILES_FAULT.search(file.problem or "")]
     if broken:
         yield Line(_how_to_exclude(broken[0].path), indent=2)
     gaps = gaps_in(report)
