@@ -4,25 +4,9 @@ import json
 
 import pytest
 
-from support.model_server import FAULTS, all_sound
+from support.model_server import CAUSES, FAULTS, all_sound
 from support.scripted_critic import judging
 from testcritic.cli.main import main
-
-CAUSES = {
-    "slow": "model_unavailable",
-    "401": "model_unavailable",
-    "404": "model_unavailable",
-    "429": "model_unavailable",
-    "500": "model_unavailable",
-    "overlong": "too_large",
-    "refusal": "model_refused",
-    "prose": "unreadable_answer",
-    "empty": "unreadable_answer",
-    "wrong types": "unreadable_answer",
-    "truncation": "incomplete_answer",
-    "skipped key": "incomplete_answer",
-    "invented key": "incomplete_answer",
-}
 
 
 @pytest.fixture
@@ -36,7 +20,7 @@ def check(shop, capsys):
 
 
 @pytest.mark.parametrize("provider", ["ollama", "anthropic"])
-@pytest.mark.parametrize("fault", CAUSES)
+@pytest.mark.parametrize("fault", [fault for fault, cause in CAUSES.items() if cause])
 def test_a_fault_has_its_cause_and_is_never_cached(check, model_server, monkeypatch, fault, provider):
     if fault == "slow":
         monkeypatch.setenv("TESTCRITIC_TIMEOUT", "0.2")

@@ -1,25 +1,7 @@
 """Each way in which a model can fail, as the editor shows it."""
 
 from support.editor_project import ANALYSED, CART, marked, marks
-from support.model_server import FAULTS, all_sound
-
-CAUSES = {
-    "slow": "model_unavailable",
-    "401": "model_unavailable",
-    "404": "model_unavailable",
-    "429": "model_unavailable",
-    "500": "model_unavailable",
-    "overlong": "too_large",
-    "refusal": "model_refused",
-    "prose": "unreadable_answer",
-    "truncation": "incomplete_answer",
-    "empty": "unreadable_answer",
-    "skipped key": "incomplete_answer",
-    "invented key": "incomplete_answer",
-    "wrong types": "unreadable_answer",
-    "schema refusal": None,
-    "fence": None,
-}
+from support.model_server import CAUSES, FAULTS, all_sound
 
 
 def test_each_fault_shows_its_cause_and_none_is_cached(start, model_server, monkeypatch, subtests):

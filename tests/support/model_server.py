@@ -153,6 +153,24 @@ FAULTS = {
     "invented key": lambda call: all_sound(call) | {"t999": "sound"},
     "wrong types": lambda call: dict.fromkeys(call.keys, 7),
 }
+# The cause that each fault leaves on a test, or None where the review gets over it.
+CAUSES = {
+    "slow": "model_unavailable",
+    "401": "model_unavailable",
+    "404": "model_unavailable",
+    "429": "model_unavailable",
+    "500": "model_unavailable",
+    "overlong": "too_large",
+    "refusal": "model_refused",
+    "prose": "unreadable_answer",
+    "truncation": "incomplete_answer",
+    "empty": "unreadable_answer",
+    "skipped key": "incomplete_answer",
+    "invented key": "incomplete_answer",
+    "wrong types": "unreadable_answer",
+    "schema refusal": None,
+    "fence": None,
+}
 
 
 class ModelServer:
