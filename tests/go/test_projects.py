@@ -181,10 +181,16 @@ def test_follows_a_long_chain_of_helpers(shop):
         ("switch Count() {" + "".join(f"case {n}: t.Log()\n" for n in range(3000)) + "default: t.Fail()}", "sound"),
         ("".join(f"if Count() == {n} {{ t.Log() }} else " for n in range(3000)) + "{ t.Fail() }", "sound"),
         ("if " + " || ".join(f"Count() == {n}" for n in range(3000)) + " { t.Fail() }", "sound"),
-        ("for range Count() {" * 500 + "t.Fail()" + "}" * 500, "opaque"),
     ],
-    ids=["switch", "else-if", "operands", "nesting"],
+    ids=["switch", "else-if", "operands"],
 )
 def test_generated_code_is_no_crash(shop, body, outcome):
     write_files(shop, {"shop_test.go": f'package shop\nimport "testing"\nfunc TestBig(t *testing.T) {{\n{body}\n}}\n'})
     assert judge(shop, "shop_test.go") == {"TestBig": outcome}
+
+
+def test_nesting_beyond_the_limit_is_refused(shop):
+    body = "for range Count() {" * 500 + "t.Fail()" + "}" * 500
+    write_files(shop, {"shop_test.go": f'package shop\nimport "testing"\nfunc TestBig(t *testing.T) {{\n{body}\n}}\n'})
+    result = analysed(shop, "shop_test.go").result
+    assert (result.listed, "more than 120 levels" in result.problem) == (False, True)

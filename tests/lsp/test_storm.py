@@ -9,7 +9,8 @@ from pathlib import Path
 import psutil
 
 from support.editor import PATIENCE
-from support.editor_project import CART, CART_TEXT, doubting
+from support.editor_project import CART, CART_TEXT, STOCK, doubting
+from support.files import write_files
 from support.model_server import delayed
 
 NAMES = ["test_one.py", "test_two.py", CART]
@@ -98,3 +99,17 @@ def test_the_server_ends_when_the_editor_hangs_up_during_a_shutdown(start, model
     model_server.wait_for_calls(1)
     editor.hang_up()
     assert editor.process.wait(PATIENCE) == 0
+
+
+def test_quitting_during_the_first_go_build_ends_it(start, tmp_path, monkeypatch):
+    go = write_files(tmp_path / "bin", {"go": '#!/bin/sh\n[ "$1" = env ] || exec sleep 600\n'}) / "go"
+    go.chmod(0o755)
+    monkeypatch.setenv("PATH", str(go.parent), prepend=":")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "tools"))
+    editor = start()
+    editor.open(STOCK)
+    editor.wait(lambda: editor.sent("$/progress"))
+    [build] = psutil.Process(editor.process.pid).children()
+    assert editor.quit() == 0
+    with suppress(psutil.NoSuchProcess):
+        assert build.status() == psutil.STATUS_ZOMBIE

@@ -7,6 +7,7 @@ from testcritic.analysis.form import Function
 from testcritic.languages.base import Language, ListedTest, Listing, Snippet
 from testcritic.languages.go.process import Reader
 from testcritic.languages.go.protocol import Document, Reply, Request
+from testcritic.languages.go.toolchain import stop_builds
 from testcritic.project import Project
 from testcritic.source import Edit, Source, Span
 from testcritic.verdicts import Fix
@@ -95,4 +96,5 @@ class Frontend(Language):
         self._reader.refresh()
 
     def close(self) -> None:
+        stop_builds()
         self._reader.close()

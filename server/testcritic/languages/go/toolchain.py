@@ -35,6 +35,19 @@ class ToolchainError(Exception):
     """The message names the cause and the cure."""
 
 
+class _Stopped(Exception):
+    """No `ToolchainError`, since those earn the build another try."""
+
+
+_running: set["subprocess.Popen[str]"] = set()
+
+
+def stop_builds() -> None:
+    """For a program that ends while another of its threads waits for `go`."""
+    while _running:
+        _running.pop().kill()
+
+
 class Toolchain(Struct, frozen=True):
     go: str
     root: str
@@ -120,19 +133,27 @@ def _one_at_a_time(folder: str) -> Iterator[None]:
 
 def _run(command: list[str], folder: str, **environment: str) -> str:
     try:
-        return subprocess.run(
+        with subprocess.Popen(
             command,
             cwd=folder,
             env={**os.environ, **_SEALED, **environment},
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            timeout=_BUILD_SECONDS,
-            check=True,
-        ).stdout
-    except subprocess.CalledProcessError as error:
-        reason = " ".join(error.stderr.split())[:300]
+        ) as go:
+            _running.add(go)
+            try:
+                output, complaint = go.communicate(timeout=_BUILD_SECONDS)
+                if go not in _running:
+                    raise _Stopped
+            finally:
+                _running.discard(go)
+                go.kill()
+        if go.returncode == 0:
+            return output
+        reason = " ".join(complaint.split())[:300]
     except (OSError, subprocess.TimeoutExpired) as error:
         reason = str(error)
     raise ToolchainError(f"`go {command[1]}` failed: {reason}. Go files need a working Go {_OLDEST_GO} or newer.")

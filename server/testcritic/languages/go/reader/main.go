@@ -62,6 +62,8 @@ func (s *server) answer(r request) (answer reply) {
 		answer.Lowered, answer.Helpers, answer.Repairs = d.lower(r.Lower)
 		answer.Slices, answer.Snippets = d.slice(r.Slice)
 		answer.Read = d.newlyRead()
+		// Lowering may have met one.
+		answer.Problem = d.problem
 	}
 	return answer
 }

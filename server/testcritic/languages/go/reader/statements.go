@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -35,6 +36,8 @@ func (l *lowering) statement(s ast.Stmt) (lowered []node) {
 		return nil
 	}
 	if tooDeep := l.nested(s, func() node { lowered = l.plainStatement(s); return nil }); tooDeep != nil {
+		// A long expression is only an unknown value, but statements may hold the checks.
+		l.doc.problem = fmt.Sprintf("Its code, or a helper's, is nested more than %d levels deep. Flatten it.", deepest)
 		return []node{tooDeep}
 	}
 	return lowered
