@@ -72,6 +72,7 @@ def _standing(listing: Listing, test: ListedTest, checks: list[Seen]) -> tuple[l
     """Drops the doubts that have an innocent reading, and words the rest, each beside the span of its check."""
     reached = {seen.span for seen in checks if seen.live}
     working = [seen for seen in checks if seen.doubt is None and seen.kind != "implicit"]
+    may_provoke = any(seen.provokes for seen in checks) and (test.exempt or _says_no_exception(listing, test))
     kept: list[Seen] = []
     findings: dict[tuple[str, str, Span, Span | None], tuple[Span, Finding]] = {}
     for seen in (*checks, *_unforced(listing, test, checks)):
@@ -80,7 +81,7 @@ def _standing(listing: Listing, test: ListedTest, checks: list[Seen]) -> tuple[l
             has_live_way = seen.span in reached and not doubt.helper and seen.kind != "remark"
             if has_live_way or (doubt.only_alone and any(_outweighs(other, doubt) for other in working)):
                 continue
-            if seen.provokes and (test.exempt or _says_no_exception(listing, test)):
+            if seen.provokes and may_provoke:
                 continue
             finding = word_finding(listing, test, doubt, seen.span)
             if finding is None:

@@ -1,7 +1,7 @@
 """Generic questions about a piece of the neutral form."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -75,16 +75,33 @@ def contains(nodes: Sequence[Node], *kinds: type) -> bool:
     return any(type(node) in kinds for node in walk(nodes))
 
 
-def nodes_after(body: Sequence[Node], statement: Node) -> list[Node | form.Handler]:
-    """The nodes of `body` that follow `statement` in the source."""
-    inside = sum(1 for _ in walk([statement]))
-    nodes = list(walk(body))
-    start = next((index for index, node in enumerate(nodes) if node is statement), -inside) + inside
-    return nodes[start:]
+class Order:
+    """A function's nodes in the order in which they run, to ask what comes after one of them."""
 
+    def __init__(self, body: Sequence[Node]) -> None:
+        self._nodes = list(walk(body))
+        self._position = {id(node): index for index, node in enumerate(self._nodes)}
+        reads = [(index, node) for index, node in enumerate(self._nodes) if type(node) is form.Name]
+        self._last_read = {node.id: index for index, node in reads}
+        looks = [node.holds for node in self._nodes if type(node) is form.Check and not contains([node], form.Call)]
+        looked_at = set(map(id, walk(looks)))
+        self._last_use = {node.id: index for index, node in reads if id(node) not in looked_at}
 
-def reads_after(body: Sequence[Node], statement: Node) -> set[str]:
-    return {node.id for node in nodes_after(body, statement) if type(node) is form.Name}
+    def _end_of(self, node: Node) -> int:
+        start = self._position.get(id(node))
+        return 0 if start is None else start + sum(1 for _ in walk([node]))
+
+    def after(self, node: Node) -> Iterator[Node | form.Handler]:
+        return map(self._nodes.__getitem__, range(self._end_of(node), len(self._nodes)))
+
+    def is_read_after(self, names: Iterable[str], node: Node) -> bool:
+        end = self._end_of(node)
+        return any(self._last_read.get(name, -1) >= end for name in names)
+
+    def is_used_after(self, names: Iterable[str], node: Node) -> bool:
+        """Read by anything but a check that only looks at it."""
+        end = self._end_of(node)
+        return any(self._last_use.get(name, -1) >= end for name in names)
 
 
 def unwrapped(statement: Node) -> Node:

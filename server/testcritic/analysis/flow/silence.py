@@ -8,7 +8,7 @@ from testcritic.analysis import form
 from testcritic.analysis.evidence import Doubt, Seen
 from testcritic.analysis.flow.state import Flow
 from testcritic.analysis.form import Node
-from testcritic.analysis.walk import nodes_after, reads_after, unwrapped, walk
+from testcritic.analysis.walk import unwrapped, walk
 
 _COMPLAINTS = ("fail", "want", "expect", "wrong", "should", "mismatch", "error")
 _TOLERANCE = ("as expected", "retrying", "will retry", "trying again", "waiting")
@@ -33,7 +33,7 @@ def watch_silent_branch(flow: Flow, node: form.Branch) -> None:
 def _stand_beside_live_checks(flow: Flow, node: form.Branch, seen: Seen) -> None:
     """Unless the log only explains an outcome that is returned, or judged later."""
     flag = node.condition.operand if type(node.condition) is form.Not else node.condition
-    is_judged_later = type(flag) is form.Name and flag.id in reads_after(flow.function.body, node)
+    is_judged_later = type(flag) is form.Name and flow.order.is_read_after([flag.id], node)
     is_judged_later |= _is_compared_again(flow, node)
     returns_outcome = any(value.constant is not None for value in flow.returned)
     if seen.doubt is not None and not seen.excused and not is_judged_later and not returns_outcome:
@@ -42,7 +42,7 @@ def _stand_beside_live_checks(flow: Flow, node: form.Branch, seen: Seen) -> None
 
 def _is_compared_again(flow: Flow, node: form.Branch) -> bool:
     own = next((inner for inner in walk([node.condition]) if type(inner) is form.Compare), None)
-    later = (inner for inner in nodes_after(flow.function.body, node) if type(inner) is form.Compare)
+    later = (inner for inner in flow.order.after(node) if type(inner) is form.Compare)
     if own is None or form.Name not in (type(own.left), type(own.right)):
         return False
     return any((own.left, own.right) in ((again.left, again.right), (again.right, again.left)) for again in later)

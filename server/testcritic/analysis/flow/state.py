@@ -1,6 +1,7 @@
 """The state of the analysis at one point of one function."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, Literal, Protocol, TypeVar
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from testcritic.analysis import form
 from testcritic.analysis.evidence import Doubt, Seen, Summary
 from testcritic.analysis.form import Node
 from testcritic.analysis.values import ANSWER, UNKNOWN, Value
-from testcritic.analysis.walk import Usage
+from testcritic.analysis.walk import Order, Usage
 from testcritic.source import Span
 
 Variables = dict[str, Value]
@@ -69,13 +70,14 @@ class Flow:
         # Questions that only the end of the function can answer, such as whether a closure is ever used.
         self.at_end: list[Callable[[], None]] = []
         self.fallbacks: list[form.Fallback] = []
-        self._usage: Usage | None = None
 
-    @property
+    @cached_property
     def usage(self) -> Usage:
-        if self._usage is None:
-            self._usage = Usage([self.function])
-        return self._usage
+        return Usage([self.function])
+
+    @cached_property
+    def order(self) -> Order:
+        return Order(self.function.body)
 
     def evaluate(self, node: Node) -> Value:
         return STEPS[type(node)](self, node)

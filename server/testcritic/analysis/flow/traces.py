@@ -5,7 +5,7 @@ from testcritic.analysis.evidence import Seen
 from testcritic.analysis.flow.state import Flow
 from testcritic.analysis.form import Handler, Node
 from testcritic.analysis.values import UNKNOWN
-from testcritic.analysis.walk import Usage, nodes_after, reads_after, unwrapped, walk
+from testcritic.analysis.walk import Usage, unwrapped, walk
 
 _ONLY_LOOK = (form.Check, form.Log, form.Fail)
 _OUTCOMES = (form.Fail, form.Exit, form.Assign, form.Store)
@@ -14,10 +14,11 @@ _COMPOUND = (form.Branch, form.Loop, form.Scope, form.Try)
 
 def leaves_a_trace(flow: Flow, node: form.Try, handler: Handler, tried: list[Seen]) -> bool:
     work = Usage([statement for statement in handler.body if type(unwrapped(statement)) not in _ONLY_LOOK])
-    later = nodes_after(flow.function.body, node)
-    if node.otherwise or (any(map(_leaves, walk(handler.body))) and any(type(n) in _OUTCOMES for n in later)):
+    if node.otherwise or (
+        any(map(_leaves, walk(handler.body))) and any(type(n) in _OUTCOMES for n in flow.order.after(node))
+    ):
         return True
-    if _is_the_last_word(flow, node, later, tried):
+    if _is_the_last_word(flow, node, tried):
         own_lists = {name for name in _receivers(handler.body) if flow.variables.get(name, UNKNOWN).kind == "list"}
         is_passed_on = handler.name in work.reads and work.reads - {handler.name} != (own_lists or None)
         return is_passed_on or any(type(inner) is form.Store for inner in walk(handler.body))
@@ -33,12 +34,12 @@ def leaves_a_trace(flow: Flow, node: form.Try, handler: Handler, tried: list[See
         return bool(touched & flow.top.usage.reads)
     # A helper's caller may look at whatever it passed in.
     given = () if flow.is_test else flow.function.parameters
-    return bool(touched & {*given, *reads_after(flow.function.body, node)})
+    return not touched.isdisjoint(given) or flow.order.is_read_after(touched, node)
 
 
-def _is_the_last_word(flow: Flow, node: form.Try, later: list[Node | Handler], tried: list[Seen]) -> bool:
+def _is_the_last_word(flow: Flow, node: form.Try, tried: list[Seen]) -> bool:
     """Nothing runs after it that could fail, also in a later round. A `while` loop could fail by never ending."""
-    if not flow.is_test or node.final or later or flow.captured:
+    if not flow.is_test or node.final or flow.captured or next(flow.order.after(node), None) is not None:
         return False
     if not flow.depth:
         return True

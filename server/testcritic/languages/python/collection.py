@@ -3,7 +3,9 @@
 import ast
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -142,17 +144,23 @@ class Collector:
 
     def _stands_alone(self, cls: Class) -> bool:
         """Whether nothing uses the class, so that only a runner's plugin can be meant to."""
-        name, module = cls.node.name, self.module
-        mention = re.compile(rf"\b{re.escape(name)}\b(?![ \t]+\w)")
-        if _BASE_CLASS_NAME.search(name) or len(mention.findall(module.source.text)) > 1:
-            return False
-        module.looked_at.add(module.folder)
+        name = cls.node.name
+        return not _BASE_CLASS_NAME.search(name) and self._mentions[name] <= 1 and name not in self._bases_of_siblings
+
+    @cached_property
+    def _mentions(self) -> Counter[str]:
+        """A word that another follows is prose."""
+        return Counter(re.findall(r"\b[^\W\d]\w*\b(?![ \t]+\w)", self.module.source.text))
+
+    @cached_property
+    def _bases_of_siblings(self) -> set[str]:
+        module = self.module
         listing = os.listdir(module.folder) if module.workspace.exists(module.folder) else []
         siblings = [os.path.join(module.folder, file) for file in listing if file.endswith(".py")]
-        module.looked_at.update(siblings)
-        inherits = re.compile(rf"class \w+\([^)]*\b{re.escape(name)}\b")
+        module.looked_at.update((module.folder, *siblings))
         texts = (module.workspace.text(path) or "" for path in siblings if path != module.path)
-        return not any(name in text and inherits.search(text) for text in texts)
+        headers = (header for text in texts for header in re.findall(r"class \w+\(([^)]*)", text))
+        return {word for header in headers for word in re.findall(r"\w+", header)}
 
     def _test(self, test_id: str, function: Func, classes: tuple[Class, ...], anchor: Span | None) -> Collected:
         node, span = function.node, whole_span(function.node)

@@ -1,6 +1,7 @@
 """The mechanical edits for findings in Python files."""
 
 import ast
+from bisect import bisect_left
 from collections.abc import Callable
 
 from msgspec import Struct
@@ -48,18 +49,36 @@ class _Site(Struct, frozen=True):
 
 
 def repair(module: Module, rule: str, span: Span, cause: Span | None) -> Fix | None:
+    if rule not in _REPAIRS:
+        return None
     path: list[ast.AST] = [module.tree]
-    while inner := next((node for node in _blocks_in(path[-1]) if whole_span(node).contains(span)), None):
+    while inner := _statement_around(span, path[-1]):
         path.append(inner)
     statement = path[-1]
-    if rule not in _REPAIRS or not isinstance(statement, ast.stmt):
-        return None
-    return _REPAIRS[rule](_Site(module.source, path, statement, span, cause))
+    return (
+        _REPAIRS[rule](_Site(module.source, path, statement, span, cause)) if isinstance(statement, ast.stmt) else None
+    )
 
 
-def _blocks_in(node: ast.AST) -> list[ast.stmt]:
-    children = [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr)]
-    return [s for child in children for s in ([child] if isinstance(child, ast.stmt) else getattr(child, "body", []))]
+def _blocks_in(node: ast.AST) -> list[list[ast.stmt]]:
+    clauses = [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
+    return [
+        *(getattr(node, field, []) for field in ("body", "orelse", "finalbody")),
+        *(clause.body for clause in clauses),
+    ]
+
+
+def _end_of(statement: ast.stmt) -> tuple[int, int]:
+    span = span_of(statement)
+    return span.end_line, span.end_column
+
+
+def _statement_around(span: Span, parent: ast.AST) -> ast.stmt | None:
+    for block in _blocks_in(parent):
+        index = bisect_left(block, (span.end_line, span.end_column), key=_end_of)
+        if index < len(block) and whole_span(block[index]).contains(span):
+            return block[index]
+    return None
 
 
 def _before(node: ast.expr | ast.stmt, text: str) -> Edit:
@@ -208,7 +227,7 @@ def _enter(site: _Site) -> Fix | None:
     """Only where one statement follows, since which of several should raise is the author's to say."""
     if site.call is None:
         return None
-    siblings = _blocks_in(site.path[-2])
+    siblings = next(block for block in _blocks_in(site.path[-2]) if site.statement in block)
     following = siblings[siblings.index(site.statement) + 1 :]
     if (
         len(following) != 1

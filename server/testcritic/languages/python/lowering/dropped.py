@@ -10,10 +10,10 @@ from testcritic.languages.python.lowering.calls import call
 from testcritic.languages.python.lowering.checks import mock_misuse, opaque_check, unentered
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.inference import MOCK, type_of
-from testcritic.languages.python.lowering.scope import NOTHING, STATEMENTS, Scope, lowers
+from testcritic.languages.python.lowering.scope import NOTHING, STATEMENTS, Scope, lowers, operands_of
 from testcritic.languages.python.lowering.signs import asserts
 from testcritic.languages.python.lowering.threads import forgotten_task
-from testcritic.languages.python.symbols import Func, Instance, last_name, span_of, whole_span
+from testcritic.languages.python.symbols import Func, Instance, last_name, span_of
 
 _OPERATOR_METHOD = re.compile(r"\b__(?:eq|ne|lt|le|gt|ge|contains)__\b")
 _STARTERS = ("submit", "map", "create_task", "ensure_future", "gather")
@@ -38,7 +38,7 @@ def expression_statement(scope: Scope, node: ast.Expr, body: list[Node]) -> None
 
 
 def _is_run_for_its_effect(scope: Scope, question: ast.expr) -> bool:
-    text = scope.module.source.whole_lines(whole_span(scope.function.node))
+    text = scope.text
     searched = question.args if type(question) is ast.Call else getattr(question, "comparators", [])
     names = [operand.id for operand in searched if type(operand) is ast.Name]
     if any(re.search(rf"\bnext\({name}\b|\blist\({name}\) == \[\]|\b{name} = iter\(", text) for name in names):
@@ -48,18 +48,9 @@ def _is_run_for_its_effect(scope: Scope, question: ast.expr) -> bool:
         return False
     owner = type_of(scope, question.left)
     has_checking_operator = type(owner) is Instance and asserts(owner.of.node) and "__eq__" in owner.of.names
-    return has_checking_operator or _OPERATOR_METHOD.search(text) is not None or _tries_each_operator(scope, question)
-
-
-def _tries_each_operator(scope: Scope, comparison: ast.Compare) -> bool:
-    """`a < b` and `a > b` cannot both be meant to hold, so they show that the operators exist."""
-
-    def operands(node: ast.Compare) -> list[str]:
-        return [ast.dump(operand) for operand in (node.left, *node.comparators)]
-
-    dropped = [n.value for n in ast.walk(scope.function.node) if type(n) is ast.Expr and type(n.value) is ast.Compare]
-    others = (other for other in dropped if type(other.ops[0]) is not type(comparison.ops[0]))
-    return any(operands(other) == operands(comparison) for other in others)
+    # `a < b` and `a > b` cannot both be meant to hold, so they show that the operators exist.
+    tries_each_operator = len(scope.bare_operators.get(operands_of(question), ())) > 1
+    return has_checking_operator or tries_each_operator or ("__" in text and _OPERATOR_METHOD.search(text) is not None)
 
 
 def _call_statement(scope: Scope, node: ast.Call) -> Node:

@@ -12,6 +12,7 @@ MOCK = Typed("mock")
 PATH = Typed("pathlib.Path")
 _MOST_HOPS = 8
 _PLAIN_DATA = (ast.Constant, ast.List, ast.Tuple, ast.Dict, ast.Set, ast.UnaryOp, ast.USub, ast.Load)
+_SET_UP_METHODS = ("setUp", "asyncSetUp", "setUpClass", "setup_method", "setup_class", "setup", "__init__")
 _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 
 
@@ -94,15 +95,13 @@ def _type_returned(function: Func, hops: int) -> Typed | Instance | None:
 
 def _type_of_field(cls: Class, name: str, hops: int) -> Typed | Instance | None:
     """From what the set-up methods assign to `self.name`."""
-    for base in lineage(cls).classes:
-        for method in base.names.values():
-            if type(method) is not Func or not method.node.name.lower().startswith(("setup", "asyncsetup", "__init__")):
-                continue
-            for node in ast.walk(method.node):
-                if type(node) is ast.Assign and type(node.targets[0]) is ast.Attribute:
-                    target = node.targets[0]
-                    if target.attr == name and last_name(target.value) in ("self", "cls"):
-                        return type_of(scope_at_end(method), node.value, hops + 1)
+    setups = (base.names.get(hook) for base in lineage(cls).classes for hook in _SET_UP_METHODS)
+    for method in (setup for setup in setups if type(setup) is Func):
+        for node in ast.walk(method.node):
+            if type(node) is ast.Assign and type(target := node.targets[0]) is ast.Attribute:
+                is_own = last_name(target.value) in ("self", "cls")
+                if is_own and target.attr == name:
+                    return type_of(scope_at_end(method), node.value, hops + 1)
     return None
 
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from msgspec import Struct
 from testcritic.analysis import form
 from testcritic.analysis.form import Node
 from testcritic.languages.python.resolve import after, follow, global_name, is_support_import, member
-from testcritic.languages.python.symbols import Class, Func, Imported, Instance, Module, Symbol, Variable
+from testcritic.languages.python.symbols import Class, Func, Imported, Instance, Module, Symbol, Variable, whole_span
 
 if TYPE_CHECKING:
     from testcritic.languages.python.fixtures import Fixtures
@@ -51,6 +52,10 @@ class Parameter(Struct, frozen=True):
 Local = Symbol | Assigned | Element | Parameter | ast.FunctionDef | ast.AsyncFunctionDef | None
 
 
+def operands_of(comparison: ast.Compare) -> tuple[str, ...]:
+    return tuple(ast.dump(operand) for operand in (comparison.left, *comparison.comparators))
+
+
 class Scope:
     def __init__(self, function: Func, fixtures: "Callable[[], Fixtures] | None" = None) -> None:
         self.function = function
@@ -74,6 +79,23 @@ class Scope:
         self.watched = 0
         # Inside `subTest`, a failure is recorded and the test goes on.
         self.subtests = 0
+
+    @cached_property
+    def text(self) -> str:
+        return self.module.source.whole_lines(whole_span(self.function.node))
+
+    @cached_property
+    def names_read(self) -> set[str]:
+        return {n.id for n in ast.walk(self.function.node) if type(n) is ast.Name and type(n.ctx) is not ast.Store}
+
+    @cached_property
+    def bare_operators(self) -> dict[tuple[str, ...], set[type]]:
+        """For each pair of operands, the operators of the comparisons that stand as statements."""
+        found: dict[tuple[str, ...], set[type]] = {}
+        for node in ast.walk(self.function.node):
+            if type(node) is ast.Expr and type(node.value) is ast.Compare:
+                found.setdefault(operands_of(node.value), set()).add(type(node.value.ops[0]))
+        return found
 
     def value(self, node: ast.expr) -> Node:
         return EXPRESSIONS[type(node)](self, node)

@@ -128,7 +128,7 @@ class _Search:
 
     def body(self, nodes: list[ast.AST]) -> None:
         scope, methods = self.scope, []
-        text = scope.module.source.whole_lines(self.span)
+        text = scope.text
         judged = signs.judged_mentions(nodes) if re.search("AssertionError|failureException|fail\\.", text) else ()
         for reference, call in outermost_references(nodes):
             if reference in scope.followed or reference in judged:

@@ -33,16 +33,16 @@ def assignment(scope: Scope, node: ast.Assign, body: list[Node]) -> None:
         body.append(mocks.stub(scope, first.value, node.value))
     else:
         value = EXPRESSIONS[type(node.value)](scope, node.value)
-        if type(value) is form.Check and type(first) is ast.Name and _is_never_read(scope, first.id):
+        if (
+            type(value) is form.Check
+            and type(first) is ast.Name
+            and first.id not in scope.names_read
+            and first.id not in scope.globals
+        ):
             value = unentered(scope, node.value, value) or value
         _assign(scope, first, value, body)
         if type(first) is ast.Name and first.id not in scope.globals:
             scope.locals[first.id] = Assigned(node.value)
-
-
-def _is_never_read(scope: Scope, name: str) -> bool:
-    mentions = (node for node in ast.walk(scope.function.node) if type(node) is ast.Name and node.id == name)
-    return name not in scope.globals and all(type(node.ctx) is ast.Store for node in mentions)
 
 
 @lowers(STATEMENTS, ast.AnnAssign)

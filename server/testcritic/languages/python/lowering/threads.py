@@ -14,7 +14,7 @@ def thread(scope: Scope, node: ast.Call) -> Node | None:
     config, tried = module.workspace.config(module.folder)
     module.looked_at.update(tried)
     text = module.source.text
-    is_run_directly = ".run()" in module.source.whole_lines(span_of(scope.function.node))
+    is_run_directly = ".run()" in scope.text
     if config.thread_failures_count or is_run_directly or "excepthook" in text or "ThreadException" in text:
         return None
     keywords = {keyword.arg: keyword.value for keyword in node.keywords}
