@@ -213,29 +213,31 @@ class _Closure(_Callee):
     def _summarise(self) -> Summary:
         """Once for all calls, so it takes facts from outside only about variables that are never assigned again."""
         home, usage = self.home, Usage([self.function])
-        all_writes = home.top.usage.writes
+        top = home.top
         inner = Flow(self.function, home.helpers, home)
         own = set(self.function.parameters)
-        shared = [name for name, count in usage.writes.items() if all_writes[name] > count and name not in own]
+        shared = [name for name, count in usage.writes.items() if name not in own and top.usage.writes[name] > count]
         inner.volatile.update(shared)
         for name in (usage.reads - own) & self._at_definition.keys():
             value = self._at_definition[name]
-            if all_writes[name] == 1 and not value.tracked and value.root is None and value.size is None:
+            is_known = value.kind or value.origin
+            is_stable = not value.tracked and value.root is None and value.size is None
+            if is_known and is_stable and top.usage.writes[name] == 1:
                 inner.variables[name] = value
         scope: Flow | None = home
         while scope is not None:
             scope.captured |= usage.reads - own
             for name in (usage.reads - own) & scope.variables.keys():
                 value = scope.variables[name]
-                if value.kind == "function" and value.run is not None and all_writes[name] == 1:
+                if value.kind == "function" and value.run is not None and top.usage.writes[name] == 1:
                     inner.variables.setdefault(name, value)
                 else:
                     scope.lose(value)
             scope.make_volatile(shared)
             scope = scope.outer
-        outer, home.top.running = home.top.running, inner
+        outer, top.running = top.running, inner
         summary = summarise(inner)
-        home.top.running = outer
+        top.running = outer
         # Closures that each call the next one twice would double these at every level.
         summary.seen = list(
             {(seen.span, seen.kind, seen.throws, id(seen.doubt)): seen for seen in summary.seen}.values()

@@ -54,20 +54,15 @@ class _Uses(Struct, frozen=True):
 
 
 def _uses_of(function: Func) -> _Uses:
-    """Worked out once, since most helpers serve many tests."""
-    memo, key = (function.receiver or function.module).memo, (function.node, "uses")
-    if key not in memo:
-        scope = scope_at_end(function)
-        attributes: dict[str, None] = {}
-        for node in ast.walk(function.node):
-            if type(node) is ast.Attribute:
-                attributes[node.attr] = None
-            elif isinstance(node, ast.Import | ast.ImportFrom):
-                scope.locals.update(imports_in(function.module, node))
-        references = outermost_references([*function.node.decorator_list, *function.node.body])
-        memo[key] = _Uses([symbol for node, _ in references for symbol in _definitions(scope, node)], attributes)
-    uses: _Uses = memo[key]
-    return uses
+    scope = scope_at_end(function)
+    attributes: dict[str, None] = {}
+    for node in ast.walk(function.node):
+        if type(node) is ast.Attribute:
+            attributes[node.attr] = None
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            scope.locals.update(imports_in(function.module, node))
+    references = outermost_references([*function.node.decorator_list, *function.node.body])
+    return _Uses([symbol for node, _ in references for symbol in _definitions(scope, node)], attributes)
 
 
 def _definitions(scope: Scope, reference: ast.expr) -> list[Func | Class | Variable]:
@@ -83,12 +78,8 @@ def _definitions(scope: Scope, reference: ast.expr) -> list[Func | Class | Varia
 
 
 def _classes_returned(function: Func) -> list[Class]:
-    memo, key = function.module.memo, (function.node, "returns")
-    if key not in memo:
-        results = [node.value for node in ast.walk(function.node) if type(node) is ast.Return]
-        memo[key] = _classes_made(function.module, [*results, function.node.returns])
-    classes: list[Class] = memo[key]
-    return classes
+    results = [node.value for node in ast.walk(function.node) if type(node) is ast.Return]
+    return _classes_made(function.module, [*results, function.node.returns])
 
 
 def _classes_made(module: Module, values: Iterable[ast.expr | None]) -> list[Class]:
@@ -114,7 +105,7 @@ class _Slice:
         return True
 
     def read(self, function: Func, level: int) -> None:
-        uses = _uses_of(function)
+        uses = function.keeper.remembered(_uses_of, function)
         if level == 0:
             self._attributes = uses.attributes
         for symbol in uses.symbols:
@@ -135,7 +126,7 @@ class _Slice:
         else:
             if level == 1:
                 self.add(module, symbol.node, "subject")
-            self._classes.update(dict.fromkeys(_classes_returned(symbol)))
+            self._classes.update(dict.fromkeys(symbol.keeper.remembered(_classes_returned, symbol)))
 
     def add_methods(self) -> None:
         """Of each class that the test touches: its header, and the members that the test names."""

@@ -82,6 +82,10 @@ def home_of(imported: Imported) -> tuple[str, tuple[str, ...]] | None:
 
 def is_support_import(imported: Imported) -> bool:
     """Whether an import leads to test code, told without reading the file."""
+    return imported.importer.remembered(_leads_to_test_code, imported)
+
+
+def _leads_to_test_code(imported: Imported) -> bool:
     home = home_of(imported)
     if home is None:
         return False

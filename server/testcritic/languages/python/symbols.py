@@ -2,9 +2,9 @@
 
 import ast
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
 
@@ -12,6 +12,9 @@ from testcritic.source import Source, Span
 
 if TYPE_CHECKING:
     from testcritic.languages.python.workspace import Workspace
+
+Key = TypeVar("Key", bound=Hashable)
+Result = TypeVar("Result")
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 DEFS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -94,6 +97,11 @@ class Func(Struct, frozen=True):
     owner: "Class | None" = None
     receiver: "Class | None" = None
 
+    @property
+    def keeper(self) -> "Namespace":
+        """What remembers facts about it. A test file's class must not be kept alive by the module of its base."""
+        return self.receiver or self.module
+
 
 class Variable(Struct, frozen=True):
     module: "Module"
@@ -120,7 +128,7 @@ class Namespace:
         # The names whose `__test__` attribute is set from outside their definition.
         self.test_flags: dict[str, bool] = {}
         # What has been worked out about its functions, kept for as long as it lives.
-        self.memo: dict[object, Any] = {}
+        self._memo: dict[object, Any] = {}
         module.namespaces.append(self)
         for statement in statements_in(body):
             if isinstance(statement, DEFS):
@@ -138,6 +146,12 @@ class Namespace:
             elif isinstance(statement, ast.Delete):
                 for target in statement.targets:
                     self.names.pop(target.id if type(target) is ast.Name else "", None)
+
+    def remembered(self, work: Callable[[Key], Result], key: Key) -> Result:
+        if (work, key) not in self._memo:
+            self._memo[work, key] = work(key)
+        result: Result = self._memo[work, key]
+        return result
 
     def _assign(self, module: "Module", statement: ast.Assign | ast.AnnAssign, value: ast.expr) -> None:
         for target in statement.targets if isinstance(statement, ast.Assign) else [statement.target]:

@@ -1,7 +1,6 @@
 """Lowers tests and helpers."""
 
 import ast
-import re
 from collections.abc import Callable
 
 from testcritic.analysis import form
@@ -25,7 +24,6 @@ from testcritic.languages.python.symbols import Func, Module, last_name, name_sp
 # Importing these registers the lowering of every statement.
 __all__ = ["dropped", "lower_helper", "lower_test", "statements"]
 
-_NEEDS_EVERY_USE = re.compile(r"try:|suppress|:=")
 _PLAIN_DECORATORS = ("staticmethod", "classmethod")
 
 
@@ -35,8 +33,8 @@ def lower_test(test: Collected, module: Module, fixtures: Callable[[], Fixtures]
     scope = Scope(function, fixtures)
     parameters = declare_parameters(scope)
     body = _patched_by_decorators(scope, parameters) if node.decorator_list else []
-    lines = function.module.source.lines[node.lineno : node.end_lineno]
-    scope.is_sparse = _NEEDS_EVERY_USE.search("".join(lines)) is None
+    text = "".join(function.module.source.lines[node.lineno : node.end_lineno])
+    scope.is_sparse = "try:" not in text and "suppress" not in text and ":=" not in text
     if scope.is_sparse:
         scope.opaque = {name for name in parameters if scope.locals[name] is not MOCK}
     body += scope.block(node.body)

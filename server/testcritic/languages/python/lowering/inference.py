@@ -61,7 +61,7 @@ def _type_of_name(scope: Scope, node: ast.Name, hops: int) -> Typed | Instance |
         if local.name == "tmp_path":
             return PATH
         fixture = scope.fixtures().nearest(local.name)
-        return None if fixture is None else _type_returned(fixture, hops)
+        return None if fixture is None else fixture.keeper.remembered(_type_returned, fixture)
     return local if isinstance(local, Typed | Instance) else None
 
 
@@ -86,7 +86,7 @@ def _type_of_result(scope: Scope, call: ast.Call, hops: int) -> Typed | Instance
     return PATH if call.func.attr in PATH_RESULTS and type_of(scope, receiver, hops + 1) == PATH else None
 
 
-def _type_returned(function: Func, hops: int) -> Typed | Instance | None:
+def _type_returned(function: Func, hops: int = 0) -> Typed | Instance | None:
     scope = scope_at_end(function)
     results = [n.value for n in ast.walk(function.node) if isinstance(n, ast.Return | ast.Yield) and n.value]
     has_closures = any(isinstance(node, DEFS) for statement in function.node.body for node in ast.walk(statement))

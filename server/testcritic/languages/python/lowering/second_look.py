@@ -251,7 +251,10 @@ class _Search:
             if type(method) is not Func or name.startswith("test"):
                 continue
             is_own = method.module is cls.module or method.module.is_support
-            if is_own and (name == "__exit__" or (signs.asserts(method.node) and not _is_shipped(method.module))):
+            if is_own and (
+                name == "__exit__"
+                or (method.module.remembered(signs.asserts, method.node) and not _is_shipped(method.module))
+            ):
                 self._definition(Func(method.module, method.node, method.owner, cls), True)
 
     def _note_imports(self) -> None:

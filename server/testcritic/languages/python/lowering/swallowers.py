@@ -17,7 +17,9 @@ def swallowed_by(scope: Scope, node: ast.expr) -> list[ast.expr] | None:
     if type(symbol) is Class and "__exit__" in symbol.names and len(lineage(symbol).classes) == 1:
         exit_method = symbol.names["__exit__"]
         return [] if type(exit_method) is Func and _only_returns_true(exit_method.node) else None
-    return _discarded_in(symbol.node) if type(symbol) is Func and symbol.module.is_support else None
+    if type(symbol) is not Func or not symbol.module.is_support:
+        return None
+    return symbol.module.remembered(_discarded_in, symbol.node)
 
 
 def _only_returns_true(method: Def) -> bool:
