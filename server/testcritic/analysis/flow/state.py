@@ -50,6 +50,9 @@ class Flow:
         self.top: Flow = outer.top if outer else self
         # On the top flow: the closure that is being run, if any.
         self.running: Flow = self
+        # On the top flow: itself, and the flows of all its closures.
+        self.family: list[Flow] = []
+        self.top.family.append(self)
         self.is_test = False
         self.seen: list[Seen] = []
         self.variables: Variables = {name: Value() for name in function.parameters}

@@ -39,7 +39,8 @@ def summarise(flow: Flow) -> Summary:
         summary.transparent = _is_transparent(flow)
     if flow.outer is None:
         # Flows and their values refer to each other. Freeing them now is far cheaper than leaving it to the collector.
-        vars(flow).clear()
+        for member in flow.family:
+            vars(member).clear()
     return summary
 
 

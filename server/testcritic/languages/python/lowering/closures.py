@@ -31,7 +31,8 @@ def _closure(scope: Scope, node: Def | ast.Lambda, span: Span) -> form.Function:
     scope.closure_depth -= 1
     if hidden := outer[0].keys() & _assigned_in(node):
         # Without `nonlocal`, an assignment makes a variable of the closure's own.
-        shared = {name for inner in ast.walk(node) if type(inner) is ast.Nonlocal for name in inner.names}
+        nodes = ast.walk(node) if "nonlocal" in scope.text else ()
+        shared = {name for inner in nodes if type(inner) is ast.Nonlocal for name in inner.names}
         rename(closure, {name: f"{name}#{span.line}" for name in hidden - shared})
     scope.locals, scope.globals, scope.patched, scope.yields, scope.watched, scope.subtests = outer
     return closure

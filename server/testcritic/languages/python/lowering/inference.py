@@ -97,12 +97,15 @@ def _type_of_field(cls: Class, name: str, hops: int) -> Typed | Instance | None:
     """From what the set-up methods assign to `self.name`."""
     setups = (base.names.get(hook) for base in lineage(cls).classes for hook in _SET_UP_METHODS)
     for method in (setup for setup in setups if type(setup) is Func):
-        for node in ast.walk(method.node):
-            if type(node) is ast.Assign and type(target := node.targets[0]) is ast.Attribute:
-                is_own = last_name(target.value) in ("self", "cls")
-                if is_own and target.attr == name:
-                    return type_of(scope_at_end(method), node.value, hops + 1)
+        if value := method.keeper.remembered(_fields_set_by, method).get(name):
+            return type_of(method.keeper.remembered(scope_at_end, method), value, hops + 1)
     return None
+
+
+def _fields_set_by(method: Func) -> dict[str, ast.expr]:
+    assignments = ((node.targets[0], node.value) for node in ast.walk(method.node) if type(node) is ast.Assign)
+    fields = ((target, value) for target, value in assignments if type(target) is ast.Attribute)
+    return {target.attr: value for target, value in fields if last_name(target.value) in ("self", "cls")}
 
 
 def holds_plain_data(scope: Scope, name: ast.Name) -> bool:
