@@ -15,6 +15,7 @@ _NO_FAULT = "|".join(
         r"\b(?:race detector|data race|used to (?:crash|panic|hang))\b",
         rf"\b{_NEGATION} (?:blocks?$|(?:block|loop|spin|recurse) forever)",
         rf"\b(?:{_NEGATION}|no) (?:\w+ ){{0,4}}(?:infinite|endless) (?:loop|recursion)",
+        r"\bnothing happens\b",
         r"\bno assert\w* (?:is |are )?(?:needed|necessary|required)",
     )
 )

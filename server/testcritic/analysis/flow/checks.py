@@ -164,7 +164,8 @@ def record_dropped(flow: Flow, span: Span, reason: str) -> None:
 
 
 def watch_unread_answer(flow: Flow, node: form.Assign) -> None:
-    if flow.is_test and not node.name.startswith("_") and not flow.depth and node.name not in flow.usage.reads:
+    """Only as the test's last word. Earlier on, it more often shows that the operator does not raise."""
+    if flow.is_test and node is flow.function.body[-1] and not node.name.startswith("_"):
         span = flow.function.span
         doubt = Doubt("dropped-result", span, "unread", node.name.partition("#")[0], only_alone=True)
         flow.record(span, "assertion", doubt=doubt).provokes = True
