@@ -13,7 +13,13 @@ from testcritic.source import Source
 FILES = sorted((Path(__file__).parents[1] / "fixtures" / "rules" / "python").glob("*/test_*.py"))
 # These faults rest on a variable's Python type, a patch, or an effect on a variable, none of which crosses a call.
 LOST_IN_A_HELPER = (
-    *("test_method_of_a_fake", "test_event_method", "test_path_method", "test_asserted_attribute"),
+    *(
+        "test_method_of_a_fake",
+        "test_event_method",
+        "test_path_method",
+        "test_path_and_its_listing",
+        "test_asserted_attribute",
+    ),
     *("test_patched_by_decorator", "test_monkeypatched", "test_chain_of_results", "test_literal_parameters"),
     *("test_generator_is_counted_first", "test_count_is_not_taken_again"),
 )

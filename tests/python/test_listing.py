@@ -166,6 +166,13 @@ def test_an_inherited_finding_points_to_its_home(review, tmp_path):
     assert (finding.related[0].place.path, finding.related[0].place.span.line) == (str(tmp_path / "tests/bases.py"), 8)
 
 
+def test_an_imported_base_class_with_a_run_test_method_is_no_test(review):
+    bases = "import unittest\nclass BaseTestCase(unittest.TestCase):\n    def runTest(self): ..."
+    assert ids(
+        review({"tests/test_a.py": "from bases import BaseTestCase\ndef test_a(): ...", "tests/bases.py": bases})
+    ) == ["test_a"]
+
+
 def test_a_syntax_error_names_its_line_and_the_interpreter(review):
     result = review({"test_a.py": "def test_a():\n    assert (\n"}).result
     assert not result.listed

@@ -52,6 +52,8 @@ def compare(node: form.Compare, left: Value, right: Value) -> Value:
         return settled(OPERATORS[op](0, 0), "self")
     if op in ("is", "is not") and (_is_fresh(node.left) or _is_fresh(node.right)):
         return settled(op == "is not", "fresh")
+    if type(node.left) is form.Compare and right.constant is None and op in _EQUALITY:
+        return settled(op not in _EQUAL, "kind")
     if left is UNKNOWN or right is UNKNOWN:
         return ANSWER
     return _one_sided(op, left, right) or _one_sided(_MIRRORED.get(op, op), right, left) or ANSWER
@@ -95,7 +97,7 @@ def _one_sided(op: str, value: Value, other: Value) -> Value | None:
         if other.constant is None and value.present:
             return settled(op not in _EQUAL, "stale", "present", value.origin)
         if other.constant is None and _is_never_nil(value):
-            return settled(op not in _EQUAL, "kind", value.kind)
+            return settled(op not in _EQUAL, "kind", "" if value.kind in ("str", "tuple", "bool") else value.kind)
         elements = _elements(value)
         if op in ("==", "!=") and elements is not None and value.kind == other.kind and elements == _elements(other):
             return settled(op == "==", "constant", "" if elements else "empty")

@@ -28,6 +28,8 @@ _CALL_IS_THE_CHECK = (
     r"|\b(?:that|if) (?:this|it|the \w+) compiles\b"
     r"|\b(?:raises?|throws?|panics?) (?:\w+ ){0,3}?(?:if|unless|on failure|otherwise)\b"
 )
+# A helper or a decorator such as `does_not_raise`.
+_NAMES_NO_FAULT = rf"^(?:\w+ )?(?:does )?(?:{_NEGATION}|no) (?:raises?|throws?|panics?|crash|exceptions?)$"
 _PROMISES_A_FAULT = r"^(?:test )?(?:it |should )?(?:raises?|throws?|rejects?|fails?)\b"
 # "does_not_raise", "DoesNotRaise" and "doesn't raise" become words alike.
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
@@ -38,6 +40,8 @@ def expects_no_exception(test_id: str, text: str, line_comment: str) -> bool:
     """`text` is the test's source. A comment mark inside a string can only excuse a test, so no lexer is needed."""
     own_name = _words(re.split("::| > ", test_id)[-1])
     if not re.search(_PROMISES_A_FAULT, own_name) and re.search(_NO_FAULT, _words(test_id)):
+        return True
+    if any(re.search(_NAMES_NO_FAULT, _words(name)) for name in re.findall(r"\w+(?=\()|(?<=@)\w+", text)):
         return True
     mark = re.escape(line_comment)
     comments = map(_words, re.findall(rf"(?:^|\s){mark}(.*(?:\n\s*{mark}.*)*)", text))

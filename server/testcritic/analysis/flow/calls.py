@@ -150,13 +150,12 @@ class _Helper(_Callee):
         """To the test, the call is the check."""
         function, summary = self.load()
         inner = self._judge_arguments(function, arguments) if summary.transparent else None
+        inside = summary.seen if inner is None else inner
         checks = []
-        for seen in inner or summary.seen:
+        for seen in inside:
             doubt = seen.doubt
             if doubt is not None and not doubt.helper:
-                doubt = replace(
-                    doubt, helper=self.name, path=function.path, shared=any(s.live for s in inner or summary.seen)
-                )
+                doubt = replace(doubt, helper=self.name, path=function.path, shared=any(s.live for s in inside))
             kind = "failure" if summary.ends == "fail" else "helper"
             kind = seen.kind if seen.kind in ("unknown", "remark") else kind
             guard, unforced = span if seen.incidental else None, seen.unforced and span
@@ -173,26 +172,21 @@ class _Helper(_Callee):
         for name, value in zip(function.parameters, arguments, strict=True):
             flow.bind(name, value)
         seen = summarise(flow).seen
-        if (
-            len(seen) != 1
-            or seen[0].incidental
-            or (doubt := seen[0].doubt) is None
-            or _is_switched_off(function, doubt)
-        ):
+        if len(seen) != 1 or seen[0].incidental or (doubt := seen[0].doubt) is None:
+            return None
+        if doubt.rule in ("unreachable-check", "empty-loop"):
+            # The caller has switched the check off, which is no flaw, but leaves this call without one.
+            return []
+        if doubt.reason in ("constant", "alternative") and _chooses_by_arguments(function):
             return None
         # What settled the argument is in the caller's file, not the helper's.
         return [replace(seen[0], doubt=replace(doubt, cause=None) if doubt.reason == "stale" else doubt)]
 
 
-def _is_switched_off(helper: form.Function, doubt: Doubt) -> bool:
-    """A caller may pass a flag to say that a check does not apply, and a helper may guard its own arguments."""
-    has_result = any(type(node) is form.Exit and node.value is not None for node in helper.body)
-    if doubt.rule == "unreachable-check" or (has_result and doubt.reason == "constant"):
-        return True
-    return (
-        doubt.reason in ("constant", "alternative")
-        and contains(helper.body, form.Logic)
-        and any(type(node) is form.Branch for node in helper.body)
+def _chooses_by_arguments(helper: form.Function) -> bool:
+    """It guards its arguments, picks a result by them, or takes a flag that says whether its check applies."""
+    return contains(helper.body, form.Exit) or (
+        contains(helper.body, form.Logic) and contains(helper.body, form.Branch)
     )
 
 

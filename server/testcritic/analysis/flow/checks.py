@@ -34,7 +34,7 @@ def check(flow: Flow, node: form.Check) -> Value:
         # Where failures are thrown, asking twice whether a value is there is mostly done for a type checker.
         seen.excused = True
     elif node.narrows:
-        seen.excused = True
+        seen.excused = bool(value.truth) or (type(holds) is form.Compare and holds.right == _NIL)
         seen.doubt = replace(doubt_about(value, node.span), only_alone=True) if value.truth else None
     elif value.truth is False:
         # It can only fail, so it is another way to write "must not get here".

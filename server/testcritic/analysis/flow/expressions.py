@@ -152,7 +152,11 @@ def arithmetic(flow: Flow, node: form.Arithmetic) -> Value:
     left, right = flow.evaluate(node.left), flow.evaluate(node.right)
     flow.lose(left)
     flow.lose(right)
-    if type(left.constant) is int and type(right.constant) is int:
+    if (
+        left.kind in ("int", "float")
+        and right.kind in ("int", "float")
+        and VARIES not in (left.constant, right.constant)
+    ):
         number = _ARITHMETIC[node.op](left.constant, right.constant)
         if abs(number) < _LARGEST_FOLDED and (number >= 0 or node.kind != "uint"):
             return of_constant(number)

@@ -102,7 +102,9 @@ def _catch(flow: Flow, node: form.Try, tried: list[Seen], swallowing: list[Handl
         if seen.incidental and (seen.guard is flow.guard or seen.throws in handler.catches or not swallows):
             control_flow.append(seen)
         elif swallows:
-            seen.doubt = Doubt("swallowed-check", seen.span, cause=handler.span, only_alone=seen.incidental)
+            # A helper whose failure is caught by name may itself be what is under test.
+            is_expected = seen.incidental or (seen.kind == "helper" and form.ANY_ERROR not in handler.catches)
+            seen.doubt = Doubt("swallowed-check", seen.span, cause=handler.span, only_alone=is_expected)
         else:
             # The handler passes the failure on in a way of its own, which no outer handler is known to catch.
             seen.throws = form.RECORDED

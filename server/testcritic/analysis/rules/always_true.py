@@ -37,6 +37,7 @@ _OF_KIND = {
     "address": ("the address of a variable is never nil", "Check the variable, without the `&`."),
     "str": ("a string that is not empty is always true", "Compare it with the expected text."),
     "substring": ("every string contains the empty string", "Compare the whole string, or look for real text."),
+    "bool": ("every value satisfies it", "Compare with the expected value."),
     "empty": ("nothing ever fills this collection", "Hand it to the code that should fill it."),
     "unassigned": (
         "nothing has given this variable a value",

@@ -125,10 +125,9 @@ class Collector:
             )
         ]
         run_test = names.get("runTest")
-        if not tests and type(run_test) is Func and lineage(cls).is_unittest:
-            tests = [
-                self._test(f"{prefix}runTest", run_test, classes, None if "runTest" in cls.names else inherited_anchor)
-            ]
+        if not tests and type(run_test) is Func and is_here and lineage(cls).is_unittest:
+            mention = None if "runTest" in cls.names else inherited_anchor
+            tests = [self._test(f"{prefix}runTest", run_test, classes, mention)]
         yield from tests
 
     def _may_hold_tests(self, name: str, cls: Class) -> bool:

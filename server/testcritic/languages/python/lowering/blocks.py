@@ -47,7 +47,8 @@ def attempt(scope: Scope, node: ast.Try | ast.TryStar, body: list[Node]) -> None
         header = Span(clause.lineno, clause.col_offset, end.end_line, end.end_column)
         handler = _handler(header, [clause.type] if clause.type else [])
         if clause.name:
-            handler.name, scope.locals[clause.name] = clause.name, None
+            handler.name = clause.name
+            scope.rebind(clause.name)
         handler.body = scope.block(clause.body)
         handlers.append(handler)
     body.append(form.Try(tried, handlers, scope.block(node.orelse), scope.block(node.finalbody)))
@@ -86,9 +87,8 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
     prologue: list[Node] = []
     if type(target) is ast.Name:
         block.name = target.id
-        scope.opaque.discard(target.id)
         is_mock = type(expression) is ast.Call and name in ("patch", "object") and makes_mock(scope, expression)
-        scope.locals[target.id] = MOCK if is_mock else CAUGHT if block.suppresses == "yes" else None
+        scope.rebind(target.id, MOCK if is_mock else CAUGHT if block.suppresses == "yes" else None)
         if name == "ThreadPoolExecutor":
             scope.locals[target.id] = Assigned(expression)
         if not is_mock and block.suppresses == "no":

@@ -105,9 +105,15 @@ def _helper_call(scope: Scope, node: ast.Call, function: Func) -> Node:
     scope.followed.add(callee)
     scope.resolved[callee] = function
     arguments = [scope.value(argument) for argument in node.args]
-    arguments += [form.Other([scope.value(keyword.value)]) for keyword in node.keywords]
     if type(callee) is ast.Attribute and function.receiver is not None and takes_receiver(function):
         arguments.insert(0, form.Other(parts(scope, (callee.value,), [])))
+    declared = function.node.args
+    if node.keywords or declared.vararg or any(type(argument) is ast.Starred for argument in node.args):
+        # Which parameter gets which value is not worked out.
+        arguments = [form.Other([*arguments, *(scope.value(keyword.value) for keyword in node.keywords)])]
+    elif 0 < (omitted := len(declared.posonlyargs) + len(declared.args) - len(arguments)) <= len(declared.defaults):
+        defaults = declared.defaults[-omitted:]
+        arguments += [scope.value(default) if type(default) is ast.Constant else NOTHING for default in defaults]
     span = span_of(node)
     return form.Call(span, helper_for(function, span), arguments)
 

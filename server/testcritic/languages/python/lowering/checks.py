@@ -6,17 +6,16 @@ from typing import Any
 from testcritic.analysis import form
 from testcritic.analysis.form import ASSERTION_ERROR, Node
 from testcritic.languages.python import frameworks
+from testcritic.languages.python.lowering.conditions import condition, is_formality
 from testcritic.languages.python.lowering.expressions import compared, other, parts
 from testcritic.languages.python.lowering.inference import MOCK, type_of
 from testcritic.languages.python.lowering.loops import loop_over
-from testcritic.languages.python.lowering.scope import EXPRESSIONS, STATEMENTS, Scope, lowers
-from testcritic.languages.python.resolve import member
+from testcritic.languages.python.lowering.scope import STATEMENTS, Scope, lowers
 from testcritic.languages.python.rules.misspelt_mock_assertion import is_misspelt
-from testcritic.languages.python.symbols import Func, Instance, Typed, last_name, span_of
+from testcritic.languages.python.symbols import last_name, span_of
 from testcritic.source import Span
 
 _PLAIN_ASSERTIONS = {*frameworks.COMPARING, *frameworks.AGAINST_NONE, "asserttrue", "assertfalse"}
-_METHOD_NAMES = frozenset(name for names in frameworks.QUESTION_METHODS.values() for name in names)
 
 
 def normalised(name: str) -> str:
@@ -30,54 +29,26 @@ def arguments_of(scope: Scope, call: ast.Call) -> list[Node]:
 
 @lowers(STATEMENTS, ast.Assert)
 def assert_statement(scope: Scope, node: ast.Assert, body: list[Node]) -> None:
-    check = truth_check(scope, span_of(node), node.test, node.msg)
-    if type(check) is form.Check and type(test := node.test) is ast.Compare and type(test.ops[0]) is ast.IsNot:
-        check.narrows = (
-            type(test.left) in (ast.Name, ast.Attribute) and getattr(test.comparators[0], "value", 0) is None
-        )
-    body.append(check)
+    body.append(truth_check(scope, span_of(node), node.test, node.msg))
 
 
 def truth_check(scope: Scope, span: Span, test: ast.expr, message: ast.expr | None) -> Node:
-    kind = type(test)
-    if kind is not ast.Compare:
+    if type(test) is not ast.Compare:
         if type(test) is ast.Constant and not test.value:
             return failure(scope, span, parts(scope, (message,), []), ASSERTION_ERROR)
         if misuse := mock_misuse(scope, span, test):
             return misuse
         if loop := _check_of_each(scope, span, test):
             return loop
-    holds = EXPRESSIONS[kind](scope, test) if kind is ast.Compare else _condition(scope, test)
+    holds = condition(scope, test)
     if type(holds) is form.Check and (misuse := unentered(scope, test, holds)):
         return misuse
     said = None if message is None else scope.value(message)
-    return form.Check(span, holds, scope.throws(ASSERTION_ERROR), not scope.subtests, said)
+    return form.Check(span, holds, scope.throws(ASSERTION_ERROR), not scope.subtests, said, is_formality(test))
 
 
 def failure(scope: Scope, span: Span, arguments: list[Node], error: str) -> Node:
     return form.Fail(span, arguments, scope.throws(error), not scope.subtests)
-
-
-def _condition(scope: Scope, node: ast.expr) -> Node:
-    value = scope.value(node)
-    if type(node) is ast.Call and last_name(node) == "iter":
-        # The question is whether it can be iterated at all.
-        return form.Other([value])
-    if type(node) is ast.Attribute and _is_method(scope, node):
-        return form.Built("function", [value])
-    return value
-
-
-def _is_method(scope: Scope, node: ast.Attribute) -> bool:
-    if node.attr in ("all", "any") and type(node.value) is ast.Compare:
-        return True
-    if node.attr not in _METHOD_NAMES and not node.attr.startswith(("is_", "has_", "was_")):
-        return False
-    owner = type_of(scope, node.value)
-    if type(owner) is Instance:
-        method = member(owner, node.attr)
-        return type(method) is Func and not method.node.decorator_list
-    return type(owner) is Typed and node.attr in frameworks.QUESTION_METHODS.get(owner.name, ())
 
 
 def _check_of_each(scope: Scope, span: Span, test: ast.expr) -> Node | None:
@@ -95,7 +66,7 @@ def _check_of_each(scope: Scope, span: Span, test: ast.expr) -> Node | None:
         return None
     clause, outer = each.generators[0], scope.locals.copy()
     loop = loop_over(scope, clause.target, clause.iter)
-    holds = _condition(scope, each.elt)
+    holds = condition(scope, each.elt)
     loop.body = [form.Check(span, form.Not(holds) if negated else holds, scope.throws(ASSERTION_ERROR), False)]
     scope.locals = outer
     return loop
@@ -145,6 +116,8 @@ def assertion_call(scope: Scope, call: ast.Call, name: str) -> Node:
     elif key == "assertfalse" and arguments:
         negation = ast.UnaryOp(ast.Not(), arguments[0])
         return _check_of_each(scope, span, negation) or form.Check(span, scope.value(negation), throws, stops)
+    elif key == "assertisinstance" and len(arguments) == 2 and last_name(arguments[1]) == "object":
+        return form.Check(span, form.Built("bool", arguments_of(scope, call), truth=True), throws, stops, narrows=True)
     elif key == "assertnever":
         return failure(scope, span, arguments_of(scope, call), ASSERTION_ERROR)
     elif key in frameworks.AGAINST_NONE and arguments:

@@ -9,6 +9,7 @@ from testcritic.analysis.walk import rename
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.inference import parameter_names
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, STATEMENTS, Scope, lowers
+from testcritic.languages.python.lowering.threads import loses_thread_failures
 from testcritic.languages.python.symbols import DEFS, Def, name_span, span_of, statements_in
 from testcritic.source import Span
 
@@ -59,8 +60,7 @@ def anonymous_function(scope: Scope, node: ast.Lambda) -> Node:
 def nested_function(scope: Scope, node: Def, body: list[Node]) -> None:
     if defaults := _defaults(scope, node):
         body.append(form.Other(defaults))
-    scope.locals[node.name] = node
-    scope.opaque.discard(node.name)
+    scope.rebind(node.name, node)
     closure = _closure(scope, node, name_span(node, scope.module.source))
     if not node.decorator_list:
         body.append(form.Assign(node.name, closure))
@@ -80,7 +80,12 @@ def nested_class(scope: Scope, node: ast.ClassDef, body: list[Node]) -> None:
     for statement in node.body:
         if isinstance(statement, DEFS):
             members += parts(scope, statement.decorator_list, _defaults(scope, statement))
-            members.append(_closure(scope, statement, span_of(statement)))
+            method = _closure(scope, statement, span_of(statement))
+            is_thread = statement.name == "run" and [scope.dotted(base) for base in node.bases] == ["threading.Thread"]
+            if is_thread and loses_thread_failures(scope):
+                members.append(form.Spawn(span_of(node.bases[0]), [form.Call(method.span, method)], "thread", True))
+            else:
+                members.append(method)
         elif isinstance(statement, ast.Assign | ast.AnnAssign):
             parts(scope, (getattr(statement, "annotation", None), statement.value), members)
         elif not isinstance(statement, ast.Pass):

@@ -72,12 +72,14 @@ def _call_statement(scope: Scope, node: ast.Call) -> Node:
 
 def _lazy_map(scope: Scope, node: ast.Call) -> Node | None:
     """`map(self.assertTrue, results)` calls nothing until it is read."""
-    if scope.dotted(node.func) != "map" or not node.args or not last_name(node.args[0]).startswith("assert"):
+    if scope.dotted(node.func) != "map" or not node.args or scope.watched:
         return None
-    span = span_of(node)
-    scope.followed.add(node.args[0])
-    check = form.Check(span, form.Other(parts(scope, node.args[1:], [])))
-    return form.Call(span, form.Function(span, "map", [], [check], "generator"))
+    span, mapped, data = span_of(node), node.args[0], parts(scope, node.args[1:], [])
+    function = scope.value(mapped)
+    scope.followed.add(mapped)
+    is_assertion = type(function) is form.Attr and function.name.startswith("assert")
+    work = form.Check(span, form.Other(data)) if is_assertion else form.Call(span, function, data)
+    return form.Call(span, form.Function(span, "map", [], [work], "generator"))
 
 
 def _is_checking_manager(scope: Scope, callee: ast.expr) -> bool:

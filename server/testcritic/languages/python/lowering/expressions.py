@@ -9,7 +9,7 @@ from testcritic.analysis.form import Node
 from testcritic.analysis.walk import contains
 from testcritic.languages.python.frameworks import MOCK_RECORDS
 from testcritic.languages.python.lowering.inference import holds_plain_data
-from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, Scope, lowers
+from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, Assigned, Scope, lowers
 from testcritic.languages.python.lowering.targets import helper_value
 from testcritic.languages.python.symbols import Func, Instance, span_of
 
@@ -99,9 +99,16 @@ def comparison(scope: Scope, node: ast.Compare) -> Node:
     return form.Logic("and", [form.Compare(OPERATORS[type(op)], left, right) for op, left, right in links])
 
 
+def _behind_alias(scope: Scope, node: ast.Name) -> ast.Name:
+    local = scope.locals.get(node.id)
+    return local.value if type(local) is Assigned and type(local.value) is ast.Name else node
+
+
 def compared(scope: Scope, op: Any, left: ast.expr, right: ast.expr) -> Node:
-    is_twice = type(left) is ast.Name and type(right) is ast.Name and left.id == right.id
-    reflexive = is_twice and type(left) is ast.Name and holds_plain_data(scope, left)
+    reflexive = False
+    if type(left) is ast.Name and type(right) is ast.Name:
+        original = _behind_alias(scope, left)
+        reflexive = original.id == _behind_alias(scope, right).id and holds_plain_data(scope, original)
     return form.Compare(op, EXPRESSIONS[type(left)](scope, left), EXPRESSIONS[type(right)](scope, right), reflexive)
 
 

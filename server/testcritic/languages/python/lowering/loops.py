@@ -21,8 +21,7 @@ def bound_names(scope: Scope, target: ast.expr) -> list[str]:
     else:
         names = [node.id for node in ast.walk(target) if type(node) is ast.Name and type(node.ctx) is not ast.Load]
     for name in names:
-        scope.locals[name] = None
-        scope.opaque.discard(name)
+        scope.rebind(name)
     return names
 
 

@@ -106,6 +106,13 @@ class Scope:
             STATEMENTS[type(statement)](self, statement, body)
         return body
 
+    def rebind(self, name: str, local: Local = None) -> None:
+        """What was known through the variable's old value no longer holds."""
+        self.locals[name] = local
+        self.opaque.discard(name)
+        if self.patched:
+            self.patched = {path for path in self.patched if not path.startswith(f"{name}.")}
+
     def follows(self, name: str) -> bool:
         """A closure may name a variable that the function around it assigns only later."""
         return (name in self.locals and name not in self.opaque) or self.closure_depth > 0

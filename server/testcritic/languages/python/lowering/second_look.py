@@ -50,6 +50,10 @@ def around_test(scope: Scope, test: Collected, module: Module, fixtures: Fixture
     receiver = Instance(test.classes[-1]) if test.classes else None
     hooks = [member(receiver, name) for name in _CLASS_HOOKS] if receiver else map(module.names.get, _FUNCTION_HOOKS)
     used, missing = fixtures.used_by(function, requested_by(function))
+    unread = set(requested_by(function)) - scope.names_read
+    used = [
+        fixture for fixture in used if not (fixture.node.name in unread and signs.only_returns_a_checker(fixture.node))
+    ]
     for hook in (*hooks, *(member(receiver, f.node.name) if f.owner else f for f in used)):
         if type(hook) is Func:
             search.found.append(form.Other([helper_for(hook, span)]))

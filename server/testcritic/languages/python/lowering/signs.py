@@ -4,7 +4,7 @@ import ast
 import re
 
 from testcritic.analysis.form import ASSERTION_ERROR
-from testcritic.languages.python.symbols import DEFS, Func, Module, last_name
+from testcritic.languages.python.symbols import DEFS, Def, Func, Module, last_name
 
 _FAILURE_NAMES = ("fail", ASSERTION_ERROR, "failureException", "raises", "warns", "deprecated_call")
 _MOST_HOPS = 3
@@ -44,6 +44,12 @@ def asserts(definition: ast.AST) -> bool:
         type(node) is ast.Assert or (isinstance(node, ast.Name | ast.Attribute) and names_a_check(last_name(node)))
         for node in ast.walk(definition)
     )
+
+
+def only_returns_a_checker(fixture: Def) -> bool:
+    """Its checks run only if the test calls what it returns."""
+    code = [statement for statement in fixture.body if type(getattr(statement, "value", None)) is not ast.Constant]
+    return [type(statement) for statement in code] == [ast.FunctionDef, ast.Return]
 
 
 def only_guards(definition: ast.AST, module: Module, hops: int = 0) -> bool:

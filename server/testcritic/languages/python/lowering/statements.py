@@ -1,6 +1,7 @@
 """Lowers simple statements and branches."""
 
 import ast
+import re
 
 from testcritic.analysis import form
 from testcritic.analysis.form import ASSERTION_ERROR, Node
@@ -11,7 +12,7 @@ from testcritic.languages.python.lowering.checks import failure, unentered
 from testcritic.languages.python.lowering.expressions import other, parts
 from testcritic.languages.python.lowering.loops import bound_names
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, STATEMENTS, Assigned, Scope, lowers
-from testcritic.languages.python.symbols import imports_in, last_name, span_of
+from testcritic.languages.python.symbols import Variable, imports_in, last_name, span_of
 
 
 def _nothing(scope: Scope, node: ast.stmt, body: list[Node]) -> None:
@@ -65,13 +66,12 @@ def deletion(scope: Scope, node: ast.Delete, body: list[Node]) -> None:
 def _assign(scope: Scope, target: ast.expr, value: Node, body: list[Node]) -> None:
     if type(target) is ast.Name and target.id not in scope.globals:
         # In a branch or a loop, the variable may still hold an earlier value that is being followed.
-        if value is not NOTHING:
-            scope.opaque.discard(target.id)
-        elif scope.is_sparse and target.id not in scope.locals:
+        is_opaque = (
+            value is NOTHING and scope.is_sparse and (target.id in scope.opaque or target.id not in scope.locals)
+        )
+        scope.rebind(target.id)
+        if is_opaque:
             scope.opaque.add(target.id)
-        scope.locals[target.id] = None
-        if scope.patched:
-            scope.patched = {path for path in scope.patched if not path.startswith(f"{target.id}.")}
         body.append(form.Assign(target.id, value))
     elif type(target) is ast.Attribute:
         if scope.patched:
@@ -102,9 +102,19 @@ def local_import(scope: Scope, node: ast.Import | ast.ImportFrom, body: list[Nod
     body.append(form.Unpack(list(imported), NOTHING))
 
 
+def _switch(scope: Scope, node: ast.expr) -> Node | None:
+    """A test file's own `STRICT = False`, which nothing else mentions but other `if`s."""
+    flag = scope.meaning(node) if type(node) is ast.Name and scope.fixtures is not None else None
+    if type(flag) is not Variable or getattr(flag.value, "value", None) is not False or flag.statement.col_offset:
+        return None
+    name, text = last_name(node), scope.module.source.text
+    is_untouched = len(re.findall(rf"\b{name}\b", text)) == len(re.findall(rf"\bif {name}:", text)) + 1
+    return form.Const(False) if is_untouched else None
+
+
 @lowers(STATEMENTS, ast.If)
 def branch(scope: Scope, node: ast.If, body: list[Node]) -> None:
-    span, condition = span_of(node.test), scope.value(node.test)
+    span, condition = span_of(node.test), _switch(scope, node.test) or scope.value(node.test)
     platform = frameworks.PLATFORM_CONDITION.search(scope.module.source.whole_lines(span)) is not None
     body.append(form.Branch(span, condition, scope.block(node.body), scope.block(node.orelse), platform))
 

@@ -9,13 +9,18 @@ from testcritic.languages.python.lowering.scope import Assigned, Scope
 from testcritic.languages.python.symbols import DEFS, Def, Func, last_name, span_of
 
 
-def thread(scope: Scope, node: ast.Call) -> Node | None:
+def loses_thread_failures(scope: Scope) -> bool:
     module = scope.module
     config, tried = module.workspace.config(module.folder)
     module.looked_at.update(tried)
-    text = module.source.text
-    is_run_directly = ".run()" in scope.text
-    if config.thread_failures_count or is_run_directly or "excepthook" in text or "ThreadException" in text:
+    is_watched = config.thread_failures_count or any(
+        word in module.source.text for word in ("excepthook", "ThreadException")
+    )
+    return not is_watched and ".run()" not in scope.text
+
+
+def thread(scope: Scope, node: ast.Call) -> Node | None:
+    if not loses_thread_failures(scope):
         return None
     keywords = {keyword.arg: keyword.value for keyword in node.keywords}
     target = keywords.get("target") or keywords.get("function") or (node.args[1] if len(node.args) > 1 else None)

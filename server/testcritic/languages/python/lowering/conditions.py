@@ -1,0 +1,85 @@
+"""Lowers an expression that is tested for truth, where its Python type may settle the answer."""
+
+import ast
+
+from testcritic.analysis import form
+from testcritic.analysis.form import Kind, Node
+from testcritic.languages.python import frameworks
+from testcritic.languages.python.lowering.inference import PATH, type_of
+from testcritic.languages.python.lowering.scope import EXPRESSIONS, Scope
+from testcritic.languages.python.resolve import member
+from testcritic.languages.python.symbols import Func, Instance, Typed, last_name
+
+_METHOD_NAMES = frozenset(name for names in frameworks.QUESTION_METHODS.values() for name in names)
+
+
+def condition(scope: Scope, node: ast.expr) -> Node:
+    value = EXPRESSIONS[type(node)](scope, node)
+    if type(node) is ast.Compare:
+        if type(value) is form.Compare and value.op == "is" and type(node.comparators[0]) is ast.Name:
+            value.reflexive = True
+        wildcard = _wildcard_in(node)
+        is_any = wildcard is not None and scope.dotted(wildcard) == "unittest.mock.ANY"
+        return form.Built("bool", [value], truth=True) if is_any else value
+    if type(node) is ast.Call and last_name(node) == "iter":
+        # The question is whether it can be iterated at all.
+        return form.Other([value])
+    kind = _always_true_kind(scope, node)
+    return value if kind is None else form.Built(kind, [value], truth=True)
+
+
+def is_formality(node: ast.expr) -> bool:
+    """People write these for a type checker, or to say that any result will do. Only alone do they make a flaw."""
+    if type(node) is not ast.Compare:
+        return _is_instance_of_object(node)
+    op, right = type(node.ops[0]), node.comparators[0]
+    if op is ast.IsNot and getattr(right, "value", 0) is None:
+        return type(node.left) in (ast.Name, ast.Attribute) or last_name(node.left) in ("str", "repr")
+    return (op is ast.Is and type(right) is ast.Name) or _wildcard_in(node) is not None
+
+
+def _wildcard_in(node: ast.Compare) -> ast.expr | None:
+    if type(node.ops[0]) is not ast.Eq or len(node.ops) > 1:
+        return None
+    return (
+        node.left
+        if last_name(node.left) == "ANY"
+        else node.comparators[0]
+        if last_name(node.comparators[0]) == "ANY"
+        else None
+    )
+
+
+def _is_instance_of_object(node: ast.expr) -> bool:
+    return (
+        type(node) is ast.Call and last_name(node) == "isinstance" and list(map(last_name, node.args[1:])) == ["object"]
+    )
+
+
+def _always_true_kind(scope: Scope, node: ast.expr) -> Kind | None:
+    if type(node) is ast.Attribute:
+        return "function" if _is_method(scope, node) else None
+    if type(node) is ast.BinOp:
+        return "object" if type_of(scope, node) == PATH else None
+    if type(node) is ast.IfExp:
+        return "bool" if all(type(arm) is ast.Constant and arm.value for arm in (node.body, node.orelse)) else None
+    if type(node) is ast.ListComp:
+        # It has an element for each of the literal's, whether that is true or false.
+        clause, *others = node.generators
+        return "list" if not others and not clause.ifs and getattr(clause.iter, "elts", None) else None
+    if type(node) is ast.Call and type(node.func) is ast.Attribute and node.func.attr in ("glob", "rglob", "iterdir"):
+        return "generator" if type_of(scope, node.func.value) == PATH else None
+    return "bool" if _is_instance_of_object(node) else None
+
+
+def _is_method(scope: Scope, node: ast.Attribute) -> bool:
+    if node.attr in ("all", "any"):
+        is_predicate = type(node.value) is ast.Call and scope.dotted(node.value.func) in frameworks.PREDICATES
+        return is_predicate or type(node.value) is ast.Compare
+    if node.attr not in _METHOD_NAMES and not node.attr.startswith(("is_", "has_", "was_")):
+        return False
+    owner = type_of(scope, node.value)
+    if type(owner) is Instance:
+        method = member(owner, node.attr)
+        return type(method) is Func and not method.node.decorator_list
+    return type(owner) is Typed and node.attr in frameworks.QUESTION_METHODS.get(owner.name, ())
