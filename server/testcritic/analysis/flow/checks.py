@@ -57,6 +57,8 @@ def check(flow: Flow, node: form.Check) -> Value:
 def _question_message(flow: Flow, node: form.Check, message: Node, is_dead: bool) -> None:
     value = flow.evaluate(message)
     is_data = value.kind in ("int", "float") or (value.kind in ("list", "tuple") and value.size is not None)
+    # A container of variables is there to help debug, whatever they held at first.
+    is_data &= type(message) is not form.Built or not contains([message], form.Name)
     is_operand = is_data and constants_in(value) is not None and type(node.holds) not in (form.Compare, form.Not)
     flow.lose(value)
     if not is_dead and (is_operand or type(message) is form.Compare):

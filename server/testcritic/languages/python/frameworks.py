@@ -111,7 +111,7 @@ WATCHING_MANAGER = re.compile(r"(?i)rais|warn|catch|captur|except|error|expect|f
 
 PLATFORM_CONDITION = re.compile(
     r"\bsys\.(?:platform|version|implementation|flags|maxsize|byteorder)|version_info|\bos\.(?:name|environ|getenv|sep)"
-    r"|\bplatform\.|__version__|VERSION|\.vendor\b|\.features\.|\bPY_?\d|PYPY|\bWIN|\b(?:IS|HAS|HAVE|ON)_[A-Z]"
+    r"|\bplatform\.|__version__|VERSION|\.vendor\b|\.features\.|\bPY_?\d|PYPY|\bWIN|\b_?(?:IS|HAS|HAVE|ON|USE)_[A-Z]"
     r"|TYPE_CHECKING|__debug__|\bis_(?:windows|linux|macos|posix|pypy)"
 )
 

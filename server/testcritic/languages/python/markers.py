@@ -96,13 +96,17 @@ def exemption(function: Func, classes: tuple[Class, ...]) -> str:
     for parameter in node.args.args:
         if parameter.arg in ("benchmark", "aio_benchmark"):
             return _EXEMPT_BY_DECORATOR["benchmark"]
-    if function.owner is not None and len(node.body) <= 2 and all(map(_does_nothing, node.body)):
+    if function.owner is not None and is_stub(node):
         others = (
             base for base in lineage(classes[-1] if classes else function.owner).classes if base is not function.owner
         )
         if any(node.name in base.names for base in others):
             return "It is an empty override, which switches an inherited test off."
     return ""
+
+
+def is_stub(node: Def) -> bool:
+    return all(map(_does_nothing, node.body))
 
 
 def _does_nothing(statement: ast.stmt) -> bool:

@@ -15,6 +15,7 @@ from testcritic.languages.python.lowering.inference import PATH, takes_receiver,
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, Assigned, Local, Scope, lowers
 from testcritic.languages.python.lowering.targets import helper_for
 from testcritic.languages.python.lowering.threads import thread
+from testcritic.languages.python.markers import is_stub
 from testcritic.languages.python.resolve import follow, is_support_import, member
 from testcritic.languages.python.symbols import Func, Imported, Instance, last_name, span_of
 
@@ -41,6 +42,9 @@ def call(scope: Scope, node: ast.Call, is_statement: bool = False) -> Node:
     symbol = scope.meaning(callee)
     if is_statement or name.startswith("assert"):
         symbol = _read_further(scope, callee, symbol, name)
+    if type(symbol) is Func and symbol.owner and name.startswith(("assert", "fail")) and is_stub(symbol.node):
+        # It only declares the framework's method to a type checker.
+        symbol = None
     if type(symbol) is Func and (symbol.module.is_support or symbol.module is scope.module):
         return _helper_call(scope, node, symbol)
     if (

@@ -46,20 +46,23 @@ def _assigned_in(node: Def | ast.Lambda) -> set[str]:
     return {*parameter_names(node.args), *(target.id for target in targets if type(target) is ast.Name)}
 
 
-def _defaults(scope: Scope, node: Def | ast.Lambda) -> list[Node]:
-    return parts(scope, (*node.args.defaults, *node.args.kw_defaults), [])
+def _header(scope: Scope, node: Def | ast.Lambda) -> list[Node]:
+    """Its defaults and annotations, through which frameworks are handed validators and dependencies."""
+    arguments = node.args
+    annotations = [each.annotation for each in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
+    return parts(scope, (*arguments.defaults, *arguments.kw_defaults, *annotations, getattr(node, "returns", None)), [])
 
 
 @lowers(EXPRESSIONS, ast.Lambda)
 def anonymous_function(scope: Scope, node: ast.Lambda) -> Node:
-    defaults, closure = _defaults(scope, node), _closure(scope, node, span_of(node))
-    return form.Other([*defaults, closure]) if defaults else closure
+    header, closure = _header(scope, node), _closure(scope, node, span_of(node))
+    return form.Other([*header, closure]) if header else closure
 
 
 @lowers(STATEMENTS, ast.FunctionDef, ast.AsyncFunctionDef)
 def nested_function(scope: Scope, node: Def, body: list[Node]) -> None:
-    if defaults := _defaults(scope, node):
-        body.append(form.Other(defaults))
+    if header := _header(scope, node):
+        body.append(form.Other(header))
     scope.rebind(node.name, node)
     closure = _closure(scope, node, name_span(node, scope.module.source))
     if not node.decorator_list:
@@ -79,7 +82,7 @@ def nested_class(scope: Scope, node: ast.ClassDef, body: list[Node]) -> None:
     members = parts(scope, (*node.decorator_list, *node.bases, *(keyword.value for keyword in node.keywords)), [])
     for statement in node.body:
         if isinstance(statement, DEFS):
-            members += parts(scope, statement.decorator_list, _defaults(scope, statement))
+            members += parts(scope, statement.decorator_list, _header(scope, statement))
             method = _closure(scope, statement, span_of(statement))
             is_thread = statement.name == "run" and [scope.dotted(base) for base in node.bases] == ["threading.Thread"]
             if is_thread and loses_thread_failures(scope):

@@ -29,6 +29,10 @@ def expression_statement(scope: Scope, node: ast.Expr, body: list[Node]) -> None
     elif type(expression) is ast.Await and type(expression.value) is ast.Call:
         task = forgotten_task(scope, expression.value) if last_name(expression.value) == "gather" else None
         value = task or form.Await(call(scope, expression.value, is_statement=True))
+    elif (
+        type(expression) is ast.BinOp and type(expression.op) is ast.Div and getattr(expression.right, "value", 1) == 0
+    ):
+        value = form.Fail(span_of(node), [scope.value(expression.left)], "ZeroDivisionError", deliberate=False)
     else:
         value = _attribute_statement(scope, expression) or scope.value(expression)
     is_plain = value is NOTHING or type(value) is form.Check or type(value) is form.Misuse or scope.watched
@@ -48,8 +52,8 @@ def _is_run_for_its_effect(scope: Scope, question: ast.expr) -> bool:
         return False
     owner = type_of(scope, question.left)
     has_checking_operator = type(owner) is Instance and asserts(owner.of.node) and "__eq__" in owner.of.names
-    # `a < b` and `a > b` cannot both be meant to hold, so they show that the operators exist.
-    tries_each_operator = len(scope.bare_operators.get(operands_of(question), ())) > 1
+    # `a < b` beside `a > b`, or `a == b` beside `b == a`, is there to run the operators.
+    tries_each_operator = len(scope.bare_comparisons.get(operands_of(question), ())) > 1
     return has_checking_operator or tries_each_operator or ("__" in text and _OPERATOR_METHOD.search(text) is not None)
 
 

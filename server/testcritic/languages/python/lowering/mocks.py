@@ -28,6 +28,9 @@ def mock_call(scope: Scope, node: ast.Call) -> Node | None:
 
 def _new_mock(scope: Scope, node: ast.Call) -> Node | None:
     """None for a mock that may run real code, through `wraps`, `side_effect` or an attribute."""
+    if "autospec" in scope.function.node.name:
+        # The test is about the mock: that one can be made from the code under test, and takes its arguments.
+        return None
     keywords = {keyword.arg: keyword.value for keyword in node.keywords}
     fields = {name or "": keywords.pop(name) for name in list(keywords) if name not in _HARMLESS_KEYWORDS}
     if not all(type(value) is ast.Constant for value in fields.values()):

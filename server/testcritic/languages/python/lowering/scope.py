@@ -52,8 +52,8 @@ class Parameter(Struct, frozen=True):
 Local = Symbol | Assigned | Element | Parameter | ast.FunctionDef | ast.AsyncFunctionDef | None
 
 
-def operands_of(comparison: ast.Compare) -> tuple[str, ...]:
-    return tuple(ast.dump(operand) for operand in (comparison.left, *comparison.comparators))
+def operands_of(comparison: ast.Compare) -> frozenset[str]:
+    return frozenset(ast.dump(operand) for operand in (comparison.left, *comparison.comparators))
 
 
 class Scope:
@@ -89,12 +89,12 @@ class Scope:
         return {n.id for n in ast.walk(self.function.node) if type(n) is ast.Name and type(n.ctx) is not ast.Store}
 
     @cached_property
-    def bare_operators(self) -> dict[tuple[str, ...], set[type]]:
-        """For each pair of operands, the operators of the comparisons that stand as statements."""
-        found: dict[tuple[str, ...], set[type]] = {}
+    def bare_comparisons(self) -> dict[frozenset[str], set[str]]:
+        """For each pair of operands, the different comparisons of them that stand as statements."""
+        found: dict[frozenset[str], set[str]] = {}
         for node in ast.walk(self.function.node):
             if type(node) is ast.Expr and type(node.value) is ast.Compare:
-                found.setdefault(operands_of(node.value), set()).add(type(node.value.ops[0]))
+                found.setdefault(operands_of(node.value), set()).add(ast.dump(node.value))
         return found
 
     def value(self, node: ast.expr) -> Node:
