@@ -42,7 +42,7 @@ def check(flow: Flow, node: form.Check) -> Value:
     elif value.truth or value.echo is not None:
         seen.doubt = doubt_about(value, node.span)
         watch_for_premise(flow, seen, node)
-        if type(holds) is form.Const and holds.value is True and flow.depth:
+        if flow.depth and _is_marker(node):
             # `assert True` marks the good path where the other path holds the failure.
             seen.doubt = Doubt("always-true", node.span, "constant", "bool", only_alone=True)
     if node.message is not None:
@@ -52,6 +52,14 @@ def check(flow: Flow, node: form.Check) -> Value:
     if node.stops and value.truth is None:
         assume(flow, holds, True, node.span)
     return UNKNOWN
+
+
+def _is_marker(check: form.Check) -> bool:
+    """`assert True`, `assert 1, "fine"` or `assertEqual(0, 0)`, but not a call that a comma made the message."""
+    sides = (check.holds.left, check.holds.right) if type(check.holds) is form.Compare else (check.holds,)
+    constants = [side.value for side in sides if type(side) is form.Const]
+    has_plain_message = check.message is None or type(check.message) is form.Const
+    return len(constants) == len(sides) and all(value in (0, 1) for value in constants) and has_plain_message
 
 
 def _question_message(flow: Flow, node: form.Check, message: Node, is_dead: bool) -> None:

@@ -56,11 +56,16 @@ def _run_with_handlers(flow: Flow, node: form.Try, before: Variables) -> None:
         cuts.append(cut)
         if not any(seen.doubt is None for seen in inside) and not _throws(cut):
             silent.append(handler)
-        elif not is_forced and (cut is None or cut.how == "return"):
+        elif not is_forced and not _is_hammering(flow) and (cut is None or cut.how == "return"):
             _mark_unforced(flow, handler, inside)
     flow.depth -= 1
     flow.cut = None if None in cuts else next((cut for cut in cuts if cut and cut.how != "skip"), cuts[0])
     _catch(flow, node, tried, [handler for handler in silent if not leaves_a_trace(flow, node, handler, tried)], start)
+
+
+def _is_hammering(flow: Flow) -> bool:
+    """A worker that tries again and again tolerates the error that it inspects, and does not expect it."""
+    return flow.outer is not None and flow.depth > 1
 
 
 def _throws(cut: Cut | None) -> bool:

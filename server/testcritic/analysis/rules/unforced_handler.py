@@ -15,7 +15,7 @@ It is there to show that the code raises, but when no exception comes, nothing r
 
 ## Not reported
 A `try` with a failure after the call or in its `else`. A test with any other check, such as `expect.assertions`. A
-handler that only says which error must not come.
+handler that only says which error must not come, or that sits in a loop of a worker or callback.
 """
 
 from testcritic.analysis.evidence import Doubt
