@@ -9,7 +9,7 @@ from msgspec import Struct
 from testcritic.analysis import form
 from testcritic.analysis.evidence import Doubt, Seen, Summary
 from testcritic.analysis.form import Node
-from testcritic.analysis.values import ANSWER, UNKNOWN, VARIES, Value
+from testcritic.analysis.values import ANSWER, UNKNOWN, Value
 from testcritic.analysis.walk import Order, Usage
 from testcritic.source import Span
 
@@ -26,12 +26,6 @@ def step(node_type: type) -> Callable[[Step], Step]:
         return function
 
     return register
-
-
-def _is_same(one: Value | None, other: Value) -> bool:
-    if one is None or one.constant is VARIES:
-        return one is other
-    return one.kind == other.kind and one.constant == other.constant
 
 
 class Cut(Struct, frozen=True):
@@ -199,7 +193,7 @@ class Flow:
         own = self.variables
         if own == other:
             return
-        differing = [name for name, value in other.items() if not _is_same(own.get(name), value)]
+        differing = [name for name, value in other.items() if own.get(name) is not value]
         for name in differing:
             self.lose(other[name])
         self.forget([*differing, *(name for name in own if name not in other)])

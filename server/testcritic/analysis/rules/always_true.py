@@ -15,9 +15,9 @@ joins conditions so that every value passes.
     assert len(results) == 2
 
 ## Not reported
-`assert x is not None`, which narrows a type. `assert True` on the good path, where the other path fails. A check of the
-test's own data before it is used. A container that other code has had. Anything that rests on the type of a value from
-the code under test.
+Beside a live check: `assert x is not None`, which narrows a type, and `assert True` on the good path, where the other
+path fails. A check of the test's own data before it is used. A container that other code has had. Anything that rests
+on the type of a value from the code under test.
 """
 
 from testcritic.analysis.evidence import Doubt

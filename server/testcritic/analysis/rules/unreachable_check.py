@@ -15,7 +15,8 @@ gives none.
 
 ## Not reported
 A bare failure that marks "must not get here". Code after a skip or a `goto` label. Checks under a platform or version
-condition, a switch between two sets of checks, or a named constant from outside the test.
+condition, or under a constant from another file. A switch between two sets of checks. In Python, a flag at the top of
+the test file is followed only if it is `False` and nothing but `if` mentions it.
 """
 
 from testcritic.analysis.evidence import Doubt

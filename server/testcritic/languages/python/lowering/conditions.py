@@ -18,8 +18,7 @@ def condition(scope: Scope, node: ast.expr) -> Node:
     if type(node) is ast.Compare:
         if type(value) is form.Compare and value.op == "is" and type(node.comparators[0]) is ast.Name:
             value.reflexive = True
-        wildcard = _wildcard_in(node)
-        is_any = wildcard is not None and scope.dotted(wildcard) == "unittest.mock.ANY"
+        is_any = _starts_with_wildcard(node) and scope.dotted(node.left) == "unittest.mock.ANY"
         return form.Built("bool", [value], truth=True) if is_any else value
     if type(node) is ast.Call and last_name(node) == "iter":
         # The question is whether it can be iterated at all.
@@ -35,19 +34,12 @@ def is_formality(node: ast.expr) -> bool:
     op, right = type(node.ops[0]), node.comparators[0]
     if op is ast.IsNot and getattr(right, "value", 0) is None:
         return type(node.left) in (ast.Name, ast.Attribute) or last_name(node.left) in ("str", "repr")
-    return (op is ast.Is and type(right) is ast.Name) or _wildcard_in(node) is not None
+    return (op is ast.Is and type(right) is ast.Name) or _starts_with_wildcard(node)
 
 
-def _wildcard_in(node: ast.Compare) -> ast.expr | None:
-    if type(node.ops[0]) is not ast.Eq or len(node.ops) > 1:
-        return None
-    return (
-        node.left
-        if last_name(node.left) == "ANY"
-        else node.comparators[0]
-        if last_name(node.comparators[0]) == "ANY"
-        else None
-    )
+def _starts_with_wildcard(node: ast.Compare) -> bool:
+    """With `ANY` on the right, the other side's `__eq__` is asked first, and may say no."""
+    return type(node.ops[0]) is ast.Eq and len(node.ops) == 1 and last_name(node.left) == "ANY"
 
 
 def _is_instance_of_object(node: ast.expr) -> bool:
