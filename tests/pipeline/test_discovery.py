@@ -60,12 +60,12 @@ def test_gitignore_is_read_as_git_reads_it(tmp_path, seed):
 
 def test_links_and_loops_give_each_file_once_by_its_own_name(tmp_path):
     root = with_tests(tmp_path / "project", "tests/test_a.py")
-    write_files(tmp_path, {"shared/test_b.py": SOUND, "test_beside.py": SOUND})
-    links = {"alias": "tests", "tests/loop": "..", "up": "..", "self": "self", "shared": "../shared"}
+    write_files(tmp_path, {"common/test_b.py": SOUND, "test_beside.py": SOUND})
+    links = {"alias": "tests", "tests/loop": "..", "up": "..", "self": "self", "common": "../common"}
     for name, destination in (links | {"a_test.py": "tests/test_a.py"}).items():
         (root / name).symlink_to(destination)
-    (tmp_path / "shared/back").symlink_to(root)
-    assert found(root) == ["shared/test_b.py", "tests/test_a.py"]
+    (tmp_path / "common/back").symlink_to(root)
+    assert found(root) == ["common/test_b.py", "tests/test_a.py"]
     assert found(root, "tests", "tests/test_a.py", "alias") == ["tests/test_a.py"]
 
 
