@@ -46,11 +46,11 @@ def _cast_after_trigger(node: form.Scope, inside: list[Seen]) -> None:
     """Something in the block must raise. A check that follows every statement that could never runs."""
     by_node = {id(seen.node): seen for seen in inside}
     checks = [by_node.get(id(statement)) for statement in node.body]
-    for seen in inside:
-        if node.expects_failure and seen.doubt is not None and seen.doubt.rule != "check-after-raise":
-            seen.doubt = None
-        if node.expects_failure:
+    if node.expects_failure:
+        for seen in inside:
             seen.throws = form.RECORDED
+            if seen.doubt is not None and seen.doubt.rule != "check-after-raise":
+                seen.doubt = None
     for statement in map(unwrapped, node.body) if node.name else ():
         if isinstance(statement, form.Check | form.Call) and node.name in Usage([statement]).reads:
             for reader in (seen for seen in inside if seen.span == statement.span and seen.kind != "unknown"):

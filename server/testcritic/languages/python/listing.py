@@ -17,8 +17,7 @@ class PythonListing(Listing):
     def __init__(self, module: Module) -> None:
         self.source, self._module = module.source, module
         weakref.finalize(self, module.release).atexit = False
-        config, tried = module.workspace.config(module.folder)
-        module.looked_at.update(tried)
+        config = module.workspace.config_for(module)
         collector = Collector(module, config)
         self._collected = {test.listed.id: test for test in collector.collect()}
         self.tests = [test.listed for test in self._collected.values()]

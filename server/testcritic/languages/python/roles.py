@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ _TELLING_NAME = re.compile(r"helper|fixture|fake|mock|stub|assert|check(?:s|ers)
 class Roles:
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace = workspace
-        self._products: dict[str, tuple[frozenset[str], list[str]]] = {}
 
     def is_test_code(self, path: str, looked_at: set[str]) -> bool:
         workspace = self._workspace
@@ -30,7 +30,7 @@ class Roles:
             if not self._is_package(folder, looked_at):
                 return True
         # Where tests lie beside what they test, a module that is no part of that is there for the tests.
-        product, evidence = self._product_in_root()
+        product, evidence = self._product_in_root
         looked_at.update(evidence)
         return bool(product) and relative.lstrip("/").partition("/")[0].removesuffix(".py") not in product
 
@@ -45,19 +45,16 @@ class Roles:
         looked_at.add(marker)
         return self._workspace.exists(marker)
 
+    @cached_property
     def _product_in_root(self) -> tuple[frozenset[str], list[str]]:
         """The top-level names that have a `test_<name>.py` beside them, and the words in those modules' imports."""
         workspace, root = self._workspace, self._workspace.root
-        if root not in self._products:
-            is_flat = workspace.exists(root) and not any(os.path.isdir(os.path.join(root, n)) for n in _TEST_FOLDERS)
-            names = set(os.listdir(root)) if is_flat else set()
-            stems = {name.removesuffix(".py") for name in names}
-            tested = {stem for stem in stems if f"test_{stem}.py" in names or f"{stem}_test.py" in names}
-            paths = [os.path.join(root, f"{stem}.py") for stem in tested]
-            imports = (re.findall(r"(?m)^\s*(?:from|import) .*", workspace.text(path) or "") for path in paths)
-            words = {word for lines in imports for word in re.findall(r"\w+", " ".join(lines))}
-            self._products[root] = (
-                frozenset({*tested, *words, "src", "lib"} if tested else ()),
-                [root, *paths] * is_flat,
-            )
-        return self._products[root]
+        if not workspace.exists(root) or any(os.path.isdir(os.path.join(root, name)) for name in _TEST_FOLDERS):
+            return frozenset(), []
+        names = set(os.listdir(root))
+        stems = {name.removesuffix(".py") for name in names}
+        tested = {stem for stem in stems if f"test_{stem}.py" in names or f"{stem}_test.py" in names}
+        paths = [os.path.join(root, f"{stem}.py") for stem in tested]
+        imports = (re.findall(r"(?m)^\s*(?:from|import) .*", workspace.text(path) or "") for path in paths)
+        words = {word for lines in imports for word in re.findall(r"\w+", " ".join(lines))}
+        return frozenset({*tested, *words, "src", "lib"} if tested else ()), [root, *paths]

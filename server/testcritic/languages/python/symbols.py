@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
 
+from testcritic.paths import is_inside
 from testcritic.source import Source, Span
 
 if TYPE_CHECKING:
@@ -203,7 +204,7 @@ class Module(Namespace):
     @cached_property
     def is_inside_project(self) -> bool:
         """False for the target of a link that leads out of it."""
-        return os.path.realpath(self.path).startswith(os.path.join(os.path.realpath(self.workspace.root), ""))
+        return is_inside(os.path.realpath(self.path), os.path.realpath(self.workspace.root))
 
     def release(self) -> None:
         """Breaks the cycles that hold its tree, which the collector takes as long to walk as the parser to build."""

@@ -113,6 +113,12 @@ class Workspace:
             self._configs[folder] = config or PytestConfig(), tuple(tried)
         return self._configs[folder]
 
+    def config_for(self, module: Module) -> PytestConfig:
+        """The module then depends on the paths that were tried."""
+        config, tried = self.config(module.folder)
+        module.looked_at.update(tried)
+        return config
+
     def is_django(self, folder: str) -> bool:
         for parent in reversed(self.folders_up(folder)):
             if parent not in self._django:
@@ -153,8 +159,7 @@ class Workspace:
             markers = [os.path.join(folder, "__init__.py") for folder in upward]
             importer.looked_at.update(markers)
             outside_packages = [f for f, marker in zip(upward, markers, strict=True) if not self.exists(marker)]
-            config, tried = self.config(importer.folder)
-            importer.looked_at.update(tried)
+            config = self.config_for(importer)
             extra = [*config.import_folders, self.root, os.path.join(self.root, "src"), os.path.join(self.root, "lib")]
             if self.exists(markers[-1]):
                 extra.append(os.path.dirname(upward[-1]))

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from testcritic.languages.python.symbols import span_of
 from testcritic.proof.python.agent.probes import NAME
 from testcritic.proof.python.agent.values import EMPTY, FAR, LARGE, NEAR
 from testcritic.proof.python.subject import Function
-from testcritic.proof.python.syntax import Def, last_name, quote, span_of
+from testcritic.proof.python.syntax import Def, last_name, quote
 from testcritic.proof.records import WRONG_VALUE, Breakage
 from testcritic.source import Edit, Source, Span
 

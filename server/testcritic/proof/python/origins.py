@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from testcritic.languages.python.symbols import span_of
 from testcritic.proof.outline import Sense
 from testcritic.proof.python.subject import Module, Subject
-from testcritic.proof.python.syntax import Def, arguments_of, first_name, is_nothing, last_name, names_in, span_of
+from testcritic.proof.python.syntax import Def, arguments_of, first_name, is_nothing, last_name, names_in
 from testcritic.proof.vocabulary import is_about_environment, is_about_trouble
 
 # files: a listing of a folder.

@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from testcritic.languages.python.symbols import span_of
 from testcritic.proof.outline import Arm, ArmKind, Sense, Step, StepKind
 from testcritic.proof.python.origins import Origins
 from testcritic.proof.python.plan import Operation, Plan
-from testcritic.proof.python.syntax import Comprehension, Def, is_nothing, last_name, names_in, quoted, span_of
+from testcritic.proof.python.syntax import Comprehension, Def, is_nothing, last_name, names_in, quoted
 from testcritic.proof.vocabulary import is_about_trouble
 from testcritic.source import Span
 from testcritic.verdicts import CheckSite

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from testcritic.proof.python.syntax import span_of
+from testcritic.languages.python.symbols import span_of
 from testcritic.source import Span
 
 # Each is a function of the agent's `probes`.

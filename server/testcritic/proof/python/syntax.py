@@ -3,16 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from testcritic.source import Span
-
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 _QUOTED_LENGTH = 60
-
-
-def span_of(node: ast.stmt | ast.expr) -> Span:
-    return Span(node.lineno, node.col_offset, node.end_lineno or node.lineno, node.end_col_offset or 0)
 
 
 def quoted(node: ast.AST) -> str:

@@ -10,6 +10,7 @@ from testcritic.languages.python import frameworks
 from testcritic.languages.python.frameworks import PYTEST_FAILED
 from testcritic.languages.python.lowering import mocks
 from testcritic.languages.python.lowering.checks import arguments_of, assertion_call, failure, opaque_check
+from testcritic.languages.python.lowering.conditions import holds_answers
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.inference import PATH, takes_receiver, type_of
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, Assigned, Local, Scope, lowers
@@ -204,8 +205,7 @@ def _method_call(scope: Scope, node: ast.Call, callee: ast.Attribute) -> Node | 
 def _is_question(scope: Scope, callee: ast.Attribute) -> bool:
     name, receiver = callee.attr, callee.value
     if name in ("all", "any"):
-        is_predicate = type(receiver) is ast.Call and scope.dotted(receiver.func) in frameworks.PREDICATES
-        return type(receiver) is ast.Compare or is_predicate
+        return holds_answers(scope, receiver)
     if name in ("exists", "is_file", "is_dir"):
         return type_of(scope, receiver) == PATH
     return name in frameworks.PREDICATE_METHODS

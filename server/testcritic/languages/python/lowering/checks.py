@@ -106,7 +106,7 @@ def assertion_call(scope: Scope, call: ast.Call, name: str) -> Node:
     """A call to an `assert…` function or method that is not the project's own."""
     span, arguments = span_of(call), call.args
     throws, stops = scope.throws(ASSERTION_ERROR), not scope.subtests
-    key = name.replace("_", "").lower()
+    key = normalised(name)
     op: Any = frameworks.COMPARING.get(key)
     holds: Node
     if op is not None and len(arguments) >= 2:

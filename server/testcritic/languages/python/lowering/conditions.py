@@ -64,10 +64,14 @@ def _always_true_kind(scope: Scope, node: ast.expr) -> Kind | None:
     return "bool" if _is_instance_of_object(node) else None
 
 
+def holds_answers(scope: Scope, node: ast.expr) -> bool:
+    """A comparison or a predicate's result. On arrays, `.all()` and `.any()` reduce it to one answer."""
+    return type(node) is ast.Compare or (type(node) is ast.Call and scope.dotted(node.func) in frameworks.PREDICATES)
+
+
 def _is_method(scope: Scope, node: ast.Attribute) -> bool:
     if node.attr in ("all", "any"):
-        is_predicate = type(node.value) is ast.Call and scope.dotted(node.value.func) in frameworks.PREDICATES
-        return is_predicate or type(node.value) is ast.Compare
+        return holds_answers(scope, node.value)
     if node.attr not in _METHOD_NAMES and not node.attr.startswith(("is_", "has_", "was_")):
         return False
     owner = type_of(scope, node.value)

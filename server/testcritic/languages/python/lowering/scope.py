@@ -70,7 +70,7 @@ class Scope:
         self.globals: set[str] = set()
         # Dotted paths that the function has replaced with mocks.
         self.patched: set[str] = set()
-        # The syntax nodes that became `Helper`s or were judged as threads, which a second look must leave alone.
+        # The syntax nodes that lowering has accounted for, which a second look must leave alone.
         self.followed: set[ast.expr] = set()
         self.resolved: dict[ast.expr, Func] = {}
         self.closure_depth = 0

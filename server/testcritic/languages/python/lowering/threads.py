@@ -11,8 +11,7 @@ from testcritic.languages.python.symbols import DEFS, Def, Func, last_name, span
 
 def loses_thread_failures(scope: Scope) -> bool:
     module = scope.module
-    config, tried = module.workspace.config(module.folder)
-    module.looked_at.update(tried)
+    config = module.workspace.config_for(module)
     is_watched = config.thread_failures_count or any(
         word in module.source.text for word in ("excepthook", "ThreadException")
     )
