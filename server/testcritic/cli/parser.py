@@ -65,7 +65,8 @@ def _check(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("baseline and fixes").add_argument
     add("--baseline", metavar="FILE", help="suppress the findings that FILE records")
     add("--write-baseline", metavar="FILE", help="record the current findings in FILE")
-    add("--fix", action="store_true", help="apply the rules' mechanical edits")
+    add("--fix", action="store_true", help="apply the edits whose intent is certain")
+    add("--unsafe-fixes", action="store_true", help="with --fix or --diff: also the edits that guess at the intent")
     add("--diff", action="store_true", help="print those edits as a patch in place of the report, and change nothing")
     _add_jobs(parser)
 
