@@ -56,6 +56,8 @@ class Finding(Struct, frozen=True):
     related: tuple[Related, ...] = ()
     # Where the flaw is written, if that is a helper whose other checks work. It is shown for one of its tests only.
     origin: Place | None = None
+    # For a finding that belongs to the file: the names of the tests that it keeps from running.
+    lost_tests: tuple[str, ...] = ()
 
 
 class CheckSite(Struct, frozen=True, array_like=True):
@@ -140,7 +142,9 @@ class Usage(Struct, frozen=True):
 class Report(Struct, frozen=True):
     files: tuple[FileResult, ...]
     usage: Usage = Usage()
+    # Why the review is incomplete whatever its files say, and the cure.
+    problem: str | None = None
 
     @property
     def complete(self) -> bool:
-        return all(file.complete for file in self.files)
+        return self.problem is None and all(file.complete for file in self.files)
