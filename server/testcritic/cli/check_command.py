@@ -2,17 +2,19 @@
 
 import os
 from argparse import Namespace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from testcritic.batch import analyse_targets
 from testcritic.cli.parser import setting_overrides
 from testcritic.cli.progress import ProgressBar
 from testcritic.cli.report import exit_code, print_report
-from testcritic.cli.selection import in_shard, no_files_note
+from testcritic.cli.selection import in_shard, search_problem
 from testcritic.cli.terminal import say, shown_path
 from testcritic.discovery import Target, find_targets
 from testcritic.errors import UsageError
 from testcritic.languages import refresh_languages
+from testcritic.review import list_path
 from testcritic.verdicts import FileResult, Report, Usage
 
 if TYPE_CHECKING:
@@ -29,7 +31,8 @@ class _Check:
     def __init__(self, arguments: Namespace) -> None:
         self._arguments = arguments
         self._notes: list[str] = []
-        self._targets = self._choose_targets()
+        self._found = find_targets(arguments.paths, setting_overrides(arguments), arguments.force_exclude)
+        self._targets = self._own_shard()
         self._results: dict[str, FileResult] = {}
         self._baseline: Baselining | None = None
         self._changes: Changes | None = None
@@ -49,27 +52,33 @@ class _Check:
             self._fix()
         usage = self._ask_model()
         files = self._analysed()
-        if self._baseline:
+        problem = self._search_problem()
+        # A search that went astray must not empty the baseline.
+        if self._baseline and not problem:
             # It sees whole files, or the entries of the tests that --changed leaves out would look stale.
             files, notes = self._baseline.conclude(files)
             self._notes += notes
         if arguments.changed:
             self._notes.append(f"This covers only the tests that changes since {arguments.changed} touch.")
-        report = Report(tuple(self._narrowed(files)), usage)
+        report = Report(tuple(self._narrowed(files)), usage, problem)
         return print_report(
             report, arguments.format, strict=arguments.strict, verbose=arguments.verbose, notes=self._notes
         )
 
-    def _choose_targets(self) -> list[Target]:
-        arguments = self._arguments
-        targets = find_targets(arguments.paths, setting_overrides(arguments), arguments.force_exclude)
-        if not targets:
-            self._notes.append(no_files_note(arguments.paths))
-        elif arguments.shard:
-            total, (index, count) = len(targets), arguments.shard
-            targets = in_shard(targets, index, count)
-            self._notes.append(f"Shard {index}/{count} has {len(targets):,} of the {total:,} test files.")
+    def _own_shard(self) -> list[Target]:
+        if not self._arguments.shard:
+            return self._found
+        index, count = self._arguments.shard
+        targets = in_shard(self._found, index, count)
+        self._notes.append(f"Shard {index}/{count} has {len(targets):,} of the {len(self._found):,} test files.")
         return targets
+
+    def _search_problem(self) -> str | None:
+        """A shard may be empty while another is not, and a hook may name only files that hold no test."""
+        if self._arguments.force_exclude:
+            return None
+        others = (list_path(one.path, one.settings).result for one in self._found if one.path not in self._results)
+        return search_problem(self._arguments.paths, chain(self._analysed(), others))
 
     def _analysed(self) -> list[FileResult]:
         """A result for each target. Only those that have none yet are analysed."""
@@ -124,9 +133,10 @@ class _Check:
         repairs, notes = repair_files(self._targets, files, write=False)
         print_patch(repairs)
         unlisted = [f"{shown_path(file.path)}: not listed. {file.problem}" for file in files if not file.listed]
-        for note in (*self._notes, *unlisted, *notes):
+        problem = self._search_problem()
+        for note in filter(None, (problem, *self._notes, *unlisted, *notes)):
             say(note)
-        return exit_code(Report(tuple(files)), self._arguments.strict)
+        return exit_code(Report(tuple(files), problem=problem), self._arguments.strict)
 
 
 def _refuse_conflicts(arguments: Namespace) -> None:

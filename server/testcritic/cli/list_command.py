@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from testcritic.batch import list_targets
 from testcritic.cli.report import View, exit_code
-from testcritic.cli.selection import no_files_note
+from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import plain, plain_path, say, shown_path
 from testcritic.discovery import find_targets
 from testcritic.verdicts import Report
@@ -12,8 +12,9 @@ from testcritic.verdicts import Report
 
 def run(arguments: Namespace) -> int:
     targets = find_targets(arguments.paths, {"use_model": False})
-    report = Report(tuple(list_targets(targets, arguments.jobs)))
-    notes = [] if targets else [no_files_note(arguments.paths)]
+    files = list_targets(targets, arguments.jobs)
+    report = Report(tuple(files), problem=search_problem(arguments.paths, files))
+    notes = [report.problem] if report.problem else []
     for note in notes:
         say(note)
     if arguments.format == "json":

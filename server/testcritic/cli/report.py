@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from testcritic.cli.terminal import say
 from testcritic.repeats import show_once
@@ -25,7 +26,10 @@ def print_report(
     """`report` still has every repeat of an inherited finding; this shows each once."""
     if format in ("json", "sarif"):
         _tell_the_log(report, notes)
-    shown = Report(tuple(show_once(report.files)), report.usage)
+    if format == "json" and report.problem:
+        # The other formats show it among the failures.
+        notes = [report.problem, *notes]
+    shown = replace(report, files=tuple(show_once(report.files)))
     # Whatever fails the run has to be shown.
     view = View(verbose or strict, notes)
     print(import_module(f"testcritic.cli.formats.{format}").render(shown, view))

@@ -1,10 +1,14 @@
-"""Narrows a run to one shard, and says so when nothing is left."""
+"""Narrows a run to one shard, and tells a search that found nothing from a clean one."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from testcritic.cli.terminal import shown_path
 from testcritic.discovery import Target
 from testcritic.paths import relative_path
+from testcritic.verdicts import FileResult
+
+_NAMED = 5
 
 
 def in_shard(targets: Sequence[Target], index: int, count: int) -> list[Target]:
@@ -17,9 +21,28 @@ def in_shard(targets: Sequence[Target], index: int, count: int) -> list[Target]:
     return [target for target in targets if shard_of(target) == index]
 
 
-def no_files_note(paths: Sequence[str]) -> str:
-    where = ", ".join(paths) if len(paths) <= 3 else f"the {len(paths)} paths given"
+def search_problem(paths: Sequence[str], files: Iterable[FileResult]) -> str | None:
+    """The `Report.problem` of a search that found no test. `files` are all that it found, before any narrowing."""
+    empty = []
+    for file in files:
+        if file.tests or file.findings or file.suppressed or not file.listed:
+            return None
+        empty.append(file.path)
+    if not empty:
+        return no_files_note(paths)
     return (
-        f"No test files found in {'this folder' if where == '.' else where}. "
-        "testcritic looks for the names that pytest, `go test` and Jest look for; name a file to have it read anyway."
+        f"No tests found in {_some(map(os.path.abspath, paths))}: there is none in {_some(map(shown_path, empty))}. "
+        "Check the path, and that the tests are named as their runner expects."
     )
+
+
+def no_files_note(paths: Sequence[str]) -> str:
+    return (
+        f"No test files found in {_some(map(os.path.abspath, paths))}. testcritic looks for the names that the test "
+        "runners look for. Check the path and the `exclude` setting, or name a file to have it read anyway."
+    )
+
+
+def _some(paths: Iterable[str]) -> str:
+    names = list(paths)
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")

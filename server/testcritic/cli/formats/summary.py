@@ -39,7 +39,7 @@ class Line(Struct, frozen=True):
 
 
 class Gap(Struct, frozen=True):
-    """The tests that one failure left unread."""
+    """The tests that one failure left unread. A failure of the whole search has none."""
 
     cause: str
     detail: str
@@ -47,9 +47,12 @@ class Gap(Struct, frozen=True):
 
     @property
     def message(self) -> str:
-        return f"{counted(len(self.tests), 'test')} not read ({self.cause}). {self.detail}"
+        unread = f"{counted(len(self.tests), 'test')} not read ({self.cause}). " if self.tests else ""
+        return unread + self.detail
 
     def names(self, limit: int | None = _NAMED) -> list[str]:
+        if not self.tests:
+            return ["none"]
         names = [f"{shown_path(file.path)}::{test.id}" for file, test in self.tests[:limit]]
         return names + ([f"and {len(self.tests) - len(names):,} more"] if len(names) < len(self.tests) else [])
 
@@ -62,12 +65,12 @@ def gaps_in(report: Report) -> list[Gap]:
             if not test.complete:
                 key = (test.cause or "", test.detail)
                 gaps.setdefault(key, Gap(*key, [])).tests.append((file, test))
-    return list(gaps.values())
+    return [Gap("", report.problem, []), *gaps.values()] if report.problem else list(gaps.values())
 
 
 def summarise(report: Report, view: View) -> list[Line]:
     notes = [Line(note) for note in view.notes]
-    if not report.files:
+    if not report.files and report.complete:
         return [*notes, Line("No test was judged.")]
     return [*failures(report, view.verbose), *notes, *tally(report, view.verbose)]
 
@@ -104,7 +107,7 @@ def failures(report: Report, verbose: bool = False) -> Iterator[Line]:
     for gap in gaps if verbose else gaps[:_GROUPS_SHOWN]:
         yield Line(gap.message, "incomplete:", "red")
         # When the model is down, it is every test.
-        if verbose or gap.cause != "model_unavailable":
+        if gap.tests and (verbose or gap.cause != "model_unavailable"):
             yield from (Line(name, indent=2) for name in gap.names(None if verbose else _NAMED))
     if not verbose and len(gaps) > _GROUPS_SHOWN:
         yield Line(f"--verbose shows {counted(len(gaps) - _GROUPS_SHOWN, 'more failure')}.", "incomplete:", "red")
