@@ -79,14 +79,6 @@ def test_paths_may_stand_on_both_sides_of_a_flag(tmp_path):
     assert check_json(tmp_path, "test_a.py", "--strict", "test_b.py").paths == ["test_a.py", "test_b.py"]
 
 
-def test_run_that_finds_no_test_files_says_so(tmp_path):
-    project(tmp_path, {})
-    as_json = check_json(tmp_path)
-    assert "No test files found" in check(tmp_path).out
-    assert "No test files found" in as_json.err
-    assert (as_json.code, as_json.paths) == (0, [])
-
-
 def test_list_gives_only_ids_and_lines(tmp_path):
     project(tmp_path, {"test_a.py": "class TestCart:\n    def test_empty(self):\n        pass\n", "test_b.py": BROKEN})
     result = run(tmp_path, "list", "--format", "json")

@@ -17,12 +17,12 @@ from testcritic.cli.formats.json import dumps
 from testcritic.cli.main import EXIT_INCOMPLETE
 from testcritic.cli.parser import setting_overrides
 from testcritic.cli.progress import ProgressBar
-from testcritic.cli.selection import no_files_note
+from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import say, shown_path
 from testcritic.discovery import Target, find_targets
 from testcritic.errors import UsageError
 from testcritic.proof.options import ProofOptions
-from testcritic.review import analyse_path
+from testcritic.review import analyse_path, list_path
 from testcritic.settings import ModelSettings, load_settings
 
 SCHEMA = 1
@@ -35,8 +35,11 @@ def run(arguments: Namespace) -> int:
     names = list(dict.fromkeys(arguments.model or ()))
     overrides |= {"use_model": False} if judge == "analysis" else {"model": names[0]} if names else {}
     targets = find_targets(arguments.paths, overrides)
-    if not targets:
-        raise UsageError(no_files_note(arguments.paths))
+    if problem := search_problem(arguments.paths, (list_path(one.path, one.settings).result for one in targets)):
+        say(problem)
+        if arguments.format == "json":
+            _print_json([], [], recipe, is_complete=False)
+        return EXIT_INCOMPLETE
     models = [None] if judge == "analysis" else _models(targets, overrides, names)
     files, results = asyncio.run(_measure(targets, recipe, judge, models, arguments))
     is_complete = _is_complete(files, results)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from testcritic.cache import Store
 from testcritic.cli.progress import ProgressBar
 from testcritic.cli.report import print_report
-from testcritic.cli.selection import no_files_note
+from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import shown_path
 from testcritic.discovery import find_targets
 from testcritic.errors import UsageError
@@ -48,10 +48,8 @@ def run(arguments: Namespace) -> int:
         files = asyncio.run(_prove_all(jobs, arguments))
     except asyncio.CancelledError:
         raise KeyboardInterrupt from None
-    notes = [] if targets else [no_files_note(paths)]
-    return print_report(
-        Report(files), arguments.format, strict=arguments.strict, verbose=arguments.verbose, notes=notes
-    )
+    report = Report(files, problem=search_problem(paths, (analysed.result for _, analysed, _ in jobs)))
+    return print_report(report, arguments.format, strict=arguments.strict, verbose=arguments.verbose)
 
 
 def _split(given: str) -> tuple[str, str]:

@@ -28,18 +28,15 @@ def search_problem(paths: Sequence[str], files: Iterable[FileResult]) -> str | N
         if file.tests or file.findings or file.suppressed or not file.listed:
             return None
         empty.append(file.path)
+    where = _some(map(os.path.abspath, paths))
     if not empty:
-        return no_files_note(paths)
+        return (
+            f"No test files found in {where}. testcritic looks for the names that the test runners look for. "
+            "Check the path and the `exclude` setting, or name a file to have it read anyway."
+        )
     return (
-        f"No tests found in {_some(map(os.path.abspath, paths))}: there is none in {_some(map(shown_path, empty))}. "
+        f"No tests found in {where}: there is none in {_some(map(shown_path, empty))}. "
         "Check the path, and that the tests are named as their runner expects."
-    )
-
-
-def no_files_note(paths: Sequence[str]) -> str:
-    return (
-        f"No test files found in {_some(map(os.path.abspath, paths))}. testcritic looks for the names that the test "
-        "runners look for. Check the path and the `exclude` setting, or name a file to have it read anyway."
     )
 
 
