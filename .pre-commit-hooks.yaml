@@ -7,3 +7,11 @@
   files: \.(py|go|[cm]?[jt]s|[jt]sx)$
   # testcritic has its own process pool, and shows an inherited finding once only within one run.
   require_serial: true
+- id: testcritic-changed
+  name: testcritic (what the commit changes)
+  description: Finds the tests that a commit leaves unable to fail, also through a helper, a fixture or a setting.
+  entry: testcritic check --no-model --force-exclude --changed
+  language: python
+  pass_filenames: false
+  # pre-commit names no deleted file, and deleting a helper can empty a test.
+  always_run: true

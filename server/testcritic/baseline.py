@@ -2,21 +2,24 @@
 
 import json
 import os
-from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import msgspec
 from msgspec import Struct
 
 from testcritic.errors import UsageError
 from testcritic.files import Sources, replace_file
-from testcritic.identity import code_digest, own_name
+from testcritic.identity import code_digest, digest_of, is_vacuous, loses_more_tests, own_name
 from testcritic.paths import relative_path
 from testcritic.policy import revise_findings
 from testcritic.repeats import Sighting, group_repeats
 from testcritic.verdicts import Basis, FileResult
 
 VERSION = 1
+# A writer holds the lock only while it merges its entries.
+_LOCK_WAIT_SECONDS = 60
 
 
 class Entry(Struct, frozen=True, order=True, omit_defaults=True):
@@ -30,6 +33,10 @@ class Entry(Struct, frozen=True, order=True, omit_defaults=True):
     # The file that the flaw is written in, if that is another.
     home: str = ""
     basis: Basis = "analysis"
+    # How far the flaw went, so that it cannot grow unseen. An entry without these excuses its finding at any size.
+    # The ids of the tests that have it, and could still fail by another check.
+    can_fail: tuple[str, ...] = ()
+    lost_tests: tuple[str, ...] = ()
 
 
 class Comparison(Struct, frozen=True):
@@ -48,27 +55,50 @@ Coverage = Callable[[Entry], bool]
 
 def entries_for(files: Iterable[FileResult]) -> list[Entry]:
     sources = Sources()
-    return [_entry(shown, sources) for shown, *_ in group_repeats(files)]
+    return [_entry(group, sources) for group in group_repeats(files)]
 
 
 def compare(files: Sequence[FileResult], baseline: Sequence[Entry], is_covered: Coverage) -> Comparison:
-    """Each entry excuses one finding, so a second copy of an old flaw is new."""
-    sources = Sources()
+    """Each entry excuses one finding, so a second copy of an old flaw is new. So is a flaw that has grown."""
     groups = group_repeats(files)
-    new = {number: _entry(group[0], sources) for number, group in enumerate(groups)}
-    unmatched = _match(new, baseline, lambda entry: (entry.home or entry.path, entry.test))
-    # Another heir of the test may now be the one that is shown.
-    unmatched = _match(new, unmatched, lambda entry: (entry.home or entry.path, own_name(entry.test)))
-    # A test that has left its file may have moved to another, or its file may have been renamed.
-    present = {(file.path, test.id) for file in files for test in file.tests}
-    moved, stayed = _split(
-        unmatched, lambda one: (one.path, one.test) not in present and (is_covered(one) or not os.path.exists(one.path))
+    pairing = _Pairing(groups)
+    ids = {file.path: {test.id for test in file.tests} for file in files}
+
+    def may_have_moved(entry: Entry) -> bool:
+        return not _is_listed(entry, ids) and (is_covered(entry) or not os.path.exists(entry.path))
+
+    unmatched = pairing.match(baseline, lambda entry: (entry.home or entry.path, entry.test))
+    # Another heir of the test may now be the one that is shown, or its class may have been renamed.
+    unmatched = pairing.match(
+        unmatched,
+        lambda entry: (entry.home or entry.path, own_name(entry.test)),
+        lambda entry, shown: _is_inherited(shown) or not _is_listed(entry, ids),
     )
-    moved = _match(new, moved, lambda entry: (entry.test, os.path.basename(entry.home or entry.path)))
-    moved = _match(new, moved, lambda entry: entry.test)
-    old = {sighting.key for number, group in enumerate(groups) if number not in new for sighting in group}
+    # A test that has left its file may have moved to another, or its file may have been renamed.
+    moved, stayed = _split(unmatched, may_have_moved)
+    moved = pairing.match(moved, lambda entry: (entry.test, os.path.basename(entry.home or entry.path)))
+    moved = pairing.match(moved, lambda entry: entry.test)
+    pairs = pairing.matched.items()
+    old = {one.key for number, entry in pairs for one in groups[number] if not _has_grown(one, entry)}
+    held = sum(all(one.key in old for one in groups[number]) for number in pairing.matched)
     revised = [revise_findings(file, lambda one: None if one.key in old else one.finding) for file in files]
-    return Comparison(revised, len(groups) - len(new), *_split(sorted(moved + stayed), is_covered))
+    return Comparison(revised, held, *_split(sorted(moved + stayed), is_covered))
+
+
+@contextmanager
+def writing(path: str) -> Iterator[None]:
+    """Keeps other writers of the baseline waiting. Raises `UsageError`."""
+    from filelock import SoftFileLock, Timeout
+
+    # Beside the baseline, the one place that all its writers share. This kind of lock leaves no file behind.
+    lock = f"{os.path.realpath(path)}.lock"
+    try:
+        with SoftFileLock(lock, timeout=_LOCK_WAIT_SECONDS):
+            yield
+    except Timeout:
+        raise UsageError(f"The baseline {path} is locked. If no other run is writing it, delete {lock}.") from None
+    except OSError as error:
+        raise UsageError(f"The baseline {path} cannot be written: {error.strerror}.") from None
 
 
 def read_baseline(path: str) -> list[Entry]:
@@ -94,14 +124,11 @@ def read_baseline(path: str) -> list[Entry]:
 
 
 def write_baseline(path: str, entries: Iterable[Entry]) -> None:
-    """Sorted, with an entry a line, so that it reads well in a diff. Raises `UsageError`."""
+    """Sorted, with an entry a line, so that it reads well in a diff. Call it inside `writing`."""
     folder = os.path.dirname(os.path.abspath(path))
     portable = sorted(_with_paths(entry, lambda name: relative_path(name, folder)) for entry in entries)
     lines = ",".join(f"\n    {json.dumps(msgspec.to_builtins(entry))}" for entry in portable)
-    try:
-        replace_file(path, f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'.encode())
-    except OSError as error:
-        raise UsageError(f"The baseline {path} cannot be written: {error.strerror}.") from None
+    replace_file(path, f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'.encode())
 
 
 class _Header(Struct):
@@ -112,22 +139,57 @@ class _Document(Struct):
     findings: list[Entry]
 
 
-def _entry(sighting: Sighting, sources: Sources) -> Entry:
-    finding = sighting.finding
-    home = "" if sighting.home_path == sighting.path else sighting.home_path
-    return Entry(sighting.path, sighting.owner, finding.rule, code_digest(sighting, sources), home, finding.basis)
+class _Pairing:
+    """Gives each flaw, by its number, at most one entry."""
+
+    def __init__(self, groups: Sequence[Sequence[Sighting]]) -> None:
+        sources = Sources()
+        self._flaws = [(_entry(group, sources), group[0]) for group in groups]
+        self.matched: dict[int, Entry] = {}
+
+    def match(
+        self,
+        entries: Sequence[Entry],
+        place: Callable[[Entry], Hashable],
+        may_excuse: Callable[[Entry, Sighting], bool] = lambda _entry, _shown: True,
+    ) -> list[Entry]:
+        """Returns the entries that matched nothing."""
+        waiting: dict[Hashable, list[Entry]] = {}
+        for entry in entries:
+            waiting.setdefault((place(entry), entry.rule, entry.code), []).append(entry)
+        for number, (new, shown) in enumerate(self._flaws):
+            alike = waiting.get((place(new), new.rule, new.code), [])
+            if number not in self.matched and (fitting := [one for one in alike if may_excuse(one, shown)]):
+                self.matched[number] = next((one for one in fitting if not _has_grown(shown, one)), fitting[0])
+                alike.remove(self.matched[number])
+        return [entry for alike in waiting.values() for entry in alike]
 
 
-def _match(new: dict[int, Entry], old: Sequence[Entry], place: Callable[[Entry], Hashable]) -> list[Entry]:
-    """Takes from `new` each finding that an entry matches, and returns the entries that matched none."""
-    waiting: dict[Hashable, deque[Entry]] = {}
-    for entry in old:
-        waiting.setdefault((place(entry), entry.rule, entry.code), deque()).append(entry)
-    for number, entry in list(new.items()):
-        if matches := waiting.get((place(entry), entry.rule, entry.code)):
-            matches.popleft()
-            del new[number]
-    return [entry for entries in waiting.values() for entry in entries]
+def _entry(group: Sequence[Sighting], sources: Sources) -> Entry:
+    shown, finding = group[0], group[0].finding
+    home = "" if shown.home_path == shown.path else shown.home_path
+    # A flaw has no owner in a helper whose other checks work. Once they do not, its findings are new anyway.
+    can_fail = tuple(sorted({one.owner for one in group if one.owner and not is_vacuous(one)}))
+    code, lost = code_digest(shown, sources), tuple(sorted(finding.lost_tests))
+    return Entry(shown.path, shown.owner, finding.rule, code, home, finding.basis, can_fail, lost)
+
+
+def _has_grown(sighting: Sighting, entry: Entry) -> bool:
+    if entry.lost_tests and loses_more_tests(sighting, entry.lost_tests):
+        return True
+    return is_vacuous(sighting) and (sighting.owner if _is_inherited(sighting) else entry.test) in entry.can_fail
+
+
+def _is_inherited(sighting: Sighting) -> bool:
+    return sighting.test is not None and sighting.test.home is not None
+
+
+def _is_listed(entry: Entry, ids: Mapping[str, set[str]]) -> bool:
+    """Whether what the entry is about still stands in its file. A finding of the file itself is on a name."""
+    here = ids.get(entry.path, set())
+    if entry.test:
+        return entry.test in here
+    return any(digest_of(word) == entry.code for word in set(re.findall(r"\w+", " ".join(here))))
 
 
 def _split(entries: Sequence[Entry], holds: Callable[[Entry], bool]) -> tuple[list[Entry], list[Entry]]:

@@ -1,61 +1,97 @@
-"""Narrows results to the tests that a git diff touches, directly or through a helper."""
+"""Narrows results to the tests that a git diff touches, also through a helper, and to the findings that it brought."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from testcritic.brought import new_among, results_before
 from testcritic.discovery import SOURCE_SUFFIXES, Target
 from testcritic.errors import UsageError
-from testcritic.git_diff import Hunk, read_diff
+from testcritic.git_diff import Diff, Hunk, real_path
 from testcritic.languages.base import ListedTest, Snippet
 from testcritic.paths import folders_upward, repository_root
 from testcritic.pool import run_each
 from testcritic.reach import Reach, indent_of
+from testcritic.repeats import Sighting, sightings_in
 from testcritic.review import list_path
 from testcritic.source import Place
 from testcritic.verdicts import FileResult, Finding
 
 _LEAD_INS = ("@", "#", "//")
 
-_real_path = cache(os.path.realpath)
+
+class Choice(Struct, frozen=True):
+    """What a change answers for."""
+
+    # The ids of the tests, for each file that may have something to report.
+    tests: dict[str, set[str]]
+    # Whether it answers for a finding of the file itself.
+    has_finding: Callable[[str, Finding], bool]
+    notes: list[str]
+
+    def narrow(self, results: Iterable[FileResult]) -> list[FileResult]:
+        """Leaves out the rest, and each file that then has nothing to report."""
+        narrowed = (self._narrowed(result) for result in results if result.path in self.tests)
+        return [result for result in narrowed if result.tests or result.findings or not result.listed]
+
+    def _narrowed(self, result: FileResult) -> FileResult:
+        findings = tuple(finding for finding in result.findings if self.has_finding(result.path, finding))
+        tests = tuple(test for test in result.tests if test.id in self.tests[result.path])
+        return replace(result, tests=tests, findings=findings, suppressed=0)
 
 
 class Changes:
     """What differs from `ref` in the repositories that hold `paths`. Raises `UsageError`."""
 
     def __init__(self, paths: Iterable[str], ref: str) -> None:
-        self._hunks: dict[str, list[Hunk]] = {}
-        self._untracked: set[str] = set()
+        self._diff = Diff()
         for repository in dict.fromkeys(map(_repository_of, paths)):
-            diff = read_diff(repository, ref)
-            self._hunks |= diff.hunks
-            self._untracked |= diff.untracked
+            self._diff.add(repository, ref)
 
-    def touched(
-        self, targets: Sequence[Target], results: Sequence[FileResult], jobs: int | None = None
-    ) -> dict[str, set[str]]:
-        """The ids of the touched tests, for each file that has changed or that rests on one that has."""
+    def choose(self, targets: Sequence[Target], results: Sequence[FileResult], jobs: int | None = None) -> Choice:
+        """`results` are the analysis of `targets`, in their order."""
         affected = {result.path: result for result in results if self._is_affected(result)}
         answers = run_each(self._reaching_a_change, [target for target in targets if target.path in affected], jobs)
-        return {target.path: self._with_flagged(affected[target.path], ids) for target, ids in answers}
+        tests = {target.path: self._with_flagged(affected[target.path], ids) for target, ids in answers}
+        hidden = {result.path: self._untouched(result, tests.get(result.path, set())) for result in results}
+        suspects = [
+            (target, result)
+            for target, result in zip(targets, results, strict=True)
+            if hidden[result.path] or not (result.listed or result.path in tests)
+        ]
+        notes = []
+        try:
+            before = results_before(self._diff, suspects, jobs)
+        except (OSError, UsageError) as error:
+            before = {target.path: None for target, _ in suspects}
+            notes.append(f"The files could not be read as they were, so old findings are reported too ({error}).")
+        new: set[tuple[str, Finding]] = set()
+        for target, result in suspects:
+            if target.path in before:
+                earlier = before[target.path]
+                brought = new_among(hidden[target.path], earlier, self._diff)
+                if brought or (not result.listed and (earlier is None or earlier.listed)):
+                    tests.setdefault(target.path, set()).update(one.test.id for one in brought if one.test)
+                    new |= {(one.path, one.finding) for one in brought}
+        return Choice(
+            tests, lambda path, finding: (path, finding) in new or self._touches_finding(path, finding), notes
+        )
 
-    def narrow(self, results: Iterable[FileResult], touched: Mapping[str, set[str]]) -> list[FileResult]:
-        """Leaves out the other tests, and each file that then has nothing to report."""
-        narrowed = (self._narrowed(result, touched[result.path]) for result in results if result.path in touched)
-        return [result for result in narrowed if result.tests or result.findings or not result.listed]
-
-    def _narrowed(self, result: FileResult, ids: set[str]) -> FileResult:
-        findings = tuple(finding for finding in result.findings if self._touches_finding(result.path, finding))
-        tests = tuple(test for test in result.tests if test.id in ids)
-        return replace(result, tests=tests, findings=findings, suppressed=0)
+    def _untouched(self, result: FileResult, ids: set[str]) -> list[Sighting]:
+        """The findings that the changed lines alone would leave out."""
+        return [
+            one
+            for one in sightings_in(result)
+            if not (one.test.id in ids if one.test else self._touches_finding(one.path, one.finding))
+        ]
 
     def _is_affected(self, result: FileResult) -> bool:
         if not result.listed and result.language == "go":
             # Its helpers are unknown, but most would be in its package.
-            folder = os.path.dirname(_real_path(result.path))
-            return any(os.path.dirname(path) == folder for path in (*self._hunks, *self._untracked))
+            folder = os.path.dirname(real_path(result.path))
+            return any(os.path.dirname(path) == folder for path in (*self._diff.hunks, *self._diff.untracked))
         others = (path for path in result.dependencies if path.endswith(SOURCE_SUFFIXES))
         return any(map(self._has_changed, (result.path, *others, *_conftests(result.path))))
 
@@ -72,7 +108,7 @@ class Changes:
         return {test.id for test in result.tests} if ids is None else ids | {test.id for test in flagged}
 
     def _has_changed(self, path: str) -> bool:
-        return _real_path(path) in self._hunks or _real_path(path) in self._untracked
+        return bool(self._diff.hunks.get(real_path(path))) or self._diff.is_new(path)
 
     def _touches_test(self, path: str, test: ListedTest, reach: Reach) -> bool:
         try:
@@ -86,14 +122,15 @@ class Changes:
 
     def _touches(self, place: Place) -> bool:
         first, last = place.span.line, place.span.end_line
-        hunks = self._hunks.get(_real_path(place.path), ())
-        return _real_path(place.path) in self._untracked or any(_is_within(hunk, first, last) for hunk in hunks)
+        hunks = self._diff.hunks.get(real_path(place.path), ())
+        return self._diff.is_new(place.path) or any(_is_within(hunk, first, last) for hunk in hunks)
 
     def _touches_snippet(self, snippet: Snippet) -> bool:
-        path = _real_path(snippet.path)
+        path = real_path(snippet.path)
         first, last = snippet.line, snippet.line + snippet.text.rstrip("\n").count("\n")
-        return path in self._untracked or any(
-            _is_within(hunk, first, last) or _trims_an_edge(hunk, snippet, last) for hunk in self._hunks.get(path, ())
+        return self._diff.is_new(path) or any(
+            _is_within(hunk, first, last) or _trims_an_edge(hunk, snippet, last)
+            for hunk in self._diff.hunks.get(path, ())
         )
 
 

@@ -1,20 +1,32 @@
-"""Asks git which lines differ between the working tree and the point where it left a ref."""
+"""Asks git what differs between the working tree and the point where it left a ref."""
 
 import ast
 import os
 import re
 import subprocess
+from collections.abc import Iterator
+from functools import cache
 
 from msgspec import Struct
 
+from testcritic.discovery import SOURCE_SUFFIXES
 from testcritic.errors import UsageError
+from testcritic.paths import folders_upward
 
 _HUNK_HEADER = re.compile(rb"@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@")
 # A user's or a repository's configuration must neither run a program nor change the patch's form.
+# `git diff` would also rewrite the index, and run its hook.
 _DIFF = (
-    *("diff", "--unified=0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv"),
-    *("--find-renames", "--ignore-cr-at-eol", "--submodule=diff", "--src-prefix=a/", "--dst-prefix=b/"),
+    *("diff-index", "--unified=0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv"),
+    *("--find-renames", "--ignore-cr-at-eol", "--ignore-submodules=dirty", "--src-prefix=a/", "--dst-prefix=b/"),
 )
+_SETTINGS = ("core.quotePath=true", "core.fsmonitor=false", f"core.hooksPath={os.devnull}")
+_EMPTY_VARIABLE = "TESTCRITIC_NOTHING"
+_LINK, _SUBMODULE = b"120000", b"160000"
+# A hook is given these for its own repository, and they would mislead git in a submodule.
+_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+real_path = cache(os.path.realpath)
 
 
 class Hunk(Struct, frozen=True):
@@ -24,20 +36,92 @@ class Hunk(Struct, frozen=True):
     removed: list[str]
 
 
+class Blob(Struct, frozen=True, gc=False):
+    """A file as it was committed."""
+
+    repository: str
+    id: str
+    is_link: bool
+
+    def read(self) -> bytes:
+        """Through no filter. Raises `UsageError`."""
+        return _output(self.repository, "cat-file", "blob", self.id)
+
+
 class Diff(Struct, frozen=True):
     """By real path."""
 
-    hunks: dict[str, list[Hunk]]
-    # Files that git does not track: every line is new.
-    untracked: set[str]
+    # Every tracked path that differs. Both names of a renamed file are here, and a deleted file too.
+    hunks: dict[str, list[Hunk]] = {}
+    # Files that git does not track, and whole repositories that were not there: every line is new.
+    untracked: set[str] = set()
+    old_names: dict[str, str] = {}
+    # Every file that was there.
+    base: dict[str, Blob] = {}
+
+    def add(self, repository: str, ref: str) -> None:
+        """Takes in one more repository. Raises `UsageError`."""
+        repository = os.path.realpath(repository)
+        self._add_since(repository, _base(repository, ref))
+
+    def is_new(self, path: str) -> bool:
+        return not self.untracked.isdisjoint(folders_upward(real_path(path)))
+
+    def changed_name(self, path: str) -> str | None:
+        """The name by which the path is in the diff: a link's own, or that of the file behind it."""
+        folder, name = os.path.split(path)
+        own = os.path.join(real_path(folder), name)
+        if own in self.hunks or own in self.untracked:
+            return own
+        return real_path(path) if real_path(path) in self.hunks or self.is_new(path) else None
+
+    def old_name(self, path: str) -> str:
+        return self.old_names.get(real_path(path), path)
+
+    def old_line(self, path: str, line: int) -> int:
+        """Where a line that has not changed used to be."""
+        above = (hunk for hunk in self.hunks.get(real_path(path), ()) if hunk.line < line)
+        return line + sum(len(hunk.removed) - hunk.added for hunk in above)
+
+    def _add_since(self, repository: str, base: str) -> None:
+        diff = (*_filters_off(repository), *_DIFF)
+        patches = list(_patches(_output(repository, *diff, base, "--"), repository))
+        if any(patch.is_binary and patch.path.endswith(SOURCE_SUFFIXES) for patch in patches):
+            # Attributes can call any file binary. Real binaries may be huge, so only source is asked for again.
+            sources = (f"*{suffix}" for suffix in SOURCE_SUFFIXES)
+            patches += _patches(_output(repository, *diff, "--text", base, "--", *sources), repository)
+        for patch in patches:
+            self.hunks[patch.path] = patch.hunks
+            if patch.old_path:
+                self.old_names[patch.path] = patch.old_path
+                self.hunks.setdefault(patch.old_path, [])
+            if os.path.exists(os.path.join(patch.path, ".git")):
+                self.untracked.add(patch.path)
+        names = _output(repository, "ls-files", "--others", "--exclude-standard", "-z").split(b"\0")
+        self.untracked.update(_absolute(name, repository) for name in names if name)
+        for line in filter(None, _output(repository, "ls-tree", "-r", "-z", base).split(b"\0")):
+            header, _, name = line.partition(b"\t")
+            mode, _, identifier = header.split()
+            path = _absolute(name, repository)
+            if mode != _SUBMODULE:
+                self.base[path] = Blob(repository, identifier.decode(), mode == _LINK)
+            elif os.path.exists(os.path.join(path, ".git")) and _names_a_commit(path, identifier.decode()):
+                self.untracked.discard(path)
+                self._add_since(path, identifier.decode())
 
 
-def read_diff(repository: str, ref: str) -> Diff:
-    """Raises `UsageError`."""
-    repository = os.path.realpath(repository)
-    patch = _output(repository, *_DIFF, _base(repository, ref), "--")
-    names = _output(repository, "ls-files", "--others", "--exclude-standard", "-z").split(b"\0")
-    return Diff(_hunks(patch, repository), {_absolute(name, repository) for name in names if name})
+class _Patch(Struct, frozen=True):
+    path: str
+    # Empty unless it was renamed.
+    old_path: str
+    is_binary: bool
+    hunks: list[Hunk]
+
+
+def _filters_off(repository: str) -> Iterator[str]:
+    """Git runs a file's clean filter before it compares it, and has no switch for all of them."""
+    names = _git(repository, "config", "-z", "--name-only", "--get-regexp", r"^filter\.").stdout.split(b"\0")
+    return (f"--config-env={os.fsdecode(name)}={_EMPTY_VARIABLE}" for name in names if name)
 
 
 def _names_a_commit(repository: str, ref: str) -> bool:
@@ -61,26 +145,29 @@ def _base(repository: str, ref: str) -> str:
     return base
 
 
-def _hunks(patch: bytes, repository: str) -> dict[str, list[Hunk]]:
-    by_path: dict[str, list[Hunk]] = {}
-    hunks: list[Hunk] = []
-    in_header = False
-    for line in patch.split(b"\n"):
-        if line.startswith(b"diff --git "):
-            in_header, hunks = True, []
-        elif in_header and line.startswith((b"+++ b/", b'+++ "b/')):
-            by_path[_absolute(_unquoted(line[4:])[2:], repository)] = hunks
-        elif header := _HUNK_HEADER.match(line):
-            in_header = False
-            hunks.append(Hunk(int(header[1]), int(header[2] or 1), []))
-        elif hunks and line.startswith(b"-"):
-            hunks[-1].removed.append(line[1:].decode(errors="replace"))
-    return by_path
+def _patches(text: bytes, repository: str) -> Iterator[_Patch]:
+    for section in (b"\n" + text).split(b"\ndiff --git ")[1:]:
+        names, *lines = section.split(b"\n")
+        # Unless the file was renamed, the line holds one name twice, which may have spaces in it.
+        name, old_name, is_binary = names[len(names) // 2 + 1 :].replace(b"b/", b"", 1), b"", False
+        hunks: list[Hunk] = []
+        for line in lines:
+            if header := _HUNK_HEADER.match(line):
+                hunks.append(Hunk(int(header[1]), int(header[2] or 1), []))
+            elif hunks and line.startswith(b"-"):
+                hunks[-1].removed.append(line[1:].decode(errors="replace"))
+            elif line.startswith(b"rename from "):
+                old_name = line.removeprefix(b"rename from ")
+            elif line.startswith(b"rename to "):
+                name = line.removeprefix(b"rename to ")
+            elif line.startswith(b"Binary files "):
+                is_binary = True
+        old_path = _absolute(_unquoted(old_name), repository) if old_name else ""
+        yield _Patch(_absolute(_unquoted(name), repository), old_path, is_binary, hunks)
 
 
 def _unquoted(name: bytes) -> bytes:
-    """Git ends a name that has a space with a tab, and writes an unusual one as a C string."""
-    name = name.removesuffix(b"\t")
+    """Git writes an unusual name as a C string."""
     return bytes(ast.literal_eval(f"b{name.decode()}")) if name.startswith(b'"') else name
 
 
@@ -97,17 +184,9 @@ def _output(repository: str, *arguments: str) -> bytes:
 
 
 def _git(repository: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    command = [
-        "git",
-        "-c",
-        "core.quotePath=true",
-        "-c",
-        "core.fsmonitor=false",
-        "-c",
-        "diff.relative=false",
-        *arguments,
-    ]
-    environment = {name: value for name, value in os.environ.items() if name != "GIT_DIFF_OPTS"}
+    command = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
+    left_out = ("GIT_DIFF_OPTS", "GIT_LITERAL_PATHSPECS", *_OF_ONE_REPOSITORY)
+    environment = {name: value for name, value in os.environ.items() if name not in left_out} | {_EMPTY_VARIABLE: ""}
     try:
         return subprocess.run(command, cwd=repository, env=environment, input=b"", capture_output=True)
     except FileNotFoundError:

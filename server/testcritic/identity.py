@@ -1,6 +1,8 @@
 """Names a finding in a way that outlives moved lines and a formatter's run."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from hashlib import sha256
 
 from testcritic.files import Sources
@@ -18,13 +20,25 @@ def code_digest(sighting: Sighting, sources: Sources) -> str:
     place = sighting.written_place()
     if place is None:
         return ""
-    code = _excerpt(sources, place.path, place.span)
+    return digest_of(_excerpt(sources, place.path, place.span))
+
+
+def digest_of(code: str) -> str:
     return sha256(_LAYOUT.sub("", _PREFIX_OR_COMMENT.sub("", code)).lower().encode()).hexdigest()[:16]
 
 
 def own_name(test_id: str) -> str:
     """Without its Python class, which differs between the heirs of one test."""
     return test_id.rpartition("::")[2]
+
+
+def is_vacuous(sighting: Sighting) -> bool:
+    """Whether its test is proven to have no live check."""
+    return sighting.test is not None and sighting.test.verdict == "vacuous" and sighting.test.basis != "model"
+
+
+def loses_more_tests(sighting: Sighting, known: Iterable[str]) -> bool:
+    return bool(Counter(sighting.finding.lost_tests) - Counter(known))
 
 
 def _excerpt(sources: Sources, path: str, span: Span) -> str:

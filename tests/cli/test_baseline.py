@@ -1,8 +1,13 @@
 import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
+from filelock import SoftFileLock
 
-from support.cli import ALWAYS_TRUE, SOUND, check, check_json, edit, project
+from support.cli import ALWAYS_TRUE, SOUND, check, check_json, edit, project, run_child
+from support.tools import require_tool
 
 MIXIN = "class Checks:\n    def test_total(self):\n        assert (self.total(), 'wrong')\n"
 HEIR = "from base import Checks\n\nclass Test{}(Checks):\n    pass\n"
@@ -127,3 +132,104 @@ def test_failed_write_leaves_the_old_baseline_and_no_litter(adopted, monkeypatch
     result = check(adopted, "--write-baseline", "known.json")
     assert (result.code, entries(adopted), sorted(adopted.iterdir())) == (2, before, names)
     assert "No space left" in result.err
+
+
+def test_baseline_that_the_first_release_wrote_matches_whole(tmp_path):
+    root = shutil.copytree(Path(__file__).parents[1] / "fixtures/released_baseline", tmp_path / "project")
+    result = since_baseline(root, "--strict")
+    assert (result.code, result.report["notes"]) == (0, ["The baseline holds 8 findings of this run."])
+
+
+def test_new_test_in_a_recorded_uncollected_class_is_new(tmp_path):
+    text = "class TestCart:\n    def __init__(self):\n        pass\n\n    def test_a(self):\n        assert a()\n"
+    project(tmp_path, {"test_a.py": text, "pytest.ini": "[pytest]\npython_functions = test should\n"})
+    check(tmp_path, "--write-baseline", "known.json")
+    edit(tmp_path / "test_a.py", "assert a()", "assert self.b()\n\n    def b(self):\n        pass")
+    assert since_baseline(tmp_path).code == 0
+    edit(tmp_path / "test_a.py", "def b", "def should_b")
+    result = since_baseline(tmp_path)
+    assert (result.code, result.report["notes"]) == (1, ["The baseline holds 0 findings of this run."])
+    check(tmp_path, "--write-baseline", "known.json")
+    assert (since_baseline(tmp_path).code, len(entries(tmp_path))) == (0, 1)
+
+
+def test_new_test_in_a_recorded_unrun_suite_is_new(tmp_path):
+    require_tool("go")
+    suite = 'package m\n\nimport "github.com/stretchr/testify/suite"\n\ntype cart struct{ suite.Suite }\n\n'
+    test = "func (s *cart) Test{}() {{ s.Zero(len(s.T().Name())) }}\n"
+    project(tmp_path, {"go.mod": "module m\n", "a_test.go": suite + test.format("Old")})
+    check(tmp_path, "--write-baseline", "known.json")
+    project(tmp_path, {"a_test.go": suite + test.format("New") + test.format("Old")})
+    assert since_baseline(tmp_path).findings == [("cart.TestNew", "unrun-suite")]
+
+
+def test_loss_of_the_last_live_check_is_new(tmp_path):
+    live = "    assert count() == 1\n"
+    project(tmp_path, {"test_a.py": ALWAYS_TRUE + live})
+    check(tmp_path, "--write-baseline", "known.json")
+    edit(tmp_path / "test_a.py", live, "")
+    result = since_baseline(tmp_path)
+    assert (result.code, result.verdicts) == (1, {"test_tuple": "vacuous"})
+    check(tmp_path, "--write-baseline", "known.json")
+    assert since_baseline(tmp_path).code == 0
+    project(tmp_path, {"test_a.py": ALWAYS_TRUE + live})
+    assert since_baseline(tmp_path).code == 0
+
+
+def test_one_heir_that_loses_its_last_live_check_is_new(tmp_path):
+    checking = HEIR.format("C").replace("pass", "def teardown_method(self):\n        assert clean()")
+    project(tmp_path, {"base.py": MIXIN, "test_b.py": HEIR.format("B"), "test_c.py": checking})
+    check(tmp_path, "--write-baseline", "known.json")
+    project(tmp_path, {"test_c.py": HEIR.format("C")})
+    assert since_baseline(tmp_path).findings == [("TestC::test_total", "always-true")]
+
+
+@pytest.mark.parametrize(("other_check", "code"), [("    assert value\n", 0), ("", 1)])
+def test_new_caller_of_a_flawed_helper_is_covered_only_if_the_helper_checks_something(tmp_path, other_check, code):
+    helper = f"def verify(value):\n{other_check}    assert (value > 0, 'why')\n"
+    caller = "from helpers import verify\n\ndef test_{}():\n    verify(total())\n"
+    project(tmp_path, {"helpers.py": helper, "test_b.py": caller.format("old")})
+    check(tmp_path, "--write-baseline", "known.json")
+    project(tmp_path, {"test_a.py": caller.format("new")})
+    assert since_baseline(tmp_path).code == code
+
+
+def test_repairing_one_test_does_not_excuse_its_namesake_in_another_class(tmp_path):
+    template = "class Test{}:\n    def test_total(self):\n        assert {}\n"
+    flawed, sound = "(total(), 'why')", "total()"
+    project(tmp_path, {"test_a.py": template.format("A", flawed) + template.format("B", sound)})
+    check(tmp_path, "--write-baseline", "known.json")
+    project(tmp_path, {"test_a.py": template.format("Renamed", flawed) + template.format("B", sound)})
+    assert since_baseline(tmp_path).code == 0
+    project(tmp_path, {"test_a.py": template.format("A", sound) + template.format("B", flawed)})
+    assert since_baseline(tmp_path).findings == [("TestB::test_total", "always-true")]
+
+
+def test_repairing_a_shadowed_test_does_not_excuse_its_namesake_elsewhere(tmp_path):
+    project(tmp_path, {"test_a.py": SOUND * 2, "test_b.py": SOUND})
+    check(tmp_path, "--write-baseline", "known.json")
+    project(tmp_path, {"test_a.py": SOUND, "test_b.py": SOUND * 2})
+    assert since_baseline(tmp_path).code == 1
+
+
+def test_shards_that_write_at_once_keep_each_others_entries(tmp_path):
+    project(tmp_path, {f"test_{number}.py": ALWAYS_TRUE for number in range(40)})
+    names = {path.name for path in tmp_path.iterdir()}
+
+    def write(index):
+        return run_child(tmp_path, "check", "--no-model", "--shard", f"{index}/4", "--write-baseline", "known.json")
+
+    with ThreadPoolExecutor() as pool:
+        assert [result.code for result in pool.map(write, range(1, 5))] == [0] * 4
+    assert len(entries(tmp_path)) == 40
+    assert {path.name for path in tmp_path.iterdir()} == names | {"known.json"}
+
+
+def test_writer_that_cannot_get_the_lock_changes_nothing(adopted, monkeypatch):
+    before = entries(adopted)
+    (adopted / "tests/test_b.py").write_text(ALWAYS_TRUE)
+    monkeypatch.setattr("testcritic.baseline._LOCK_WAIT_SECONDS", 0)
+    with SoftFileLock(adopted / "known.json.lock"):
+        result = check(adopted, "--write-baseline", "known.json")
+    assert (result.code, entries(adopted)) == (2, before)
+    assert "known.json.lock" in result.err

@@ -105,14 +105,13 @@ def test_other_shells_get_a_script(tmp_path, shell):
     assert "write-baseline" in run(tmp_path, "completion", shell).out
 
 
-def test_pre_commit_hook_checks_only_test_files(tmp_path):
+def hooked_project(tmp_path, hook, files):
     """Real pre-commit reads the real definition. It runs the installed command, to need no network."""
     hooks = tmp_path / "hooks"
     hooks.mkdir()
     shutil.copy(REPOSITORY / ".pre-commit-hooks.yaml", hooks)
     commit_all(hooks)
-    config = f"repos:\n- repo: {hooks}\n  rev: main\n  hooks:\n  - id: testcritic\n    language: system\n"
-    files = {"test_a.py": SOUND, "testdata/test_broken.py": "def (", "tool.py": ALWAYS_TRUE}
+    config = f"repos:\n- repo: {hooks}\n  rev: main\n  hooks:\n  - id: {hook}\n    language: system\n"
     root = project(tmp_path / "project", files | {".pre-commit-config.yaml": config})
     commit_all(root)
     path = os.pathsep.join((os.path.dirname(sys.executable), os.environ["PATH"]))
@@ -121,6 +120,25 @@ def test_pre_commit_hook_checks_only_test_files(tmp_path):
     def pre_commit():
         return run_child(root, "run", "--all-files", command=(sys.executable, "-m", "pre_commit"), env=environment)
 
+    return root, pre_commit
+
+
+def test_pre_commit_hook_for_changes_sees_a_test_that_its_helper_has_emptied(tmp_path):
+    test = "from helpers import verify\n\ndef test_a():\n    verify(total())\n"
+    files = {
+        "test_a.py": test,
+        "helpers.py": "def verify(value):\n    assert value, 'why'\n",
+        "test_old.py": ALWAYS_TRUE,
+    }
+    root, pre_commit = hooked_project(tmp_path, "testcritic-changed", files)
+    assert pre_commit().code == 0
+    (root / "helpers.py").write_text("def verify(value):\n    assert (value, 'why')\n")
+    assert "warning[always-true] in test_a" in pre_commit().out
+
+
+def test_pre_commit_hook_checks_only_test_files(tmp_path):
+    files = {"test_a.py": "", "testdata/test_broken.py": "def (", "tool.py": ALWAYS_TRUE}
+    root, pre_commit = hooked_project(tmp_path, "testcritic", files)
     assert pre_commit().code == 0
     (root / "test_a.py").write_text(ALWAYS_TRUE)
     failed = pre_commit()

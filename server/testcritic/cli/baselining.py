@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from collections.abc import Sequence
 
-from testcritic.baseline import Coverage, Entry, compare, entries_for, read_baseline, write_baseline
+from testcritic.baseline import Coverage, Entry, compare, entries_for, read_baseline, write_baseline, writing
 from testcritic.cli.terminal import counted, shown_path
 from testcritic.paths import is_inside
 from testcritic.verdicts import FileResult
@@ -18,8 +18,11 @@ class Baselining:
     def __init__(self, arguments: Namespace) -> None:
         self._arguments = arguments
         self._path: str = arguments.write_baseline or arguments.baseline
-        is_new = arguments.write_baseline and not (os.path.exists(self._path) and os.path.getsize(self._path))
-        self._entries = [] if is_new else read_baseline(self._path)
+        self._entries = self._read()
+
+    def _read(self) -> list[Entry]:
+        is_new = self._arguments.write_baseline and not (os.path.exists(self._path) and os.path.getsize(self._path))
+        return [] if is_new else read_baseline(self._path)
 
     def without_old_findings(self, files: Sequence[FileResult]) -> list[FileResult]:
         return compare(files, self._entries, self._coverage(files)).files
@@ -35,9 +38,10 @@ class Baselining:
 
     def _write(self, files: Sequence[FileResult], is_covered: Coverage) -> tuple[list[FileResult], list[str]]:
         current = entries_for(files)
-        # What this run could not see stays, so that a partial run loses nothing.
-        kept = compare(files, self._entries, is_covered).unseen
-        write_baseline(self._path, current + kept)
+        with writing(self._path):
+            # What this run could not see stays, also if another shard has written it since this one began.
+            kept = compare(files, self._read(), is_covered).unseen
+            write_baseline(self._path, current + kept)
         note = f"Wrote {counted(len(current), 'finding')} to {self._path}"
         note += f", and kept {len(kept):,} that this run did not cover." if kept else "."
         advice = f"Commit it, and pass `--baseline {self._path}` so that only new findings fail."

@@ -18,7 +18,7 @@ from testcritic.review import list_path
 from testcritic.verdicts import FileResult, Report, Usage
 
 if TYPE_CHECKING:
-    from testcritic.changes import Changes
+    from testcritic.changes import Choice
     from testcritic.cli.baselining import Baselining
 
 
@@ -35,9 +35,7 @@ class _Check:
         self._targets = self._own_shard()
         self._results: dict[str, FileResult] = {}
         self._baseline: Baselining | None = None
-        self._changes: Changes | None = None
-        # The ids of the tests that --changed chooses, by path.
-        self._touched: dict[str, set[str]] | None = None
+        self._changed: Choice | None = None
         if arguments.baseline or arguments.write_baseline:
             from testcritic.cli import baselining
 
@@ -58,8 +56,9 @@ class _Check:
             # It sees whole files, or the entries of the tests that --changed leaves out would look stale.
             files, notes = self._baseline.conclude(files)
             self._notes += notes
-        if arguments.changed:
-            self._notes.append(f"This covers only the tests that changes since {arguments.changed} touch.")
+        if self._changed:
+            scope = f"This covers only the tests that changes since {arguments.changed} touch or give a finding."
+            self._notes += [*self._changed.notes, scope]
         report = Report(tuple(self._narrowed(files)), usage, problem)
         return print_report(
             report, arguments.format, strict=arguments.strict, verbose=arguments.verbose, notes=self._notes
@@ -89,16 +88,16 @@ class _Check:
 
     def _read_changes(self) -> None:
         if self._arguments.changed:
-            from testcritic import changes
+            from testcritic.changes import Changes
 
-            self._changes = changes.Changes(self._arguments.paths, self._arguments.changed)
-            self._touched = self._changes.touched(self._targets, self._analysed(), self._arguments.jobs)
+            changes = Changes(self._arguments.paths, self._arguments.changed)
+            self._changed = changes.choose(self._targets, self._analysed(), self._arguments.jobs)
 
     def _narrowed(self, files: list[FileResult]) -> list[FileResult]:
-        return self._changes.narrow(files, self._touched or {}) if self._changes else files
+        return self._changed.narrow(files) if self._changed else files
 
     def _ask_model(self) -> Usage:
-        touched = self._touched
+        touched = self._changed.tests if self._changed else None
         targets = [one for one in self._targets if one.settings.use_model and (touched is None or one.path in touched)]
         if not targets:
             return Usage()
