@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from testcritic.errors import UsageError
 from testcritic.files import Sources, replace_file
@@ -53,9 +54,17 @@ class Comparison(Struct, frozen=True):
 Coverage = Callable[[Entry], bool]
 
 
-def entries_for(files: Iterable[FileResult]) -> list[Entry]:
-    sources = Sources()
-    return [_entry(group, sources) for group in group_repeats(files)]
+def entries_for(files: Sequence[FileResult], earlier: Iterable[Entry] = ()) -> list[Entry]:
+    """`earlier` entries may know of heirs that this run did not see, such as those in another shard."""
+    sources, seen = Sources(), {test.id for file in files for test in file.tests}
+    unseen_heirs: dict[Hashable, set[str]] = {}
+    for entry in earlier:
+        unseen_heirs.setdefault(_flaw_of(entry), set()).update(set(entry.can_fail) - seen)
+    entries = (_entry(group, sources) for group in group_repeats(files))
+    return [
+        replace(entry, can_fail=tuple(sorted({*entry.can_fail, *unseen_heirs.get(_flaw_of(entry), ())})))
+        for entry in entries
+    ]
 
 
 def compare(files: Sequence[FileResult], baseline: Sequence[Entry], is_covered: Coverage) -> Comparison:
@@ -169,9 +178,15 @@ def _entry(group: Sequence[Sighting], sources: Sources) -> Entry:
     shown, finding = group[0], group[0].finding
     home = "" if shown.home_path == shown.path else shown.home_path
     # A flaw has no owner in a helper whose other checks work. Once they do not, its findings are new anyway.
-    can_fail = tuple(sorted({one.owner for one in group if one.owner and not is_vacuous(one)}))
+    # Heirs in two files may share an id, and the one that is recorded as vacuous must stay excused.
+    can_fail = tuple(sorted({one.owner for one in group} - {"", *(one.owner for one in group if is_vacuous(one))}))
     code, lost = code_digest(shown, sources), tuple(sorted(finding.lost_tests))
     return Entry(shown.path, shown.owner, finding.rule, code, home, finding.basis, can_fail, lost)
+
+
+def _flaw_of(entry: Entry) -> Hashable:
+    """Equal for the entries of all the heirs of a flawed test."""
+    return entry.home or entry.path, own_name(entry.test), entry.rule, entry.code
 
 
 def _has_grown(sighting: Sighting, entry: Entry) -> bool:
@@ -197,4 +212,4 @@ def _split(entries: Sequence[Entry], holds: Callable[[Entry], bool]) -> tuple[li
 
 
 def _with_paths(entry: Entry, convert: Callable[[str], str]) -> Entry:
-    return msgspec.structs.replace(entry, path=convert(entry.path), home=entry.home and convert(entry.home))
+    return replace(entry, path=convert(entry.path), home=entry.home and convert(entry.home))

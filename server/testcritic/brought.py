@@ -21,8 +21,8 @@ def results_before(
 
     def rests_on_a_change(result: FileResult) -> bool:
         paths = (result.path, *result.dependencies)
-        # What a file that was not listed rests on is not known.
-        return not result.listed or any(diff.changed_name(path) or real_path(path) in folders for path in paths)
+        is_unknown = not (result.listed or result.dependencies)
+        return is_unknown or any(diff.changed_name(path) or real_path(path) in folders for path in paths)
 
     resting = {result.path for _, result in suspects if rests_on_a_change(result)}
     # Settings, and whatever else decides which files are read, lie in the folders above.

@@ -1,8 +1,6 @@
 """Decides which findings a project is shown, and how loudly."""
 
 from collections.abc import Callable
-from importlib import import_module
-from importlib.util import find_spec
 
 from msgspec.structs import replace
 
@@ -32,17 +30,7 @@ def apply_policy(source: Source, result: FileResult, settings: Settings) -> File
         hint = _with_typos(finding.hint, ignored)
         return replace(finding, severity=settings.severity.get(rule, finding.severity), hint=hint)
 
-    return _with_lost_tests(source, revise_findings(result, revised), settings)
-
-
-def _with_lost_tests(source: Source, result: FileResult, settings: Settings) -> FileResult:
-    """A front end whose findings can stand for a whole group of tests names them in its module `lost_tests`."""
-    module = f"testcritic.languages.{result.language}.lost_tests"
-    if not (result.listed and result.findings and find_spec(module)):
-        return result
-    names = import_module(module).tests_by_line(source, settings.project)
-    findings = (replace(finding, lost_tests=names.get(finding.span.line, ())) for finding in result.findings)
-    return replace(result, findings=tuple(findings))
+    return revise_findings(result, revised)
 
 
 def revise_findings(result: FileResult, revision: Revision) -> FileResult:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Collection
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from testcritic.languages import LANGUAGE_BY_SUFFIX, language_for
 from testcritic.languages.base import ListedTest, Listing, Unlistable
@@ -35,7 +36,7 @@ def analyse(source: Source, settings: Settings, only: Collection[str] | None = N
         from testcritic.analysis.judge import judge_file, judge_test
 
         tests = tuple(judge_test(listing, test) for test in listing.tests if only is None or test.id in only)
-        findings = judge_file(listing)
+        findings = tuple(replace(one, lost_tests=listing.tests_lost_at(one.span)) for one in judge_file(listing))
         dependencies = tuple(sorted(listing.dependencies()))
         result = FileResult(source.path, language_name(source.path), True, None, tests, findings, 0, dependencies)
         return apply_policy(source, result, settings)

@@ -153,6 +153,15 @@ def test_new_test_in_a_recorded_uncollected_class_is_new(tmp_path):
     assert (since_baseline(tmp_path).code, len(entries(tmp_path))) == (0, 1)
 
 
+def test_new_test_that_a_recorded_uncollected_class_inherits_is_new(tmp_path):
+    heir = "from base import Checks\n\nclass TestCart(Checks):\n    __init__ = lambda self: 1\n"
+    project(tmp_path, {"base.py": MIXIN, "test_a.py": heir + "    def test_a(self):\n        assert a()\n"})
+    check(tmp_path, "--write-baseline", "known.json")
+    assert since_baseline(tmp_path).code == 0
+    project(tmp_path, {"base.py": MIXIN + "    def test_more(self):\n        assert more()\n"})
+    assert since_baseline(tmp_path).code == 1
+
+
 def test_new_test_in_a_recorded_unrun_suite_is_new(tmp_path):
     require_tool("go")
     suite = 'package m\n\nimport "github.com/stretchr/testify/suite"\n\ntype cart struct{ suite.Suite }\n\n'
@@ -182,6 +191,18 @@ def test_one_heir_that_loses_its_last_live_check_is_new(tmp_path):
     check(tmp_path, "--write-baseline", "known.json")
     project(tmp_path, {"test_c.py": HEIR.format("C")})
     assert since_baseline(tmp_path).findings == [("TestC::test_total", "always-true")]
+
+
+def test_shard_keeps_what_another_recorded_about_the_heirs_of_one_flaw(tmp_path):
+    teardown = "def teardown_method(self):\n        assert clean()"
+    heirs = {f"test_{name}.py": HEIR.format(name).replace("pass", teardown) for name in "ABCDEFGH"}
+    project(tmp_path, {"base.py": MIXIN, **heirs})
+    for shard in ("1/2", "2/2"):
+        assert check_json(tmp_path, "--shard", shard, "--write-baseline", "known.json").paths
+    for name in heirs:
+        edit(tmp_path / name, teardown, "pass")
+        assert since_baseline(tmp_path).code == 1
+        project(tmp_path, heirs)
 
 
 @pytest.mark.parametrize(("other_check", "code"), [("    assert value\n", 0), ("", 1)])

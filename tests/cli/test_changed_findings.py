@@ -20,14 +20,16 @@ class Bad:
     def verify(self, value):
         assert (value, "why")
 """
-HEIR = "from base import Bad, Good\n\nclass TestCart(Good):\n    def test_total(self):\n        self.verify(total())\n"
+HEIR = (
+    "from helpers import Bad, Good\n\nclass TestCart(Good):\n    def test_total(self):\n        self.verify(total())\n"
+)
 TEAR_DOWN = "    def tearDown(self):\n        self.assertEqual(total(), 3)\n\n"
 CASE = f"from unittest import TestCase\nfrom shop import total\n\nclass Cart(TestCase):\n{TEAR_DOWN}"
 CASE += "    def test_total(self):\n        {}\n"
 FIXTURE = "import pytest\n\n@pytest.fixture(autouse=True)\ndef clean():\n    yield\n    assert total() == 3\n"
 CALLER = "from helpers import verify\n\ndef test_total():\n    verify(total())\n"
 GOOD, BAD = "def verify(value):\n    assert value\n", "def verify(value):\n    assert (value, 'why')\n"
-JS_TEST = "import { verify } from './good';\n\ntest('total', () => {\n  verify(total());\n});\n"
+JS_TEST = "import { verify } from './good';\n\ntest('total', () => {\n  verify([].length);\n});\n"
 JS_HELPERS = {
     "good.js": "export function verify(value) { expect(value).toBe(3); }\n",
     "bad.js": "export function verify(value) { expect(value); }\n",
@@ -63,7 +65,7 @@ CHANGES = {
         [],
     ),
     "base class": (
-        {"base.py": MIXINS, "test_a.py": HEIR},
+        {"helpers.py": MIXINS, "test_a.py": HEIR},
         {"test_a.py": ("(Good)", "(Bad)")},
         ["test_total always-true"],
     ),
@@ -71,7 +73,8 @@ CHANGES = {
     "conftest": (
         {"conftest.py": FIXTURE, "test_a.py": "from shop import total\n\ndef test_total():\n    total()\n"},
         {"conftest.py": None},
-        ["test_total no-check"],
+        # The old test has lost its last live check, too.
+        ["test_total no-check", TUPLE.replace("tuple", "old")],
     ),
     "helper that hid another": (
         {"helpers.py": BAD, "unit/helpers.py": GOOD, "unit/test_a.py": CALLER},
@@ -197,7 +200,8 @@ def test_file_that_a_change_leaves_unlisted_is_reported(tmp_path):
 
 
 def test_follows_links_to_a_helper_and_to_the_project(tmp_path):
-    files = {"lib/entry.py": "from good import verify\n", "good.py": GOOD, "bad.py": BAD, "test_a.py": CALLER}
+    files = {"lib/entry.py": "from good_helpers import verify\n", "test_a.py": CALLER}
+    files |= {"good_helpers.py": GOOD, "bad_helpers.py": BAD}
     root = project(tmp_path / "real", files | {"test_old.py": "import helpers\n" + ALWAYS_TRUE})
     (root / "helpers.py").symlink_to("lib/entry.py")
     (tmp_path / "link").symlink_to(root)

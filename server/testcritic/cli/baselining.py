@@ -37,10 +37,11 @@ class Baselining:
         return comparison.files, notes + self._stale_notes(comparison.stale)
 
     def _write(self, files: Sequence[FileResult], is_covered: Coverage) -> tuple[list[FileResult], list[str]]:
-        current = entries_for(files)
         with writing(self._path):
             # What this run could not see stays, also if another shard has written it since this one began.
-            kept = compare(files, self._read(), is_covered).unseen
+            earlier = self._read()
+            kept = compare(files, earlier, is_covered).unseen
+            current = entries_for(files, earlier if self._arguments.shard else ())
             write_baseline(self._path, current + kept)
         note = f"Wrote {counted(len(current), 'finding')} to {self._path}"
         note += f", and kept {len(kept):,} that this run did not cover." if kept else "."

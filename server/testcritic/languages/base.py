@@ -66,6 +66,10 @@ class Listing(ABC):
     def dependencies(self) -> Collection[str]:
         """Every other file or folder that the calls so far have read, or looked for and not found."""
 
+    def tests_lost_at(self, span: Span) -> tuple[str, ...]:
+        """The names of the tests that one of `misuses` keeps from running, where it stands for a group of them."""
+        return ()
+
     def repair(self, rule: str, span: Span, cause: Span | None) -> Fix | None:
         """The edit for a finding of `rule` at `span` in this file, where the repair is mechanical.
 

@@ -51,6 +51,11 @@ class PythonListing(Listing):
                 found |= module.looked_at
         return found - {self.source.path}
 
+    def tests_lost_at(self, span: Span) -> tuple[str, ...]:
+        from testcritic.languages.python.lost_tests import tests_of_class_on
+
+        return tests_of_class_on(span.line, self._module, self._module.workspace.config_for(self._module))
+
     def repair(self, rule: str, span: Span, cause: Span | None) -> Fix | None:
         from testcritic.languages.python.repairs import repair
 

@@ -1,26 +1,29 @@
-"""Names the tests inside a class that never runs."""
+"""Names the tests of a class that never runs."""
 
 import ast
-import os
 from collections.abc import Iterator
 
 from testcritic.languages.python import markers
 from testcritic.languages.python.config import PytestConfig
-from testcritic.languages.python.workspace import Workspace, parse
-from testcritic.project import Project
-from testcritic.source import Source
+from testcritic.languages.python.resolve import lineage
+from testcritic.languages.python.symbols import Class, Def, Func, Module
 
 
-def tests_by_line(source: Source, project: Project) -> dict[int, tuple[str, ...]]:
-    """By the line of each class's name, which is where a finding about the class stands."""
-    config, _ = Workspace(project).config(os.path.dirname(source.path))
-    classes = (node for node in ast.walk(parse(source)) if type(node) is ast.ClassDef)
-    return {node.lineno: tuple(_tests_in(node, config)) for node in classes}
+def tests_of_class_on(line: int, module: Module, config: PytestConfig) -> tuple[str, ...]:
+    """Its own, those of the classes inside it, and those that it inherits. Empty if no class starts on the line."""
+    node = next((one for one in ast.walk(module.tree) if type(one) is ast.ClassDef and one.lineno == line), None)
+    if node is None:
+        return ()
+    methods = list(_methods_in(node))
+    cls = module.names.get(node.name)
+    if type(cls) is Class and cls.node is node:
+        methods += (one.node for name, one in lineage(cls).names.items() if type(one) is Func and name not in cls.names)
+    return tuple(one.name for one in methods if config.names_function(one.name) and markers.is_plain_test(one))
 
 
-def _tests_in(scope: ast.AST, config: PytestConfig) -> Iterator[str]:
+def _methods_in(scope: ast.AST) -> Iterator[Def]:
     for node in ast.iter_child_nodes(scope):
-        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            yield from _tests_in(node, config)
-        elif config.names_function(node.name) and markers.is_plain_test(node):
-            yield node.name
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield node
+        else:
+            yield from _methods_in(node)
