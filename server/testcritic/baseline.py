@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from testcritic.errors import UsageError
 from testcritic.files import Sources, replace_file
-from testcritic.identity import code_digest, digest_of, is_vacuous, loses_more_tests, own_name
+from testcritic.identity import Power, code_digest, digest_of, is_weaker, loses_more_tests, own_name, power_of
 from testcritic.paths import relative_path
 from testcritic.policy import revise_findings
 from testcritic.repeats import Sighting, group_repeats
@@ -35,8 +35,8 @@ class Entry(Struct, frozen=True, order=True, omit_defaults=True):
     home: str = ""
     basis: Basis = "analysis"
     # How far the flaw went, so that it cannot grow unseen. An entry without these excuses its finding at any size.
-    # The ids of the tests that have it, and could still fail by another check.
-    can_fail: tuple[str, ...] = ()
+    # The id of each test that has it, with the power of that test's other checks.
+    checks: tuple[tuple[str, Power], ...] = ()
     lost_tests: tuple[str, ...] = ()
 
 
@@ -44,6 +44,8 @@ class Comparison(Struct, frozen=True):
     # Without the findings that the baseline records.
     files: list[FileResult]
     matched: int
+    # How many more it records, but at a smaller size.
+    grown: int
     # Entries that this run would have matched, if their findings were still there.
     stale: list[Entry]
     # The other entries that matched nothing.
@@ -57,14 +59,11 @@ Coverage = Callable[[Entry], bool]
 def entries_for(files: Sequence[FileResult], earlier: Iterable[Entry] = ()) -> list[Entry]:
     """`earlier` entries may know of heirs that this run did not see, such as those in another shard."""
     sources, seen = Sources(), {test.id for file in files for test in file.tests}
-    unseen_heirs: dict[Hashable, set[str]] = {}
+    unseen: dict[Hashable, set[tuple[str, Power]]] = {}
     for entry in earlier:
-        unseen_heirs.setdefault(_flaw_of(entry), set()).update(set(entry.can_fail) - seen)
+        unseen.setdefault(_flaw_of(entry), set()).update(pair for pair in entry.checks if pair[0] not in seen)
     entries = (_entry(group, sources) for group in group_repeats(files))
-    return [
-        replace(entry, can_fail=tuple(sorted({*entry.can_fail, *unseen_heirs.get(_flaw_of(entry), ())})))
-        for entry in entries
-    ]
+    return [replace(one, checks=tuple(sorted({*one.checks, *unseen.get(_flaw_of(one), ())}))) for one in entries]
 
 
 def compare(files: Sequence[FileResult], baseline: Sequence[Entry], is_covered: Coverage) -> Comparison:
@@ -91,7 +90,7 @@ def compare(files: Sequence[FileResult], baseline: Sequence[Entry], is_covered: 
     old = {one.key for number, entry in pairs for one in groups[number] if not _has_grown(one, entry)}
     held = sum(all(one.key in old for one in groups[number]) for number in pairing.matched)
     revised = [revise_findings(file, lambda one: None if one.key in old else one.finding) for file in files]
-    return Comparison(revised, held, *_split(sorted(moved + stayed), is_covered))
+    return Comparison(revised, held, len(pairs) - held, *_split(sorted(moved + stayed), is_covered))
 
 
 @contextmanager
@@ -178,10 +177,9 @@ def _entry(group: Sequence[Sighting], sources: Sources) -> Entry:
     shown, finding = group[0], group[0].finding
     home = "" if shown.home_path == shown.path else shown.home_path
     # A flaw has no owner in a helper whose other checks work. Once they do not, its findings are new anyway.
-    # Heirs in two files may share an id, and the one that is recorded as vacuous must stay excused.
-    can_fail = tuple(sorted({one.owner for one in group} - {"", *(one.owner for one in group if is_vacuous(one))}))
+    checks = tuple(sorted({(one.owner, power_of(one)) for one in group if one.owner}))
     code, lost = code_digest(shown, sources), tuple(sorted(finding.lost_tests))
-    return Entry(shown.path, shown.owner, finding.rule, code, home, finding.basis, can_fail, lost)
+    return Entry(shown.path, shown.owner, finding.rule, code, home, finding.basis, checks, lost)
 
 
 def _flaw_of(entry: Entry) -> Hashable:
@@ -192,7 +190,10 @@ def _flaw_of(entry: Entry) -> Hashable:
 def _has_grown(sighting: Sighting, entry: Entry) -> bool:
     if entry.lost_tests and loses_more_tests(sighting, entry.lost_tests):
         return True
-    return is_vacuous(sighting) and (sighting.owner if _is_inherited(sighting) else entry.test) in entry.can_fail
+    owner = sighting.owner if _is_inherited(sighting) else entry.test
+    # Heirs in two files may share an id.
+    recorded = [power for test_id, power in entry.checks if test_id == owner]
+    return bool(recorded) and all(is_weaker(power_of(sighting), power) for power in recorded)
 
 
 def _is_inherited(sighting: Sighting) -> bool:

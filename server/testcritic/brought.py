@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from testcritic.discovery import Target
 from testcritic.git_diff import Diff, real_path
-from testcritic.identity import is_vacuous, loses_more_tests, own_name
+from testcritic.identity import is_weaker, loses_more_tests, own_name, power_of
 from testcritic.paths import folders_upward
 from testcritic.repeats import Sighting, sightings_in
 from testcritic.verdicts import FileResult
@@ -75,4 +75,4 @@ def _place(sighting: Sighting, line: int) -> Hashable:
 
 def _is_worse(new: Sighting, old: Sighting) -> bool:
     is_louder = new.finding.severity == "warning" and old.finding.severity != "warning"
-    return is_louder or (is_vacuous(new) and not is_vacuous(old)) or loses_more_tests(new, old.finding.lost_tests)
+    return is_louder or is_weaker(power_of(new), power_of(old)) or loses_more_tests(new, old.finding.lost_tests)

@@ -1,13 +1,17 @@
-"""Names a finding in a way that outlives moved lines and a formatter's run."""
+"""Names a finding in a way that outlives moved lines and a formatter's run, and measures how far its flaw goes."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from hashlib import sha256
+from typing import Literal, get_args
 
 from testcritic.files import Sources
 from testcritic.repeats import Sighting
 from testcritic.source import Span
+
+# From weak to strong: a test has no check that works, may have one in code that cannot be read, or has one.
+Power = Literal["none", "opaque", "live"]
 
 # Formatters add, drop and swap white space, quotes, parentheses, trailing commas, semicolons and backslashes.
 _LAYOUT = re.compile(r"""[\s"'`(),;\\]+""")
@@ -32,9 +36,16 @@ def own_name(test_id: str) -> str:
     return test_id.rpartition("::")[2]
 
 
-def is_vacuous(sighting: Sighting) -> bool:
-    """Whether its test is proven to have no live check."""
-    return sighting.test is not None and sighting.test.verdict == "vacuous" and sighting.test.basis != "model"
+def power_of(sighting: Sighting) -> Power:
+    """How surely its test can still fail. The model's word does not count."""
+    test = sighting.test
+    if test is None or (test.verdict == "vacuous" and test.basis != "model"):
+        return "none"
+    return "live" if any(check.live for check in test.checks) else "opaque"
+
+
+def is_weaker(power: Power, than: Power) -> bool:
+    return get_args(Power).index(power) < get_args(Power).index(than)
 
 
 def loses_more_tests(sighting: Sighting, known: Iterable[str]) -> bool:

@@ -1,7 +1,6 @@
 """Analyses test files as they were before a change, in a scratch copy of only what they rest on."""
 
 import os
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
@@ -96,26 +95,32 @@ class Past:
             return False
         self._restored.add(path)
         names = self._names.get(os.path.realpath(path), [])
-        if names or os.path.isdir(path):
+        if os.path.basename(path) == ".git" and os.path.isdir(path):
+            # A search asks git which files are tracked.
+            self._write(path, b"gitdir: " + os.fsencode(path))
+        elif names or os.path.isdir(path):
             os.makedirs(self._copy_of(path), exist_ok=True)
             # Only the working tree says what git ignores.
             self._restore_all(os.path.join(path, name) for name in names if name != ".gitignore")
         else:
-            self._restore_file(path, self._copy_of(path))
+            self._restore_file(path)
         return True
 
-    def _restore_file(self, path: str, copy: str) -> None:
-        name = self._diff.changed_name(path)
-        blob = self._diff.base.get(name) if name else None
-        if blob and name and blob.is_link:
-            path = os.path.normpath(os.path.join(os.path.dirname(name), os.fsdecode(blob.read())))
-            name = self._diff.changed_name(path)
-            blob = self._diff.base.get(name) if name else None
-        if blob or (name is None and os.path.isfile(path) and os.path.getsize(path) <= MAX_FILE_BYTES):
-            os.makedirs(os.path.dirname(copy), exist_ok=True)
-            if blob:
-                with open(copy, "wb") as file:
-                    file.write(blob.read())
-            else:
-                with suppress(PermissionError):
-                    shutil.copyfile(path, copy)
+    def _restore_file(self, path: str) -> None:
+        origin, name = path, self._diff.changed_name(path)
+        blob = self._diff.base.get(name or "")
+        if name and blob and blob.is_link:
+            origin = os.path.normpath(os.path.join(os.path.dirname(name), os.fsdecode(blob.read())))
+            name = self._diff.changed_name(origin)
+            blob = self._diff.base.get(name or "")
+        if blob:
+            self._write(path, blob.read())
+        elif name is None and os.path.isfile(origin) and os.path.getsize(origin) <= MAX_FILE_BYTES:
+            with suppress(PermissionError), open(origin, "rb") as file:
+                self._write(path, file.read())
+
+    def _write(self, path: str, content: bytes) -> None:
+        copy = self._copy_of(path)
+        os.makedirs(os.path.dirname(copy), exist_ok=True)
+        with open(copy, "wb") as file:
+            file.write(content)

@@ -148,7 +148,8 @@ def test_new_test_in_a_recorded_uncollected_class_is_new(tmp_path):
     assert since_baseline(tmp_path).code == 0
     edit(tmp_path / "test_a.py", "def b", "def should_b")
     result = since_baseline(tmp_path)
-    assert (result.code, result.report["notes"]) == (1, ["The baseline holds 0 findings of this run."])
+    assert (result.code, result.report["notes"][0]) == (1, "The baseline holds 0 findings of this run.")
+    assert "1 recorded finding has grown" in result.report["notes"][1]
     check(tmp_path, "--write-baseline", "known.json")
     assert (since_baseline(tmp_path).code, len(entries(tmp_path))) == (0, 1)
 
@@ -183,6 +184,18 @@ def test_loss_of_the_last_live_check_is_new(tmp_path):
     assert since_baseline(tmp_path).code == 0
     project(tmp_path, {"test_a.py": ALWAYS_TRUE + live})
     assert since_baseline(tmp_path).code == 0
+
+
+def test_each_loss_of_power_is_new_where_unreadable_code_may_hold_a_check(tmp_path):
+    text = (
+        "from elsewhere import verify\n\n" + ALWAYS_TRUE.replace("total()", "1") + "    verify(1)\n    assert count()\n"
+    )
+    project(tmp_path, {"test_a.py": text})
+    for line in ("assert count()", "verify(1)"):
+        check(tmp_path, "--write-baseline", "known.json")
+        assert since_baseline(tmp_path).code == 0
+        edit(tmp_path / "test_a.py", f"    {line}\n", "")
+        assert since_baseline(tmp_path).code == 1
 
 
 def test_one_heir_that_loses_its_last_live_check_is_new(tmp_path):

@@ -34,6 +34,11 @@ class Baselining:
             return self._write(files, is_covered)
         comparison = compare(files, self._entries, is_covered)
         notes = [f"The baseline holds {counted(comparison.matched, 'finding')} of this run."]
+        if comparison.grown:
+            notes.append(
+                f"{counted(comparison.grown, 'recorded finding has', 'recorded findings have')} grown: a test has lost "
+                "its last other check, or a class that never runs has a new test."
+            )
         return comparison.files, notes + self._stale_notes(comparison.stale)
 
     def _write(self, files: Sequence[FileResult], is_covered: Coverage) -> tuple[list[FileResult], list[str]]:
