@@ -33,6 +33,7 @@ class Critique(Struct, frozen=True):
     usage: Usage = Usage()
     counters: Counters = field(default_factory=Counters)
     unmetered_calls: int = 0
+    plans: Sequence[Plan] = ()
 
 
 def prepare_plans(
@@ -65,7 +66,7 @@ def critique(plans: Sequence[Planned], advance: Advance, warn: Callable[[str], N
         finally:
             ticker.cancel()
         by_path = {result.path: result for result in results}
-        return Critique(by_path, critic.usage, critic.counters, critic.unmetered_calls)
+        return Critique(by_path, critic.usage, critic.counters, critic.unmetered_calls, [plan for _, plan in plans])
 
     # Only the user sets the model and the cache, so they are the same in every project.
     return _with_critic(plans[0][0].settings, review_all)

@@ -105,6 +105,41 @@ def test_a_project_that_turns_the_model_off_is_not_sent_to_one(bench, project, m
     assert model_server.calls == []
 
 
+def test_a_model_that_is_down_gets_no_result(bench, project, model_server):
+    model_server.go_down()
+    arguments = (project, "--plant=1", "--runs=1", *model_server.flags())
+    code, text = bench(*arguments)
+    assert (code, "Plants caught" in text, "%" in text) == (3, False, False)
+    assert "ollama serve" in " ".join(text.split())
+    code, report = bench(*arguments, "--format=json")
+    [result] = report["results"]
+    assert (code, report["complete"], result["measured"]) == (3, False, False)
+    assert [result[name] for name in ("caught", "catch_rate", "kinds")] == [None] * 3
+
+
+def test_a_missing_model_costs_only_its_own_column(bench, project, model_server):
+    code, text = bench(project, "--plant=1", "--runs=1", *model_server.flags(), "--model=absent")
+    assert code == 3
+    assert ["analysis", "+", "scripted"] in [line.split() for line in text.splitlines()]
+    assert "absent was not measured" in text
+
+
+def test_a_model_that_was_never_asked_gets_no_result(bench, project, model_server):
+    write_files(project, {"test_words.py": "import words\n\ndef test_it():\n    assert words.count('a') == 1\n"})
+    model_server.go_down()
+    code, text = bench(project, "--plant=1", "--runs=1", *model_server.flags())
+    assert (code, "Plants caught" in text) == (3, False)
+
+
+@pytest.mark.parametrize("name", ["words.py", "test_words.py"])
+def test_withheld_source_is_neither_sent_nor_held_against_the_model(bench, project, model_server, name):
+    write_files(project, {".gitignore": name})
+    code, text = bench(project / "test_words.py", "--judge=model", "--plant=1", "--runs=1", *model_server.flags())
+    assert not any("upper()" in call.prompt for call in model_server.calls)
+    assert bool(model_server.calls) == (name == "words.py")
+    assert (code, "Not counted:" in text, "is not a critic" in text) == (3, True, False)
+
+
 def test_the_tiny_real_model_is_not_a_critic(bench, project, real_ollama):
     code, report = bench(project, "--judge=model", "--runs=1", "--format=json", *real_ollama.flags())
     [result] = report["results"]

@@ -8,10 +8,10 @@ import pytest
 
 from support.bench_suites import PYTHON_SUITE
 from support.files import write_files
-from support.model_server import FAULTS
+from support.model_server import FAULTS, Status
 from support.scripted_critic import flags_everything, judging, skips_silently
-from testcritic.bench.advice import advise
-from testcritic.bench.figures import count, rate
+from testcritic.bench.advice import conclude
+from testcritic.bench.figures import Unmeasured, rate
 from testcritic.bench.planting import Recipe, plant
 from testcritic.bench.trials import Bench
 from testcritic.project import Project
@@ -44,7 +44,7 @@ def measure(planted, model_server, tmp_path):
         model = load_settings(str(tmp_path), model_server.overrides(retries=0, **overrides)).model
         async with aclosing(Bench([planted], judge, model)) as bench:
             trial = await bench.run(RUNS, lambda: None)
-        return count(trial, advise(trial))
+        return conclude(trial)
 
     return run
 
@@ -111,8 +111,18 @@ async def test_a_model_gets_no_credit_for_what_analysis_caught(measure):
     assert "its worth is unknown" in figures.advice
 
 
-async def test_a_model_that_cannot_be_reached_is_not_called_bad(measure):
-    assert "was not measured" in (await measure(FAULTS["401"])).advice
+@pytest.mark.parametrize("judge", ["model", "all"])
+@pytest.mark.parametrize("answered", [0, 1])
+@pytest.mark.parametrize("fault", [FAULTS["401"], FAULTS["500"], Status(200, b"<html>Back soon</html>")])
+async def test_a_model_that_was_down_for_any_call_has_no_figures(measure, truth, model_server, judge, answered, fault):
+    model_server.script(*[judging(truth)] * answered)
+    result = await measure(fault, judge)
+    assert isinstance(result, Unmeasured)
+    assert "got no answer from it" in result.advice
+
+
+async def test_a_model_that_read_no_whole_prompt_has_no_figures(measure):
+    assert isinstance(await measure(FAULTS["overlong"], "all"), Unmeasured)
 
 
 def test_the_interval_is_wilsons_and_repeating_a_run_does_not_narrow_it():

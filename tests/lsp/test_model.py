@@ -127,6 +127,27 @@ def test_a_link_out_of_the_project_is_not_sent(start, project, tmp_path, model_s
     assert "outside the project" in message
 
 
+def test_what_becomes_withheld_is_sent_no_more_and_its_flags_go(start, project, model_server):
+    editor = start()
+    editor.open(CART)
+    saved_and_read(editor)
+    editor.diagnostics(CART, marked(*ANALYSED, DOUBTED))
+    model_server.calls.clear()
+    (project / ".gitignore").write_text("cart.py\n")
+    assert "cart.py is ignored by git" in editor.ask("critiqueTest", editor.uri(CART), 22)
+    assert marks(editor.diagnostics(CART)) == ANALYSED
+    assert ["sum(prices)" in call.prompt for call in model_server.calls] == [False]
+
+
+def test_an_excluded_file_is_not_sent_on_request(start, project, model_server):
+    (project / "testcritic.toml").write_text(f'exclude = ["{CART}"]')
+    editor = start()
+    editor.open(CART)
+    message = editor.ask("critiqueTest", editor.uri(CART), 3)
+    assert f"The model did not read it: {CART} is excluded" in message
+    assert model_server.calls == []
+
+
 def test_keys_arrive_apart_from_the_settings(start, model_server):
     settings = model_server.overrides("openai-compatible")
     editor = start(options={"provider": settings["provider"], "baseUrl": settings["base_url"]})

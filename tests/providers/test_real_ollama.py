@@ -3,6 +3,7 @@
 import json
 from contextlib import aclosing
 
+import httpx
 import pytest
 from msgspec.structs import replace
 
@@ -51,6 +52,17 @@ async def test_neither_prompt_nor_answer_is_cut_silently(ask, question):
         await ask("ollama", replace(question, turns=("word " * 5000,)))
     assert caught.value.cause == "too_large"
     assert (await ask("ollama", replace(question, max_output_tokens=2))).stop == "cut"
+
+
+@pytest.mark.parametrize("provider", PROVIDERS[1:])
+async def test_a_prompt_cut_to_an_odd_window_gives_no_answer(provider, ask, question, real_ollama):
+    narrow = {"model": "narrow", "from": real_ollama.model, "parameters": {"num_ctx": 700}, "stream": False}
+    async with httpx.AsyncClient(trust_env=False, timeout=60) as client:
+        (await client.post(f"{real_ollama.url}/api/create", json=narrow)).raise_for_status()
+    line = "assert calculated_total(basket) == expected_total\n"
+    assert (await ask(provider, replace(question, turns=(line * 42,)), model="narrow")).tokens.input < 700
+    with pytest.raises(ProviderError, match="the server read only"):
+        await ask(provider, replace(question, turns=(line * 120,)), model="narrow")
 
 
 def test_doctor(real_ollama, tmp_path, capsys, monkeypatch):

@@ -1,7 +1,6 @@
 """Each wire format's reply becomes the one `Reply`."""
 
 import pytest
-from msgspec.structs import replace
 
 from support.model_server import Say, Status
 from testcritic.providers import Tokens
@@ -124,12 +123,6 @@ async def test_half_a_character_never_reaches_the_cache_or_a_report(failure, mod
 
 
 @pytest.mark.parametrize("provider", ["openai-compatible", "openai-responses"])
-async def test_cuts_that_a_server_does_not_report_show_in_its_counts(
-    provider, connect, failure, model_server, question
-):
-    model_server.behaviour = Say("{}", tokens=(4096, 2))
-    error = await failure(provider, replace(question, turns=("word " * 9000,)))
-    assert (error.kind, "read only 4096 tokens" in error.message) == ("too_large", True)
-    assert (await connect(provider).ask(question)).stop == "done"
+async def test_an_answer_that_fills_its_cap_was_cut(provider, connect, model_server, question):
     model_server.behaviour = Say("{}", tokens=(20, 50 + 8192))
     assert (await connect(provider).ask(question)).stop == "cut"

@@ -2,13 +2,9 @@
 
 from collections.abc import Sequence
 
-from testcritic.bench.figures import rate
+from testcritic.bench.figures import Figures, Unmeasured, count, gaps_in, rate
 from testcritic.bench.trials import Ruling, Trial
 from testcritic.critic.opinions import Failure
-from testcritic.verdicts import Cause
-
-# The model was never heard, so these say nothing about it.
-UNHEARD: frozenset[Cause] = frozenset({"model_unavailable", "budget"})
 
 LEAST_ANSWERED = 0.9
 LEAST_CAUGHT = 1 / 3
@@ -17,13 +13,37 @@ GOOD_CAUGHT = 0.75
 GOOD_FALSE = 0.02
 
 
-def advise(trial: Trial) -> str:
-    rulings = [ruling for run in trial.runs for ruling in run]
-    if not any(one.kind for one in rulings):
-        return "No plant could be proven, so nothing was measured: name test files that execute the project's own code."
+_NO_PLANT = "No plant could be proven, so nothing was measured: name test files that execute the project's own code."
+
+
+def conclude(trial: Trial) -> Figures | Unmeasured:
+    """A model gets figures only if it was there for the whole trial. Otherwise they would be those of the analysis."""
+    rulings = trial.rulings
     if trial.model is None:
-        return _on_analysis(rulings)
-    return _on_model(trial.model.model, [one for one in rulings if one.outcome is not None], len(trial.runs))
+        return count(trial, _on_analysis(rulings) if any(one.kind for one in rulings) else _NO_PLANT)
+    name, asked = trial.model.model, [one for one in rulings if one.outcome is not None]
+    if obstacle := _obstacle(trial, asked):
+        advice = f"{name} was not measured. {obstacle}"
+        return Unmeasured(
+            trial.judge, trial.model.provider, name, gaps_in(rulings), trial.withheld, trial.usage, advice
+        )
+    return count(trial, _on_model(name, asked, len(trial.runs)))
+
+
+def _obstacle(trial: Trial, asked: Sequence[Ruling]) -> str | None:
+    failures = [one.outcome for one in asked if isinstance(one.outcome, Failure)]
+    if unheard := sum(failure.unheard for failure in failures):
+        return f"{unheard} of {len(asked)} tests got no answer from it, so cure that and run again."
+    has_plants = any(one.kind for one in trial.rulings)
+    if trial.withheld and not (has_plants and asked):
+        return "Too few tests are left that it may read in full: name tests whose code is not withheld."
+    if not has_plants:
+        return _NO_PLANT
+    if not asked:
+        return "Analysis left it no test to read: try `--judge model` or `--kinds all`."
+    if sum(failure.cause == "too_large" for failure in failures) == len(asked):
+        return "No test fits its window."
+    return None
 
 
 def _on_analysis(rulings: Sequence[Ruling]) -> str:
@@ -36,8 +56,6 @@ def _on_analysis(rulings: Sequence[Ruling]) -> str:
 def _on_model(name: str, asked: Sequence[Ruling], runs: int) -> str:
     """Counts only what reached the model, and holds against it no flag that analysis confirms."""
     causes = [one.outcome.cause for one in asked if isinstance(one.outcome, Failure)]
-    if unheard := sum(cause in UNHEARD for cause in causes):
-        return f"{name} was not measured: {unheard} of {len(asked)} tests never reached it, so cure that and run again."
     fitting = len(asked) - causes.count("too_large")
     answered = [one for one in asked if not isinstance(one.outcome, Failure)]
     if len(answered) < LEAST_ANSWERED * fitting:

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from math import sqrt
 from statistics import NormalDist
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 from msgspec.structs import asdict
 
 from testcritic.bench.faults import KINDS, Kind
@@ -72,6 +73,8 @@ class Figures(Tally, frozen=True):
     missed: list[Case]
     flagged_unplanted: list[Case]
     unjudged: list[Gap]
+    # Tests that no figure counts, since they or their code are withheld from the model.
+    withheld: int
     withdrawn: int
     unreadable_answers: int
     reasks: int
@@ -82,6 +85,23 @@ class Figures(Tally, frozen=True):
     usage: Usage
     seconds: float
     advice: str
+
+
+class Unmeasured(Struct, frozen=True):
+    """A model about which the trial shows nothing."""
+
+    judge: Judge
+    provider: str
+    model: str
+    unjudged: list[Gap]
+    withheld: int
+    usage: Usage
+    advice: str
+
+
+def as_json(result: Figures | Unmeasured) -> dict[str, Any]:
+    """Every entry has every key. Those of a model that was not measured are null."""
+    return {"measured": isinstance(result, Figures), **dict.fromkeys(Figures.__struct_fields__), **to_builtins(result)}
 
 
 def rate(hits: int, total: int, runs: int = 1) -> Rate | None:
@@ -96,7 +116,7 @@ def rate(hits: int, total: int, runs: int = 1) -> Rate | None:
 
 
 def count(trial: Trial, advice: str) -> Figures:
-    rulings, runs = [ruling for run in trial.runs for ruling in run], len(trial.runs)
+    rulings, runs = trial.rulings, len(trial.runs)
     after = _tally(rulings, runs, lambda one: one.flagged, lambda one: one.judged)
     by_kind = {kind: [one for one in rulings if one.kind == kind] for kind in KINDS}
     return Figures(
@@ -109,7 +129,8 @@ def count(trial: Trial, advice: str) -> Figures:
         kinds={kind: _kind_tally(plants, runs) for kind, plants in by_kind.items() if plants},
         missed=_cases([one for one in rulings if one.kind and not one.flagged]),
         flagged_unplanted=_cases([one for one in rulings if not one.kind and one.flagged]),
-        unjudged=_gaps(rulings),
+        unjudged=gaps_in(rulings),
+        withheld=trial.withheld,
         withdrawn=sum(one.first_flagged and not one.flagged and one.judged for one in rulings),
         unreadable_answers=trial.counters.unreadable,
         reasks=trial.counters.reasks,
@@ -159,7 +180,7 @@ def _cases(rulings: Sequence[Ruling]) -> list[Case]:
     return cases
 
 
-def _gaps(rulings: Sequence[Ruling]) -> list[Gap]:
+def gaps_in(rulings: Sequence[Ruling]) -> list[Gap]:
     details: dict[Cause, list[str]] = {}
     for one in rulings:
         if one.test.cause and not one.judged:

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from testcritic.bench.faults import Kind
-from testcritic.bench.figures import CONFIDENCE, Case, Figures, Rate
+from testcritic.bench.figures import CONFIDENCE, Case, Figures, Rate, Unmeasured
 from testcritic.bench.planting import PlantedFile
 from testcritic.cli.terminal import Screen, counted, plain, plain_path
 
@@ -19,9 +19,19 @@ Row = tuple[str, Callable[[Figures], str]]
 _PIPED_WIDTH = 400
 
 
-def print_table(files: Sequence[PlantedFile], results: Sequence[Figures]) -> None:
+def print_table(files: Sequence[PlantedFile], results: Sequence[Figures | Unmeasured]) -> None:
     screen = Screen()
-    print(screen.paragraph(_summary(files, results[0].runs)))
+    measured = [result for result in results if isinstance(result, Figures)]
+    if measured:
+        print(screen.paragraph(_summary(files, measured[0].runs)))
+        _print_columns(measured)
+    for line in (*_notes(files, results, screen), *_cases(measured, screen)):
+        print(line)
+    for result in results:
+        print(screen.paragraph(result.advice, label="Advice:"))
+
+
+def _print_columns(results: Sequence[Figures]) -> None:
     table = Table(box=SIMPLE_HEAD, pad_edge=False)
     table.add_column("")
     for figures in results:
@@ -31,13 +41,9 @@ def print_table(files: Sequence[PlantedFile], results: Sequence[Figures]) -> Non
     console = Console()
     console.width = console.width if console.is_terminal else _PIPED_WIDTH
     console.print(table)
-    for line in _notes(files, results, screen):
-        print(line)
-    for figures in results:
-        print(screen.paragraph(figures.advice, label="Advice:"))
 
 
-def _name(figures: Figures) -> str:
+def _name(figures: Figures | Unmeasured) -> str:
     if figures.model is None:
         return "analysis"
     return f"analysis + {figures.model}" if figures.judge == "all" else figures.model
@@ -99,7 +105,7 @@ def _percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
 
 
-def _notes(files: Sequence[PlantedFile], results: Sequence[Figures], screen: Screen) -> Iterator[str]:
+def _notes(files: Sequence[PlantedFile], results: Sequence[Figures | Unmeasured], screen: Screen) -> Iterator[str]:
     for file in files:
         path = plain_path(file.source.path)
         if file.problem:
@@ -110,6 +116,14 @@ def _notes(files: Sequence[PlantedFile], results: Sequence[Figures], screen: Scr
         name = _name(figures)
         for gap in figures.unjudged:
             yield screen.paragraph(f"{gap.tests:,} by {name} ({gap.cause}). {gap.detail}", label="Unjudged:")
+    if withheld := max(result.withheld for result in results):
+        text = f"{counted(withheld, 'test')}, since the model may not read them or code that they use."
+        yield screen.paragraph(text, label="Not counted:")
+
+
+def _cases(results: Sequence[Figures], screen: Screen) -> Iterator[str]:
+    for figures in results:
+        name = _name(figures)
         yield from _listed(f"Plants that {name} missed:", figures.missed, screen)
         yield from _listed(f"Unplanted tests that {name} flagged; some may be real:", figures.flagged_unplanted, screen)
     if any(figures.model and figures.usage.cost_usd is None for figures in results):

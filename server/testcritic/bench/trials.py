@@ -12,11 +12,12 @@ from testcritic.bench.faults import Kind
 from testcritic.bench.planting import PlantedFile
 from testcritic.cache import Store
 from testcritic.critic.critic import Critic
-from testcritic.critic.opinions import Counters, Failure, Outcome
+from testcritic.critic.opinions import Counters, Failure, Opinion, Outcome, Withheld
 from testcritic.critic.plan import Plan, make_plan
 from testcritic.review import Analysed, analyse, apply_policy
 from testcritic.settings import ModelSettings
 from testcritic.verdicts import TestResult, Usage
+from testcritic.withholding import Withholding
 
 Judge = Literal["analysis", "model", "all"]
 
@@ -32,6 +33,8 @@ class Ruling(Struct, frozen=True):
     analysis_flags: bool
     # None where the model was not asked.
     outcome: Outcome | None
+    # The test, or code that it uses, is withheld from the model, which therefore cannot flag it.
+    is_withheld: bool = False
 
     @property
     def flagged(self) -> bool:
@@ -46,7 +49,7 @@ class Ruling(Struct, frozen=True):
         """Before the second question."""
         if isinstance(self.outcome, Failure):
             return self.flagged or self.outcome.flagged
-        return self.flagged or bool(self.outcome and self.outcome.withdrawn)
+        return self.flagged or (isinstance(self.outcome, Opinion) and self.outcome.withdrawn)
 
     @property
     def first_judged(self) -> bool:
@@ -57,10 +60,17 @@ class Trial(Struct, frozen=True):
     judge: Judge
     # None for analysis alone.
     model: ModelSettings | None
+    # Without the tests that were withheld.
     runs: list[list[Ruling]]
     counters: Counters
     usage: Usage
     seconds: float
+    # How many those were, in each run.
+    withheld: int = 0
+
+    @property
+    def rulings(self) -> list[Ruling]:
+        return [ruling for run in self.runs for ruling in run]
 
 
 class _Forgetful(Store):
@@ -100,7 +110,9 @@ class Bench:
             by_file = await asyncio.gather(*map(review, self._files))
             done.append([ruling for rulings in by_file for ruling in rulings])
         counters, usage = (self._critic.counters, self._critic.usage) if self._critic else (Counters(), Usage())
-        return Trial(self._judge, self._model, done, counters, usage, time.monotonic() - started)
+        shown = [[ruling for ruling in run if not ruling.is_withheld] for run in done]
+        seconds = time.monotonic() - started
+        return Trial(self._judge, self._model, shown, counters, usage, seconds, len(done[0]) - len(shown[0]))
 
     async def aclose(self) -> None:
         if self._critic:
@@ -108,14 +120,24 @@ class Bench:
 
     async def _review(self, file: PlantedFile) -> list[Ruling]:
         analysed = analyse(file.source, file.settings)
-        result, outcomes = analysed.result, {}
+        result, outcomes, withheld = analysed.result, {}, set()
         if self._critic:
             review = await self._critic.examine(self._plan(analysed))
             result = apply_policy(file.source, review.result, file.settings)
             outcomes = {question.test.id: outcome for question, outcome in review.outcomes}
+            withheld = {one.test.id for one, outcome in review.outcomes if one.unseen or type(outcome) is Withheld}
+            if Withholding().reason(result.path, result.path):
+                withheld = {test.id for test in result.tests}
         kinds = {plant.test: plant.kind for plant in file.plants}
         return [
-            Ruling(result.path, test, kinds.get(test.id), is_flagged(by_analysis), outcomes.get(test.id))
+            Ruling(
+                result.path,
+                test,
+                kinds.get(test.id),
+                is_flagged(by_analysis),
+                outcomes.get(test.id),
+                test.id in withheld,
+            )
             for test, by_analysis in zip(result.tests, analysed.result.tests, strict=True)
         ]
 

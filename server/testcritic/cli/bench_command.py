@@ -7,9 +7,9 @@ from contextlib import aclosing
 
 from msgspec import to_builtins
 
-from testcritic.bench.advice import UNHEARD, advise
+from testcritic.bench.advice import conclude
 from testcritic.bench.faults import KINDS, Kind
-from testcritic.bench.figures import Figures, count
+from testcritic.bench.figures import Figures, Unmeasured, as_json
 from testcritic.bench.planting import PlantedFile, Recipe, plant
 from testcritic.bench.table import print_table
 from testcritic.bench.trials import Bench, Judge
@@ -78,7 +78,7 @@ async def _measure(
     judge: Judge,
     models: Sequence[ModelSettings | None],
     arguments: Namespace,
-) -> tuple[list[PlantedFile], list[Figures]]:
+) -> tuple[list[PlantedFile], list[Figures | Unmeasured]]:
     files = []
     with ProgressBar("Planting and proving", len(targets)) as bar:
         for target in targets:
@@ -90,24 +90,26 @@ async def _measure(
     return files, [await _trial(Bench(usable, judge, model), len(usable), arguments.runs) for model in models]
 
 
-async def _trial(bench: Bench, files: int, runs: int) -> Figures:
+async def _trial(bench: Bench, files: int, runs: int) -> Figures | Unmeasured:
     async with aclosing(bench):
         if warning := await bench.budget_warning(runs):
             say(warning)
         with ProgressBar("Reviewing", files * runs) as bar:
             trial = await bench.run(runs, bar.advance)
-    return count(trial, advise(trial))
+    return conclude(trial)
 
 
-def _is_complete(files: Sequence[PlantedFile], results: Sequence[Figures]) -> bool:
+def _is_complete(files: Sequence[PlantedFile], results: Sequence[Figures | Unmeasured]) -> bool:
     """A model that answers badly has been measured. One that could not be asked has not."""
-    is_unheard = any(gap.cause in UNHEARD for figures in results for gap in figures.unjudged)
+    is_unheard = any(isinstance(result, Unmeasured) for result in results)
     return any(file.plants for file in files) and not any(file.problem for file in files) and not is_unheard
 
 
-def _print_json(files: Sequence[PlantedFile], results: Sequence[Figures], recipe: Recipe, is_complete: bool) -> None:
-    shown = to_builtins(results)
-    for case in (case for figures in shown for case in figures["missed"] + figures["flagged_unplanted"]):
+def _print_json(
+    files: Sequence[PlantedFile], results: Sequence[Figures | Unmeasured], recipe: Recipe, is_complete: bool
+) -> None:
+    shown = list(map(as_json, results))
+    for case in (case for one in shown if one["measured"] for case in one["missed"] + one["flagged_unplanted"]):
         case["path"] = shown_path(case["path"])
     report = {
         "schema": SCHEMA,

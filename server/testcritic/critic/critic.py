@@ -12,7 +12,7 @@ from testcritic.critic.examiner import Examiner
 from testcritic.critic.file_review import FileReview, OnProgress
 from testcritic.critic.ladder import failure
 from testcritic.critic.memory import Memory
-from testcritic.critic.merge import merge_unkeyed, with_failure
+from testcritic.critic.merge import merge_unkeyed, unsent, with_failure
 from testcritic.critic.opinions import Counters, Failure, Opinion
 from testcritic.critic.plan import Plan, file_fingerprint
 from testcritic.critic.requests import room_for_source
@@ -81,7 +81,7 @@ class Critic:
         """`review` for a listed file, keeping the outcome of each question."""
         channel = self._channel()
         review = FileReview(plan, await self._memory([plan], channel), on_progress)
-        self.counters.cached += len(review.outcomes)
+        self.counters.cached += review.cached
         review.settle([(question, question.withheld) for question in review.to_ask if question.withheld])
         if review.to_ask:
             # A failure to learn the window is kept as the channel's outage.
@@ -115,8 +115,8 @@ class Critic:
         return [
             Plan(
                 plan.result,
-                tuple(FileReview(plan, memory).unread),
-                None if _recall_file(plan, memory) else plan.unlisted,
+                tuple(question for question in FileReview(plan, memory).unread if not question.withheld),
+                None if plan.withheld or _recall_file(plan, memory) else plan.unlisted,
             )
             for plan in plans
         ]
@@ -132,7 +132,7 @@ class Critic:
 
     async def _review_unlisted(self, plan: Plan, file: Snippet) -> FileResult:
         if plan.withheld:
-            return with_failure(plan.result, plan.withheld)
+            return unsent(plan.result, plan.withheld)
         channel = self._channel()
         memory = await self._memory([plan], channel)
         if recalled := _recall_file(plan, memory):
@@ -149,11 +149,11 @@ class Critic:
 
 
 def _asks(plan: Plan) -> bool:
-    return bool(plan.questions or plan.unlisted)
+    return any(not question.withheld for question in plan.questions) or bool(plan.unlisted and not plan.withheld)
 
 
 def _recall_file(plan: Plan, memory: Memory) -> FileResult | None:
-    if plan.unlisted:
+    if plan.unlisted and not plan.withheld:
         for opinions in memory.recall([file_fingerprint(plan.unlisted)]).values():
             return merge_unkeyed(plan.result, plan.unlisted.text, opinions)
     return None

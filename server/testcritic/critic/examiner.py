@@ -61,6 +61,9 @@ class Examiner:
     async def _doubt(self, question: Question) -> Outcome:
         if question.needs_no_check:
             return _WITHDRAWN
+        if question.unseen:
+            # No second answer could make the flag stand.
+            return Opinion("vacuous")
         try:
             request = requests.second_request(question, self._sentence, await self._channel.window())
             return await self._ladder.answer(request, lambda text: _second_opinion(question, text))

@@ -7,7 +7,7 @@ from msgspec import Struct
 from testcritic.critic.examiner import Answered
 from testcritic.critic.memory import Memory
 from testcritic.critic.merge import merge
-from testcritic.critic.opinions import Opinion, Outcome
+from testcritic.critic.opinions import Opinion, Outcome, Withheld
 from testcritic.critic.plan import Plan, Question
 from testcritic.verdicts import FileResult
 
@@ -35,6 +35,8 @@ class FileReview:
         for question in plan.questions:
             self._waiting.setdefault(question.fingerprint(), []).append(question)
         self._merge({name: found[0] for name, found in memory.recall(self._waiting).items() if found})
+        self.cached = len(self.outcomes)
+        self._merge({name: one.withheld for name, [one, *_] in self._waiting.items() if type(one.withheld) is Withheld})
 
     @property
     def unread(self) -> list[Question]:

@@ -26,7 +26,7 @@ Answer = TypeVar("Answer")
 def failure(error: ProviderError | BadAnswer, skipped: Collection[str] = ()) -> Failure:
     """`skipped` are the ids of the tests that the answer left out."""
     if isinstance(error, ProviderError):
-        return Failure(error.cause, str(error))
+        return Failure(error.cause, str(error), unheard=error.kind != "too_large")
     names = [*skipped][:NAMED_TESTS] + [f"{len(skipped) - NAMED_TESTS} more"] * (len(skipped) > NAMED_TESTS)
     named = f" ({', '.join(names)})" if names else ""
     return Failure(error.cause, f"The model's answer {error}{named}. {WEAK_MODEL_CURE}")

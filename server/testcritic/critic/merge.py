@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from msgspec.structs import replace
 
 from testcritic.catalogue import rules
-from testcritic.critic.opinions import Failure, Opinion, Outcome
+from testcritic.critic.opinions import Failure, Opinion, Outcome, Withheld
 from testcritic.critic.plan import Question, is_open
 from testcritic.languages import LANGUAGE_BY_SUFFIX
 from testcritic.source import Place, Span
@@ -51,6 +51,33 @@ def with_failure(result: FileResult, failure: Failure, only: Collection[str] | N
     return replace(result, tests=tuple(tests))
 
 
+def unsent(result: FileResult, why: Failure | Withheld) -> FileResult:
+    """For a file whose language has no lister."""
+    if isinstance(why, Failure):
+        return with_failure(result, why)
+    return replace(result, problem=f"{result.problem} {_not_read(why)}")
+
+
+def _not_read(withheld: Withheld) -> str:
+    return f"The model did not read it: {withheld.reason}."
+
+
+def _noting(test: TestResult, sentence: str) -> TestResult:
+    return replace(test, detail=f"{test.detail} {sentence}".lstrip())
+
+
+def _partly_read(question: Question, opinion: Opinion) -> TestResult:
+    """What the model was not shown may hold the check, or be why it can fail. So a flag only leaves the test open."""
+    test, unseen = question.test, "; ".join(question.unseen)
+    if opinion.verdict != "sound" and test.verdict != "dead_check":
+        detail = f"The model doubts it, but did not see all that it uses: {unseen}. `testcritic prove` needs no model."
+        return replace(test, verdict="unjudged", basis="model", cause="opaque", detail=detail)
+    saw_a_check = any(check.kind != "helper" for check in question.open_checks.values())
+    if saw_a_check and test.verdict == "sound":
+        test = replace(test, basis="model")
+    return _noting(test, f"The model did not see all that it uses: {unseen}.")
+
+
 def _failed(test: TestResult, failure: Failure) -> TestResult:
     failed = replace(test, cause=failure.cause, detail=failure.detail)
     return failed if test.verdict == "dead_check" else replace(failed, verdict="unjudged", basis="model")
@@ -60,6 +87,10 @@ def _judged(question: Question, outcome: Outcome) -> TestResult:
     test = question.test
     if isinstance(outcome, Failure):
         return _failed(test, outcome)
+    if isinstance(outcome, Withheld):
+        return _noting(test, _not_read(outcome))
+    if question.unseen:
+        return _partly_read(question, outcome)
     is_flagged = test.verdict == "dead_check"
     read = replace(test, cause=None, detail="") if test.cause == "opaque" else test
     if outcome.verdict == "sound":

@@ -27,9 +27,18 @@ class Failure(Struct, frozen=True):
     detail: str
     # The first answer was a flag, and the second question failed.
     flagged: bool = False
+    # The question did not reach the model, or the reply was not the model's, so this says nothing about it.
+    unheard: bool = False
 
 
-Outcome = Opinion | Failure
+class Withheld(Struct, frozen=True):
+    """The test is not for a model to read. That is the user's wish and no failure, so analysis has the last word."""
+
+    # Names the file, and why it is withheld.
+    reason: str
+
+
+Outcome = Opinion | Failure | Withheld
 
 
 class Counters(Struct):

@@ -1,24 +1,26 @@
 """What the model is to be asked about one file. A plan is plain data: it can cross threads and processes."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from hashlib import sha256
 
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from testcritic.critic.opinions import Failure
+from testcritic.critic.opinions import Failure, Withheld
 from testcritic.languages import language_for
 from testcritic.languages.base import Snippet
-from testcritic.paths import is_inside, repository_root
+from testcritic.paths import relative_path
 from testcritic.project import find_root
 from testcritic.review import Analysed, describe_failure
 from testcritic.source import Source
 from testcritic.verdicts import CheckSite, FileResult, TestResult
+from testcritic.withholding import OUTSIDE, Withholding
 
 _LINKED_OUTSIDE = Failure(
     "model_unavailable",
     "The file is a link to somewhere outside the project, so it is not sent to the model. Use its real path.",
+    unheard=True,
 )
 
 
@@ -29,7 +31,9 @@ class Question(Struct, frozen=True):
     definition: Snippet
     context: tuple[Snippet, ...]
     # Why it is not to be asked. It then holds no source.
-    withheld: Failure | None = None
+    withheld: Failure | Withheld | None = None
+    # Names each withheld file that was left out of `context`, and why.
+    unseen: tuple[str, ...] = ()
 
     @property
     def open_checks(self) -> dict[int, CheckSite]:
@@ -60,7 +64,8 @@ class Question(Struct, frozen=True):
         """Covers what the model reads, and neither where it stands nor which tests are asked with it."""
         context = sorted((snippet.role, snippet.text) for snippet in self.context)
         checks = [check.span.line - self.definition.line for check in self.open_checks.values()]
-        return sha256(json.encode([self.definition.text, context, checks, self.needs_no_check])).hexdigest()
+        parts = [self.definition.text, context, checks, self.needs_no_check, repr(self.withheld), bool(self.unseen)]
+        return sha256(json.encode(parts)).hexdigest()
 
 
 class Plan(Struct, frozen=True):
@@ -70,7 +75,7 @@ class Plan(Struct, frozen=True):
     # The whole file, where its language has no lister.
     unlisted: Snippet | None = None
     # Why that file is not to be sent. It then holds no source.
-    withheld: Failure | None = None
+    withheld: Failure | Withheld | None = None
 
     def narrowed(self, ids: Collection[str]) -> "Plan":
         """The same plan, asking only about the tests named."""
@@ -81,10 +86,21 @@ def file_fingerprint(file: Snippet) -> str:
     return sha256(f"{os.path.basename(file.path)}/{file.text}".encode(errors="surrogatepass")).hexdigest()
 
 
-def make_plan(analysed: Analysed, only: Collection[str] | None = None) -> Plan:
-    """The one step of the critic that touches the listing, so it must run where the front end does. Never raises."""
+def make_plan(analysed: Analysed, only: Collection[str] | None = None, withholding: Withholding | None = None) -> Plan:
+    """The one way by which source gets to a prompt, so what is withheld stops here. Never raises.
+
+    It touches the listing, so it must run where the front end does.
+    """
     source, result, listing = analysed.source, analysed.result, analysed.listing
-    withheld = _LINKED_OUTSIDE if _links_outside(source.path) else None
+    withholding = withholding or Withholding()
+
+    def why_withheld(path: str) -> str | None:
+        reason = withholding.reason(path, source.path)
+        return reason and f"{relative_path(path, find_root(source.path))} {reason}"
+
+    withheld: Failure | Withheld | None = None
+    if reason := why_withheld(source.path):
+        withheld = _LINKED_OUTSIDE if reason.endswith(OUTSIDE) else Withheld(reason)
     if listing is None:
         file = _whole_file(source)
         if file and withheld:
@@ -95,15 +111,26 @@ def make_plan(analysed: Analysed, only: Collection[str] | None = None) -> Plan:
     for test in result.tests:
         if not is_open(test) or (only is not None and test.id not in only):
             continue
-        definition, context = Snippet(source.path, test.span.line, "", "test"), list[Snippet]()
+        question = Question(test, Snippet(source.path, test.span.line, "", "test"), ())
         try:
             if not withheld:
-                definition, *context = listing.context(listed[test.id, test.name_span])
+                question = _screened(question, listing.context(listed[test.id, test.name_span]), why_withheld)
         except Exception as error:
             # It holds for the later tests too: a front end that hangs would make each of them wait.
-            withheld = Failure("run_failed", f"No prompt could be made for the model. {describe_failure(error)}")
-        questions.append(Question(test, definition, tuple(context), withheld))
+            detail = f"No prompt could be made for the model. {describe_failure(error)}"
+            withheld = Failure("run_failed", detail, unheard=True)
+        questions.append(replace(question, withheld=withheld) if withheld else question)
     return Plan(result, tuple(questions))
+
+
+def _screened(blank: Question, snippets: list[Snippet], why_withheld: Callable[[str], str | None]) -> Question:
+    definition, *context = snippets
+    reasons = {path: why_withheld(path) for path in {snippet.path for snippet in snippets}}
+    # An inherited test is written in another file.
+    if reason := reasons[definition.path]:
+        return replace(blank, withheld=Withheld(reason))
+    shown = tuple(snippet for snippet in context if not reasons[snippet.path])
+    return Question(blank.test, definition, shown, unseen=tuple(sorted(filter(None, reasons.values()))))
 
 
 def is_open(test: TestResult) -> bool:
@@ -118,8 +145,3 @@ def _whole_file(source: Source) -> Snippet | None:
     if language_for(source.path) is not None or not source.text.strip():
         return None
     return Snippet(source.path, 1, source.text, "test")
-
-
-def _links_outside(path: str) -> bool:
-    root = find_root(path)
-    return not is_inside(os.path.realpath(path), os.path.realpath(repository_root(root) or root))

@@ -12,6 +12,7 @@ from testcritic.review import analyse
 from testcritic.settings import Settings
 from testcritic.source import Source
 from testcritic.verdicts import FileResult, TestResult
+from testcritic.withholding import Withholding
 
 # A keystroke waits for the prompts of at most this many tests.
 _TESTS_AT_A_TIME = 4
@@ -38,11 +39,13 @@ class Reading:
     ) -> "Reading":
         """`wanted` picks the tests by their ids. None takes them all."""
         analysed = await front_end.run(analyse, source, settings)
-        plan = await front_end.run(make_plan, analysed, ())
+        withholding = Withholding()
+        plan = await front_end.run(make_plan, analysed, (), withholding)
         ids = list(filter(wanted, dict.fromkeys(test.id for test in analysed.result.tests)))
         for start in range(0, len(ids), _TESTS_AT_A_TIME):
-            part = await front_end.run(make_plan, analysed, ids[start : start + _TESTS_AT_A_TIME])
+            part = await front_end.run(make_plan, analysed, ids[start : start + _TESTS_AT_A_TIME], withholding)
             plan = replace(part, questions=plan.questions + part.questions)
+        document.prompt_dependencies |= withholding.dependencies
         if analysed.listing:
             document.prompt_dependencies |= frozenset(await front_end.run(analysed.listing.dependencies))
         return cls(document, source, settings, plan)

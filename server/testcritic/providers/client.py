@@ -7,13 +7,13 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from testcritic.providers.endpoint import Endpoint
+from testcritic.providers.errors import ProviderError
 from testcritic.providers.messages import Reply, Request
 from testcritic.settings import ModelSettings
 from testcritic.settings.sources import how_to_set
 
 # Output caps include thinking, which many models do unasked. Without this room they are cut off before they answer.
 _THINKING_TOKENS = 8192
-_USUAL_WINDOWS = frozenset(1 << power for power in range(11, 19))
 # The providers that take a schema under a name need some name; none gives it a meaning.
 SCHEMA_NAME = "verdicts"
 
@@ -43,16 +43,15 @@ class Client(ABC):
         return request.max_output_tokens + thinking_room(self.settings.context_window)
 
     def checked_for_cuts(self, request: Request, reply: Reply) -> Reply:
-        """Ollama's OpenAI-compatible endpoints report success after cutting a prompt or an answer. The counts tell."""
-        if reply.tokens is None or self.settings.hosted:
-            return reply
-        read = reply.tokens.input
-        if read in _USUAL_WINDOWS and request.estimated_input_tokens() > read:
-            cure = f"Use --provider ollama for Ollama, or set {how_to_set('context_window')} to {read}."
-            raise self.endpoint.failure("too_large", f"the server read only {read} tokens of it", cure, status=200)
-        if reply.stop == "done" and reply.tokens.output == self.output_cap(request):
-            return replace(reply, stop="cut")
-        return reply
+        """Ollama's OpenAI-compatible endpoints report success after cutting an answer. The count tells."""
+        is_full = reply.tokens is not None and reply.tokens.output == self.output_cap(request)
+        return replace(reply, stop="cut") if is_full and reply.stop == "done" and not self.settings.hosted else reply
+
+    def prompt_was_cut(self, read: int) -> ProviderError:
+        cure = f"Give the server a larger window, or lower {how_to_set('context_window')} to the one that it has."
+        if self.settings.provider != "ollama" and not self.settings.hosted:
+            cure += " For Ollama, use --provider ollama."
+        return self.endpoint.failure("too_large", f"the server read only {read} tokens of it", cure, status=200)
 
     async def aclose(self) -> None:
         await self.endpoint.aclose()

@@ -69,7 +69,9 @@ class Request(Struct, frozen=True):
     # Offered, never forced.
     tools: tuple[Tool, ...] = ()
 
+    def text(self) -> str:
+        """What every server counts as input. Only some count the schema and the tools."""
+        return "\n".join([self.instructions, *(turn if isinstance(turn, str) else turn.text for turn in self.turns)])
+
     def estimated_input_tokens(self) -> int:
-        texts = [turn if isinstance(turn, str) else turn.text for turn in self.turns]
-        shapes = msgspec.json.encode([self.schema, self.tools]).decode()
-        return estimate_tokens("".join([self.instructions, *texts, shapes]))
+        return estimate_tokens(self.text() + msgspec.json.encode([self.schema, self.tools]).decode())

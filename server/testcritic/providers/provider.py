@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from testcritic.providers.cuts import CutDetector
 from testcritic.providers.messages import Reply, Request
 from testcritic.providers.meter import Meter, Spending
 from testcritic.providers.retry import with_retries
@@ -21,6 +22,7 @@ class Provider:
         self.settings = settings
         self.meter = meter
         self._slots = asyncio.Semaphore(settings.concurrency)
+        self._cuts = CutDetector(settings.hosted)
 
     @cached_property
     def _client(self) -> "Client":
@@ -31,7 +33,13 @@ class Provider:
 
     async def ask(self, request: Request) -> Reply:
         async with self._slots:
-            return await with_retries(partial(self.meter.ask, self._client.ask, request), self.settings.retries)
+            reply = await self._metered(request)
+            if read := await self._cuts.cut_to(request, reply, self._metered):
+                raise self._client.prompt_was_cut(read)
+            return reply
+
+    async def _metered(self, request: Request) -> Reply:
+        return await with_retries(partial(self.meter.ask, self._client.ask, request), self.settings.retries)
 
     async def identity(self) -> str:
         """For cache keys: all but the request that decides an answer. It holds no secret."""

@@ -1,0 +1,53 @@
+"""A prompt that the server cut gives no answer, and an honest count is never refused."""
+
+import pytest
+from msgspec.structs import replace
+
+from support.model_server import Say
+
+WIRES = ["ollama", "openai-compatible", "openai-responses", "anthropic", "bedrock"]
+LINE = "assert calculated_total(basket) == expected_total\n"
+
+
+def counting(count):
+    """`count` gives the reported tokens from the bytes of the prompt."""
+    return lambda call: Say("{}", tokens=(int(count(len(call.prompt))), 2))
+
+
+@pytest.fixture
+def long(question):
+    """About 4,300 tokens, at three and a half bytes each."""
+    return replace(question, turns=(LINE * 300,))
+
+
+@pytest.mark.parametrize("provider", WIRES)
+@pytest.mark.parametrize("left", [2050, 4096, 4095, 4000, 2777, 125])
+async def test_a_cut_prompt_gives_no_answer(provider, left, failure, model_server, long):
+    model_server.behaviour = counting(lambda size: min(size / 3.5, left))
+    error = await failure(provider, long)
+    assert (error.kind, f"read only {left} tokens" in error.message) == ("too_large", True)
+
+
+async def test_a_cut_of_whole_blocks_is_seen_although_the_count_grows(failure, model_server, long):
+    model_server.behaviour = counting(lambda size: size / 3.5 - 3500)
+    assert (await failure("openai-compatible", long)).kind == "too_large"
+
+
+@pytest.mark.parametrize(
+    ("count", "calls"),
+    [(lambda size: size / 4.5, 1), (lambda size: size / 7, 2), (lambda size: 0, 1), (lambda size: 10, 1)],
+    ids=["usual", "efficient tokenizer", "no count", "placeholder"],
+)
+async def test_an_honest_reply_stands(connect, model_server, long, count, calls):
+    model_server.behaviour = counting(count)
+    provider = connect("openai-compatible")
+    assert (await provider.ask(long)).text == "{}"
+    assert provider.meter.usage.calls == len(model_server.calls) == calls
+
+
+@pytest.mark.parametrize("count", [400, 4096], ids=["the rest was cached", "round by chance"])
+async def test_a_doubtful_count_stands_if_a_longer_prompt_counts_more(connect, model_server, long, count):
+    model_server.script(Say("first", tokens=(count, 2)))
+    model_server.behaviour = counting(lambda size: size / 3.5)
+    assert (await connect().ask(long)).text == "first"
+    assert not model_server.calls[1].prompt.startswith(long.instructions)
