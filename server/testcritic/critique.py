@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import aclosing, closing
+from functools import cache
 from typing import TypeVar
 
 from msgspec import Struct, field
@@ -20,8 +21,11 @@ from testcritic.proof.prover import clear_proven
 from testcritic.review import analyse_path
 from testcritic.settings import Settings
 from testcritic.verdicts import FileResult, Usage
+from testcritic.withholding import Withholding
 
 _TICK_SECONDS = 0.2
+# Each process of the pool reads the rules once, and not once for each file.
+_withholding = cache(Withholding)
 
 Planned = tuple[Target, Plan]
 Result = TypeVar("Result")
@@ -41,6 +45,7 @@ def prepare_plans(
 ) -> list[Planned]:
     """Analyses each file. `only` holds the ids of the tests to ask about, by path."""
     plans = {}
+    _withholding.cache_clear()
     for target, plan in run_each(_plan, targets, jobs):
         plan = plan or Plan(lost(target))
         plans[target.path] = plan if only is None else plan.narrowed(only[target.path])
@@ -86,7 +91,7 @@ def _with_critic(settings: Settings, work: Callable[[Critic, Store], Awaitable[R
 
 
 def _plan(target: Target) -> Plan:
-    return make_plan(analyse_path(target.path, target.settings))
+    return make_plan(analyse_path(target.path, target.settings), withholding=_withholding())
 
 
 async def _review(critic: Critic, store: Store, target: Target, plan: Plan, advance: Advance) -> FileResult:

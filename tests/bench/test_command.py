@@ -136,7 +136,6 @@ def test_withheld_source_is_neither_sent_nor_held_against_the_model(bench, proje
     write_files(project, {".gitignore": name})
     code, text = bench(project / "test_words.py", "--judge=model", "--plant=1", "--runs=1", *model_server.flags())
     assert not any("upper()" in call.prompt for call in model_server.calls)
-    assert bool(model_server.calls) == (name == "words.py")
     assert (code, "Not counted:" in text, "is not a critic" in text) == (3, True, False)
 
 

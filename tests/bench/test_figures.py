@@ -113,7 +113,15 @@ async def test_a_model_gets_no_credit_for_what_analysis_caught(measure):
 
 @pytest.mark.parametrize("judge", ["model", "all"])
 @pytest.mark.parametrize("answered", [0, 1])
-@pytest.mark.parametrize("fault", [FAULTS["401"], FAULTS["500"], Status(200, b"<html>Back soon</html>")])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        FAULTS["401"],
+        FAULTS["500"],
+        Status(200, b"<html>Back soon</html>"),
+        Status(200, b'{"message": {"content": "{"}, "done": false}'),
+    ],
+)
 async def test_a_model_that_was_down_for_any_call_has_no_figures(measure, truth, model_server, judge, answered, fault):
     model_server.script(*[judging(truth)] * answered)
     result = await measure(fault, judge)

@@ -24,9 +24,20 @@ REACHES = {
         "private/fixtures.py": f"import pytest\n@pytest.fixture\ndef key():\n    return '{SECRET}'\n",
         "test_a.py": "from private.fixtures import key\ndef test_a(key):\n    assert key.isupper()\n",
     },
-    "table": {
-        "private/cases.py": f"CASES = ['{SECRET}']\n",
-        "test_a.py": "from private.cases import CASES\ndef test_a():\n    assert CASES[0].isupper()\n",
+    "set-up of a base class": {
+        "private/base.py": f"class Base:\n    def setup_method(self):\n        self.key = '{SECRET}'\n",
+        "test_a.py": "from private.base import Base\nclass TestA(Base):\n"
+        "    def test_a(self):\n        assert self.key.isupper()\n",
+    },
+    "re-export": {
+        **CODE,
+        "api.py": "from private.core import *\n",
+        "test_a.py": "import api\ndef test_a():\n    assert api.price() == 1\n",
+    },
+    "typescript re-export": {
+        "private/core.ts": f"export function price() {{ return '{SECRET}'; }}\n",
+        "index.ts": "export * from './private/core';\n",
+        "a.test.ts": "import * as api from './index';\ntest('a', () => { expect(api.price()).toBe(1); });\n",
     },
     "inherited test": {
         "private/base.py": f"class Base:\n    def test_{SECRET}(self):\n        assert self.make() == '{SECRET}'\n",
@@ -102,6 +113,35 @@ def test_no_test_carries_withheld_source_to_the_model(root, check, reach):
     # The flag that was cached while the source could be read is gone too.
     assert (done.code, done.findings) == (0, [("test_open", "suspected-vacuous")])
     assert "lies under `use-model = false`" in done.err
+
+
+BACKGROUNDS = {
+    "python": {
+        "private/cases.py": f"CASES = ['{SECRET}']\n",
+        "test_a.py": "from private.cases import CASES\ndef test_a():\n    assert CASES[0].isupper()\n",
+    },
+    "typescript": {
+        "private/key.ts": f"export function key() {{ return '{SECRET}'; }}\n",
+        "core.ts": "import { key } from './private/key';\nexport function price() { return key().length; }\n",
+        "a.test.ts": "import { price } from './core';\ntest('a', () => { expect(price()).toBe(1); });\n",
+    },
+    "go": {
+        **REACHES["go"],
+        "private/core.go": f'package private\n\nvar Key = "{SECRET}"\n',
+        "a_test.go": REACHES["go"]["a_test.go"].replace("Price()", "Key"),
+    },
+}
+
+
+@pytest.mark.parametrize("language", BACKGROUNDS)
+def test_withheld_background_stays_out_of_the_second_question_and_costs_no_flag(root, check, language):
+    if language == "go":
+        require_tool("go")
+    write_files(root, BACKGROUNDS[language])
+    assert SECRET in check()[1]
+    write_files(root, OFF)
+    done, sent = check()
+    assert (SECRET in sent, [rule for _, rule in done.findings]) == (False, ["suspected-vacuous"])
 
 
 @pytest.mark.parametrize("rule", RULES)

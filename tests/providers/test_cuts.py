@@ -51,3 +51,23 @@ async def test_a_doubtful_count_stands_if_a_longer_prompt_counts_more(connect, m
     model_server.behaviour = counting(lambda size: size / 3.5)
     assert (await connect().ask(long)).text == "first"
     assert not model_server.calls[1].prompt.startswith(long.instructions)
+
+
+async def test_a_prompt_cache_does_not_hide_a_cut(failure, model_server, long):
+    model_server.script(Say("{}", tokens=(2900, 2)))
+    model_server.behaviour = counting(lambda size: 4096)
+    assert (await failure("openai-compatible", long)).kind == "too_large"
+
+
+@pytest.mark.parametrize("left", [4096, 2050])
+async def test_an_answer_that_outgrew_the_window_pushed_the_prompt_out(failure, model_server, long, left):
+    model_server.script(Say("{}", tokens=(3900, 300)))
+    model_server.behaviour = counting(lambda size: left)
+    assert (await failure("openai-compatible", long)).kind == "too_large"
+
+
+async def test_a_window_that_held_a_long_answer_is_probed_once(connect, model_server, long):
+    model_server.behaviour = lambda call: Say("{}", tokens=(int(len(call.prompt) / 3.85), 300))
+    provider = connect("openai-compatible")
+    assert [(await provider.ask(long)).text for _ in range(2)] == ["{}", "{}"]
+    assert len(model_server.calls) == 3

@@ -37,7 +37,6 @@ async def test_a_refusal(provider, connect, model_server, question):
     "provider, body, text, stop",
     [
         ("ollama", {"message": {"content": "{}", "thinking": "Hm."}, "done": True}, "{}", "done"),
-        ("ollama", {"message": {"content": "{}"}, "done": False}, "{}", "cut"),
         ("gemini", chat("content_filter"), "", "refused"),
         ("gemini", chat("something_new", content="{}"), "{}", "cut"),
         ("openai-compatible", chat(content="", reasoning_content="{}"), "{}", "done"),

@@ -33,8 +33,6 @@ class Ruling(Struct, frozen=True):
     analysis_flags: bool
     # None where the model was not asked.
     outcome: Outcome | None
-    # The test, or code that it uses, is withheld from the model, which therefore cannot flag it.
-    is_withheld: bool = False
 
     @property
     def flagged(self) -> bool:
@@ -90,6 +88,9 @@ class Bench:
         self._judge = judge
         self._model = model
         self._critic = model and Critic(model, _Forgetful(None))
+        self._withholding = Withholding()
+        # The ids of the tests that the model could not flag, by path. They are neither asked about nor counted.
+        self._withheld: dict[str, set[str]] = {}
 
     async def budget_warning(self, runs: int) -> str | None:
         if not self._critic:
@@ -110,9 +111,8 @@ class Bench:
             by_file = await asyncio.gather(*map(review, self._files))
             done.append([ruling for rulings in by_file for ruling in rulings])
         counters, usage = (self._critic.counters, self._critic.usage) if self._critic else (Counters(), Usage())
-        shown = [[ruling for ruling in run if not ruling.is_withheld] for run in done]
-        seconds = time.monotonic() - started
-        return Trial(self._judge, self._model, shown, counters, usage, seconds, len(done[0]) - len(shown[0]))
+        seconds, withheld = time.monotonic() - started, sum(map(len, self._withheld.values()))
+        return Trial(self._judge, self._model, done, counters, usage, seconds, withheld)
 
     async def aclose(self) -> None:
         if self._critic:
@@ -120,32 +120,27 @@ class Bench:
 
     async def _review(self, file: PlantedFile) -> list[Ruling]:
         analysed = analyse(file.source, file.settings)
-        result, outcomes, withheld = analysed.result, {}, set()
+        result, outcomes = analysed.result, {}
         if self._critic:
             review = await self._critic.examine(self._plan(analysed))
             result = apply_policy(file.source, review.result, file.settings)
             outcomes = {question.test.id: outcome for question, outcome in review.outcomes}
-            withheld = {one.test.id for one, outcome in review.outcomes if one.unseen or type(outcome) is Withheld}
-            if Withholding().reason(result.path, result.path):
-                withheld = {test.id for test in result.tests}
         kinds = {plant.test: plant.kind for plant in file.plants}
         return [
-            Ruling(
-                result.path,
-                test,
-                kinds.get(test.id),
-                is_flagged(by_analysis),
-                outcomes.get(test.id),
-                test.id in withheld,
-            )
+            Ruling(result.path, test, kinds.get(test.id), is_flagged(by_analysis), outcomes.get(test.id))
             for test, by_analysis in zip(result.tests, analysed.result.tests, strict=True)
+            if test.id not in self._withheld.get(result.path, ())
         ]
 
     def _plan(self, analysed: Analysed) -> Plan:
         if self._judge == "model":
             tests = tuple(map(_unanalysed, analysed.result.tests))
             analysed = replace(analysed, result=replace(analysed.result, tests=tests, findings=()))
-        return make_plan(analysed)
+        plan, path = make_plan(analysed, withholding=self._withholding), analysed.result.path
+        ids = {test.id for test in analysed.result.tests}
+        withheld = {one.test.id for one in plan.questions if one.unseen or isinstance(one.withheld, Withheld)}
+        self._withheld[path] = ids if self._withholding.reason(path, path) else withheld
+        return plan.narrowed(ids - self._withheld[path])
 
 
 def _unanalysed(test: TestResult) -> TestResult:

@@ -32,7 +32,7 @@ class Question(Struct, frozen=True):
     context: tuple[Snippet, ...]
     # Why it is not to be asked. It then holds no source.
     withheld: Failure | Withheld | None = None
-    # Names each withheld file that was left out of `context`, and why.
+    # Names each withheld file that the model would need in order to flag the test, and why it is withheld.
     unseen: tuple[str, ...] = ()
 
     @property
@@ -130,7 +130,9 @@ def _screened(blank: Question, snippets: list[Snippet], why_withheld: Callable[[
     if reason := reasons[definition.path]:
         return replace(blank, withheld=Withheld(reason))
     shown = tuple(snippet for snippet in context if not reasons[snippet.path])
-    return Question(blank.test, definition, shown, unseen=tuple(sorted(filter(None, reasons.values()))))
+    # Background is left out wherever it does not fit, so a verdict never rests on it.
+    unseen = {reasons[snippet.path] for snippet in context if snippet.role != "background"}
+    return Question(blank.test, definition, shown, unseen=tuple(sorted(filter(None, unseen))))
 
 
 def is_open(test: TestResult) -> bool:

@@ -22,7 +22,7 @@ class Provider:
         self.settings = settings
         self.meter = meter
         self._slots = asyncio.Semaphore(settings.concurrency)
-        self._cuts = CutDetector(settings.hosted)
+        self._cuts = CutDetector(settings)
 
     @cached_property
     def _client(self) -> "Client":

@@ -107,6 +107,8 @@ class OllamaClient(Client):
         if request.tools:
             body["tools"] = function_tools(request)
         answer = await self.endpoint.call("/api/chat", body, _Answer, request)
+        if not answer.done:
+            raise self.endpoint.interrupted("Ollama broke off the answer")
         # An old Ollama does not know `truncate`, and cuts the prompt to exactly this length.
         if answer.prompt_eval_count == facts.context:
             raise self.endpoint.failure("too_large", f"it filled all {facts.context} tokens", status=200)
@@ -165,7 +167,7 @@ def _reply(answer: _Answer) -> Reply:
     counted = answer.prompt_eval_count is not None or answer.eval_count is not None
     return Reply(
         text=message.content or "",
-        stop="done" if answer.done and answer.done_reason == "stop" else "cut",
+        stop="done" if answer.done_reason == "stop" else "cut",
         tool_calls=tuple(
             ToolCall(call.id, call.function.name, json.dumps(call.function.arguments))
             for call in message.tool_calls or ()
