@@ -1,9 +1,14 @@
 """A prompt that the server cut gives no answer, and an honest count is never refused."""
 
+import json
+
 import pytest
 from msgspec.structs import replace
 
+from support.cli import run
+from support.files import write_files
 from support.model_server import Say
+from support.scripted_critic import flags_everything
 
 WIRES = ["ollama", "openai-compatible", "openai-responses", "anthropic", "bedrock"]
 LINE = "assert calculated_total(basket) == expected_total\n"
@@ -35,7 +40,7 @@ async def test_a_cut_of_whole_blocks_is_seen_although_the_count_grows(failure, m
 
 @pytest.mark.parametrize(
     ("count", "calls"),
-    [(lambda size: size / 4.5, 1), (lambda size: size / 7, 2), (lambda size: 0, 1), (lambda size: 10, 1)],
+    [(lambda size: size / 4.5, 2), (lambda size: size / 7, 2), (lambda size: 0, 1), (lambda size: 10, 1)],
     ids=["usual", "efficient tokenizer", "no count", "placeholder"],
 )
 async def test_an_honest_reply_stands(connect, model_server, long, count, calls):
@@ -70,4 +75,37 @@ async def test_a_window_that_held_a_long_answer_is_probed_once(connect, model_se
     model_server.behaviour = lambda call: Say("{}", tokens=(int(len(call.prompt) / 3.85), 300))
     provider = connect("openai-compatible")
     assert [(await provider.ask(long)).text for _ in range(2)] == ["{}", "{}"]
-    assert len(model_server.calls) == 3
+    assert len(model_server.calls) == 4
+
+
+async def test_a_slight_cut_to_any_window_is_seen(failure, model_server, long):
+    model_server.behaviour = counting(lambda size: min(size / 3.5, 4211))
+    assert (await failure("openai-compatible", long)).kind == "too_large"
+
+
+@pytest.mark.parametrize(("provider", "calls"), [("ollama", 3), ("openai-compatible", 4)])
+async def test_a_window_that_was_shown_to_hold_a_prompt_is_not_probed_again(
+    connect, model_server, long, provider, calls
+):
+    model_server.behaviour = counting(lambda size: size / 3.5)
+    model = connect(provider)
+    for lines in (300, 300, 200):
+        await model.ask(replace(long, turns=(LINE * lines,)))
+    assert len(model_server.calls) == calls
+
+
+def test_check_asks_again_in_batches_that_the_server_reads_whole(tmp_path, model_server):
+    tests = "".join(f"def test_{n}(basket):\n" + f"    {LINE}" * 20 for n in range(24))
+    write_files(tmp_path, {"pyproject.toml": "", "test_long.py": tests + "def test_huge():\n" + f"    {LINE}" * 400})
+
+    def halving(call):
+        """Only what it reads whole is flagged, so an answer to a cut prompt would show as sound."""
+        tokens = len(call.prompt) * 2 // 7
+        if tokens > 4096:
+            return Say(json.dumps(dict.fromkeys(call.schema["properties"], "sound")), tokens=(2050, 9))
+        return flags_everything(call)
+
+    model_server.behaviour = halving
+    done = run(tmp_path, "check", "--format=json", *model_server.flags("openai-compatible"))
+    assert (done.code, done.tests["test_huge"]["cause"]) == (3, "too_large")
+    assert [test["verdict"] for test in done.tests.values()] == ["vacuous"] * 24 + ["unjudged"]

@@ -7,12 +7,24 @@ import httpx
 import pytest
 from msgspec.structs import replace
 
+from support.cli import run
+from support.files import write_files
 from testcritic.cli.main import main
 from testcritic.critic.schemas import VERDICTS
 from testcritic.providers import ProviderError, Tool, open_provider
 from testcritic.settings import load_settings
 
 PROVIDERS = ["ollama", "openai-compatible", "openai-responses"]
+LINE = "assert calculated_total(basket) == expected_total\n"
+NARROW_WINDOW = 1111
+
+
+@pytest.fixture(scope="module")
+def narrow(real_ollama):
+    """The name of the same model with a small window, which is no round number."""
+    body = {"model": "narrow", "from": real_ollama.model, "parameters": {"num_ctx": NARROW_WINDOW}, "stream": False}
+    httpx.post(f"{real_ollama.url}/api/create", json=body, trust_env=False, timeout=60).raise_for_status()
+    return "narrow"
 
 
 @pytest.fixture
@@ -54,15 +66,19 @@ async def test_neither_prompt_nor_answer_is_cut_silently(ask, question):
     assert (await ask("ollama", replace(question, max_output_tokens=2))).stop == "cut"
 
 
-@pytest.mark.parametrize("provider", PROVIDERS[1:])
-async def test_a_prompt_cut_to_an_odd_window_gives_no_answer(provider, ask, question, real_ollama):
-    narrow = {"model": "narrow", "from": real_ollama.model, "parameters": {"num_ctx": 700}, "stream": False}
-    async with httpx.AsyncClient(trust_env=False, timeout=60) as client:
-        (await client.post(f"{real_ollama.url}/api/create", json=narrow)).raise_for_status()
-    line = "assert calculated_total(basket) == expected_total\n"
-    assert (await ask(provider, replace(question, turns=(line * 42,)), model="narrow")).tokens.input < 700
+async def test_a_prompt_cut_to_an_odd_window_gives_no_answer(ask, question, narrow):
+    provider = "openai-responses"
+    assert (await ask(provider, replace(question, turns=(LINE * 42,)), model=narrow)).tokens.input < NARROW_WINDOW
     with pytest.raises(ProviderError, match="the server read only"):
-        await ask(provider, replace(question, turns=(line * 120,)), model="narrow")
+        await ask(provider, replace(question, turns=(LINE * 95,)), model=narrow)
+
+
+def test_check_gives_no_verdict_on_a_test_that_the_server_cut(real_ollama, narrow, tmp_path):
+    write_files(tmp_path, {"pyproject.toml": "", "test_long.py": "def test_long(basket):\n" + f"    {LINE}" * 150})
+    done = run(tmp_path, "check", "--format=json", *real_ollama.flags("openai-compatible"), f"--model={narrow}")
+    test = done.tests["test_long"]
+    assert (done.code, test["verdict"], test["cause"]) == (3, "unjudged", "too_large")
+    assert "--provider ollama" in test["detail"]
 
 
 def test_doctor(real_ollama, tmp_path, capsys, monkeypatch):

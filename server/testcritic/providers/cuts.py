@@ -25,6 +25,7 @@ _WORD = re.compile(r"[^\W_]+")
 # Servers cut to their window or to half of it, give or take a few tokens. People choose round windows.
 _ROUND_SIZES = (500, 512)
 _NEAR = range(-1, 4)
+_SMALLEST_ODD_WINDOW = 1000
 _USUAL_WINDOWS = [1 << power for power in range(11, 19)]
 _PADDING_WORDS = 32
 
@@ -34,8 +35,8 @@ Ask = Callable[[Request], Awaitable[Reply]]
 class CutDetector:
     def __init__(self, settings: ModelSettings) -> None:
         self._is_hosted = settings.hosted
-        # Ollama's own API lets us forbid it to drop the prompt's start as the answer grows.
-        self._may_shift = not settings.hosted and settings.provider != "ollama"
+        # Vendors refuse what does not fit, and Ollama's own API is told to. Of any other server we know nothing.
+        self._is_unknown = not settings.hosted and settings.provider != "ollama"
         # The counts that prompts were shown to be cut to.
         self._cut_to: set[int] = set()
         # The server's window is at least this large.
@@ -53,7 +54,8 @@ class CutDetector:
 
     def _is_doubtful(self, request: Request, read: int) -> bool:
         is_low = read < max(_fewest_tokens(request), _size(request) / _MOST_BYTES_PER_TOKEN)
-        return is_low or (not self._is_hosted and _is_round(read))
+        is_longest_yet = self._is_unknown and read == self._most_read >= _SMALLEST_ODD_WINDOW
+        return is_low or is_longest_yet or (not self._is_hosted and _is_round(read))
 
     async def _stays_put(self, request: Request, read: int, ask: Ask) -> bool:
         if read in self._cut_to:
@@ -67,7 +69,7 @@ class CutDetector:
     async def _overrun(self, request: Request, read: int, written: int, ask: Ask) -> int | None:
         """The window that the answer outgrew. The server then made room by dropping part of the prompt."""
         passed = [window for window in _USUAL_WINDOWS if self._most_read <= window < read + written]
-        if not self._may_shift or not passed:
+        if not self._is_unknown or not passed:
             return None
         longer = self._read(await ask(_padded(request, written + _PADDING_WORDS)))
         return passed[-1] if longer <= passed[-1] else None
