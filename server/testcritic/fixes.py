@@ -30,15 +30,15 @@ class Repair(Struct, frozen=True):
     count: int
 
 
-def plan_repair(target: Target, result: FileResult) -> Repair:
-    """Repairs the findings of `result` that have a fix, and no others. Raises `Unfixable` and `OSError`."""
+def plan_repair(target: Target, result: FileResult, unsafe: bool) -> Repair:
+    """Applies the safe fixes of `result`, and with `unsafe` its other ones. Raises `Unfixable` and `OSError`."""
     with open(target.path, "rb") as file:
         before = file.read()
     text, encoding = _decoded(target.path, before)
     analysed = analyse(Source(target.path, text), target.settings)
-    # Only a fix that the present text still yields is safe to apply.
-    wanted = {sighting.key for sighting in _fixable(result)}
-    waiting = [sighting for sighting in _fixable(analysed.result) if sighting.key in wanted]
+    # Only a fix that the present text still yields can be applied.
+    wanted = {sighting.key for sighting in fixable(result, unsafe)}
+    waiting = [sighting for sighting in fixable(analysed.result, unsafe) if sighting.key in wanted]
     count = 0
     for _ in range(_MAX_ROUNDS):
         fixes = _compatible(sighting.finding.fix for sighting in waiting)
@@ -48,7 +48,7 @@ def plan_repair(target: Target, result: FileResult) -> Repair:
         analysed = _verified(analyse(Source(target.path, text), target.settings), analysed)
         count += len(fixes)
         postponed = {_kind(sighting) for sighting in waiting if sighting.finding.fix not in fixes}
-        waiting = [sighting for sighting in _fixable(analysed.result) if _kind(sighting) in postponed]
+        waiting = [sighting for sighting in fixable(analysed.result, unsafe) if _kind(sighting) in postponed]
     return Repair(target.path, before, _encoded(text, encoding), count)
 
 
@@ -63,12 +63,8 @@ def apply_repair(repair: Repair) -> None:
     replace_file(repair.path, repair.after)
 
 
-def has_fixes(result: FileResult) -> bool:
-    return any(finding.fix for finding in result.all_findings())
-
-
-def _fixable(result: FileResult) -> list[Sighting]:
-    return [sighting for sighting in sightings_in(result) if sighting.finding.fix]
+def fixable(result: FileResult, unsafe: bool) -> list[Sighting]:
+    return [sighting for sighting in sightings_in(result) if (fix := sighting.finding.fix) and (fix.safe or unsafe)]
 
 
 def _kind(sighting: Sighting) -> tuple[str, str]:

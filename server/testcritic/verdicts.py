@@ -28,10 +28,12 @@ HARMLESS_CAUSES: frozenset[Cause] = frozenset({"opaque", "skipped", "inconclusiv
 
 
 class Fix(Struct, frozen=True):
-    """A mechanical repair of the finding's file. It is an offer: a revived check can turn the test red."""
+    """A mechanical repair of the finding's file. A revived check can turn the test red."""
 
     title: str
     edits: tuple[Edit, ...]
+    # The check can mean only one thing, so a correct test stays green. Any other fix guesses at the intent.
+    safe: bool = False
 
 
 class Related(Struct, frozen=True):
@@ -148,3 +150,8 @@ class Report(Struct, frozen=True):
     @property
     def complete(self) -> bool:
         return self.problem is None and all(file.complete for file in self.files)
+
+    def count_fixes(self, safe: bool) -> int:
+        """The tests that share a flawed helper, or inherit a flawed test, share its fix."""
+        fixes = {(file.path, finding.fix) for file in self.files for finding in file.all_findings()}
+        return sum(fix is not None and fix.safe == safe for _, fix in fixes)

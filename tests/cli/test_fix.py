@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -10,6 +11,8 @@ from testcritic.verdicts import Fix
 
 FLAWED = "def test_tuple():\n    name = f('é'); assert (name == 'é', 'wrong')\n    assert (name, 'empty')"
 FIXED = "def test_tuple():\n    name = f('é'); assert name == 'é', 'wrong'\n    assert name, 'empty'"
+
+MIXED = "def test_a():\n    assert (f(), 'no')\n    f() == 1\n"
 
 SAVED_AS = {
     "plain": lambda text: text.encode(),
@@ -85,7 +88,9 @@ def test_with_changed_fixes_only_touched_tests(tmp_path):
 def test_edit_that_would_break_the_file_is_not_written(tmp_path, monkeypatch):
     path = str(project(tmp_path, {"test_a.py": ALWAYS_TRUE}) / "test_a.py")
     listing = language_for(path).list_tests(Source.read(path), Project(str(tmp_path)))
-    monkeypatch.setattr(type(listing), "repair", lambda self, rule, span, cause: Fix("Break", (Edit(span, "(("),)))
+    monkeypatch.setattr(
+        type(listing), "repair", lambda self, rule, span, cause: Fix("Break", (Edit(span, "(("),), True)
+    )
     result = check(tmp_path, "--fix")
     assert (result.code, (tmp_path / "test_a.py").read_text()) == (1, ALWAYS_TRUE)
     assert "test_a.py is not fixed: the edits would break it" in result.out
@@ -98,3 +103,36 @@ def test_read_only_file_is_left_and_named(tmp_path, monkeypatch):
     result = check(tmp_path, "--fix")
     assert (result.code, (tmp_path / "test_a.py").read_text()) == (1, ALWAYS_TRUE)
     assert "test_a.py is not fixed: it is read-only" in result.out
+
+
+@pytest.mark.parametrize(
+    ("flags", "body", "said"),
+    [
+        (["--fix"], "assert f(), 'no'\n    f() == 1", "--fix --unsafe-fixes can repair 1 by guessing"),
+        (["--fix", "--unsafe-fixes"], "assert f(), 'no'\n    assert f() == 1", "Fixed 2 findings"),
+        (["--unsafe-fixes"], "assert (f(), 'no')\n    f() == 1", "No file was changed"),
+    ],
+)
+def test_guesses_are_applied_only_when_asked_for(tmp_path, flags, body, said):
+    result = check(project(tmp_path, {"test_a.py": MIXED}), *flags)
+    assert (tmp_path / "test_a.py").read_text() == f"def test_a():\n    {body}\n"
+    assert said in " ".join(result.out.split())
+
+
+def test_diff_shows_guesses_only_when_asked_for(tmp_path):
+    certain = check(project(tmp_path, {"test_a.py": MIXED}), "--diff")
+    assert "assert f() == 1" not in certain.out
+    assert "--unsafe-fixes adds 1 edit" in certain.err
+    assert "+    assert f() == 1" in check(tmp_path, "--diff", "--unsafe-fixes").out
+
+
+def test_reports_say_which_fixes_are_safe(tmp_path):
+    project(tmp_path, {"test_a.py": f"{MIXED}    assert True or f()\n"})
+    (test,) = json.loads(check(tmp_path, "--format", "json").out)["files"][0]["tests"]
+    assert [finding["fix_safe"] for finding in test["findings"]] == [True, False, None]
+    results = json.loads(check(tmp_path, "--format", "sarif").out)["runs"][0]["results"]
+    assert [fix["properties"]["safe"] for result in results for fix in result.get("fixes", ())] == [True, False]
+    text = " ".join(check(tmp_path).out.split())
+    assert "(--fix can do this: Remove the parentheses)" in text
+    assert "(--fix --unsafe-fixes would guess: Assert the result)" in text
+    assert "--fix can repair 1 (--diff shows how). --fix --unsafe-fixes can repair 1 more" in text

@@ -6,11 +6,16 @@ HEAD = 'package shop\n\nimport ("errors"; "fmt"; "os"; "testing")\n\n'
 LASTING = "var _, _, _ = fmt.Sprint, errors.New, os.Args\n"
 
 
-def repaired(root, statement, imports=LASTING):
+def fix_for(root, statement, imports=LASTING):
     text = f"{HEAD}{imports}func TestTotal(tt *testing.T) {{\n\t{statement}\n}}\n"
     result = analysed(write_module(root, {"shop_test.go": text}), "shop_test.go")
     [finding] = result.result.all_findings()
-    return result.source.edited(finding.fix.edits).text.partition("{\n\t")[2].removesuffix("\n}\n")
+    return result.source, finding.fix
+
+
+def repaired(root, statement, imports=LASTING):
+    source, fix = fix_for(root, statement, imports)
+    return source.edited(fix.edits).text.partition("{\n\t")[2].removesuffix("\n}\n")
 
 
 def on_mismatch(statement):
@@ -47,3 +52,33 @@ def test_a_dropped_answer_is_checked(tmp_path):
     assert repaired(tmp_path, "errors.Is(Pay(), os.ErrClosed)") == (
         'if !errors.Is(Pay(), os.ErrClosed) {\n\t\ttt.Error("errors.Is returned false")\n\t}'
     )
+
+
+@pytest.mark.parametrize(
+    ("statement", "safe"),
+    [
+        (on_mismatch('fmt.Errorf("see https://example.org: %d", got)'), True),
+        (on_mismatch("tt.Failed()"), True),
+        (on_mismatch('_ = errors.New("wrong")'), False),
+        (on_mismatch('tt.Logf("expected 3, got %d", got)'), False),
+        ("errors.Is(Pay(), os.ErrClosed)", False),
+    ],
+)
+def test_only_a_statement_with_no_other_reading_is_safe_to_fix(tmp_path, statement, safe):
+    assert fix_for(tmp_path, statement)[1].safe is safe
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        on_mismatch('tt.Logf("got expected total %d", got)'),
+        on_mismatch('tt.Logf("got %d, want 3 (may differ)", got)'),
+        on_mismatch('tt.Logf("total is %d", got)'),
+        "// Another total is fine.\n\t" + on_mismatch('tt.Logf("got %d", got)'),
+        on_mismatch('fmt.Errorf( // why\n"got %d", got)'),
+        on_mismatch('fmt.Fprintf(os.Stderr /* why */, "got %d", got)'),
+        'fmt.Errorf("got %d", Total())',
+    ],
+)
+def test_no_edit_fails_a_tolerated_outcome_or_drops_a_comment(tmp_path, statement):
+    assert fix_for(tmp_path, statement)[1] is None

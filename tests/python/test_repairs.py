@@ -3,38 +3,74 @@ from textwrap import indent
 import pytest
 
 HEADER = "import pytest\nfrom unittest.mock import Mock\nasync def settle(): assert f()\nasync def test_a(self):\n"
+MOCK = "m = Mock()\nf(m)\n"
+RAISES = "with pytest.raises(KeyError) as e:\n    f()\n"
 
-REPAIRS = [
+SAFE = [
+    ("assert (\n    f() == 1,\n    'wrong',\n)", "assert f() == 1, 'wrong'"),
+    ("assert (f() == '#fff', 'wrong: %s' % f())", "assert f() == '#fff', 'wrong: %s' % f()"),
+    ("assert (f(\n    1,  # why\n), 'wrong')", "assert (f(\n    1,  # why\n)), 'wrong'"),
+    ("assert str(f()).isupper", "assert str(f()).isupper()"),
+    (f"{MOCK}assert m.called_once_with(\n    1,  # why\n)", f"{MOCK}m.assert_called_once_with(\n    1,  # why\n)"),
+    (f"{MOCK}self.assertTrue(m.not_called())", f"{MOCK}m.assert_not_called()"),
+    ("f().assert_called_once", "f().assert_called_once()"),
+    ("assert f().assert_called_once", "f().assert_called_once()"),
+    (
+        f"{RAISES}    # why\n    assert e.value.args == (\n        1,\n    )",
+        f"{RAISES}# why\nassert e.value.args == (\n    1,\n)",
+    ),
+]
+GUESSES = [
     ("f() == 'é'  # why", "assert f() == 'é'  # why"),
     ("f() == 1, 'wrong'", "assert f() == 1, 'wrong'"),
+    ("out = str(f())\n'a' in out", "out = str(f())\nassert 'a' in out"),
+    ("r = f()\nr.code == 1\nassert r.body", "r = f()\nassert r.code == 1\nassert r.body"),
     ("return f() == 1", "assert f() == 1"),
-    ("assert (\n    f() == 1,\n    'wrong',\n)", "assert f() == 1, 'wrong'"),
     ("assert (x > 0 for x in f())", "assert all(x > 0 for x in f())"),
     ("self.assertTrue(x > 0 for x in f())", "self.assertTrue(all(x > 0 for x in f()))"),
     ("assert f() == 'a' or 'b'", "assert f() in ('a', 'b')"),
-    ("assert str(f()).isupper", "assert str(f()).isupper()"),
-    ("assert f(), 3", "assert f() == 3"),
-    ("assert not f(), f() == 3", "assert not f() and f() == 3"),
-    ("self.assertTrue(f(), 3)", "self.assertEqual(f(), 3)"),
+    ("assert len(f()), 3", "assert len(f()) == 3"),
+    ("self.assertTrue(f().status_code, 200)", "self.assertEqual(f().status_code, 200)"),
     ("if f():\n    ValueError('bad')", "if f():\n    raise ValueError('bad')"),
     ("settle()", "await settle()"),
     ("pytest.raises(KeyError)\nf()", "with pytest.raises(KeyError):\n    f()"),
-    ("m = Mock()\nf(m)\nassert m.called_once_with(1)", "m = Mock()\nf(m)\nm.assert_called_once_with(1)"),
-    ("m = Mock()\nf(m)\nm.was_not_called()", "m = Mock()\nf(m)\nm.assert_not_called()"),
-    ("f().assert_called_once", "f().assert_called_once()"),
-    (
-        "with pytest.raises(KeyError) as e:\n    f()\n    assert e.value.args == (\n        1,\n    )",
-        "with pytest.raises(KeyError) as e:\n    f()\nassert e.value.args == (\n    1,\n)",
-    ),
+    (f"{MOCK}m.was_not_called()", f"{MOCK}m.assert_not_called()"),
+    (f"{MOCK}assert m.called_with(1)", f"{MOCK}m.assert_called_with(1)"),
+    (f"{MOCK}assert m.called_once(), 'unsent'", f"{MOCK}m.assert_called_once()"),
+    (f"{RAISES}    assert 'a' in str(e)", f"{RAISES}assert 'a' in str(e)"),
 ]
-NOT_MECHANICAL = [
+DROP_A_COMMENT = [
+    "assert (\n    f() == 1,  # why\n    'wrong',\n)",
+    "assert (\n    f() == 'a'  # why\n    or 'b'\n)",
+    "assert len(f()), (  # why\n    3\n)",
+    f"{MOCK}assert (  # why\n    m.called_once_with(1)\n)",
+]
+REST_ON_A_TYPE = [
+    "'en' in f().translations",
+    "assert f().ok, 200",
+    "self.assertTrue(f(), 3)",
+    "assert len(f()), [1, 2]",
+    "import numpy\nf() == g()",
+    "assert str(f()).startswith",
+    f"{MOCK}m.awaited_once()",
+    f"{RAISES}    assert e.args[0] == 'a'",
+]
+MAY_MEAN_SOMETHING_ELSE = [
     "assert (f(), g())",
-    "assert (\n    f() == 1,  # a comment that must not be lost\n    'wrong',\n)",
+    "assert (f(), 3)",
+    "assert f(), g() == 3",
+    "assert f() == 1 or 'too many'",
+    "app = f()\napp.name == 'main'\nassert g(app)",
     "f().assert_called_once_with",
+    f"{MOCK}m.not_called_with(1)",
+    f"{MOCK}m.called_twice()",
     "self.assertEqual",
     "pytest.raises(KeyError)\nf()\ng()",
-    "with pytest.raises(KeyError) as e:\n    f()\n    assert str(e.value) == '''a\n    b'''",
-    "with pytest.raises(KeyError) as e:\n    f()\n    assert e.value\n    g()",
+    "pytest.raises(KeyError)\nself.assertEqual(f(), 1)",
+    f"{RAISES}    assert str(e.value) == '''a\n    b'''",
+    f"{RAISES}    assert e.value\n    g()",
+    f"{RAISES}    assert g() == 1\n    assert e.value.code",
+    "with pytest.raises(KeyError) as e:\n    r = f()\n    assert e.value.code == r",
 ]
 
 
@@ -44,12 +80,21 @@ def only_finding(review, body):
     return analysed.source, finding
 
 
-@pytest.mark.parametrize(("before", "after"), REPAIRS)
+@pytest.mark.parametrize(("before", "after"), SAFE + GUESSES)
 def test_repair(review, before, after):
     source, finding = only_finding(review, before)
     assert source.edited(finding.fix.edits).text == HEADER + indent(after, "    ")
+    assert finding.fix.safe == ((before, after) in SAFE)
 
 
-@pytest.mark.parametrize("body", NOT_MECHANICAL)
+@pytest.mark.parametrize("body", DROP_A_COMMENT + REST_ON_A_TYPE + MAY_MEAN_SOMETHING_ELSE)
 def test_no_edit_where_the_author_must_decide(review, body):
     assert only_finding(review, body)[1].fix is None
+
+
+@pytest.mark.parametrize(("parameters", "is_offered"), [("self", True), ("self, key", False)])
+def test_method_of_another_file_is_called_only_if_it_needs_no_argument(review, parameters, is_offered):
+    cache = f"class Cache:\n    def exists({parameters}): ...\n"
+    test = "from cache import Cache\ndef test_a():\n    assert Cache().exists\n"
+    (finding,) = review({"test_a.py": test, "cache.py": cache}).result.all_findings()
+    assert (finding.fix and finding.fix.safe) is (False if is_offered else None)

@@ -1,16 +1,20 @@
 """Words a doubt as a finding, and places it in the test's own file."""
 
 import os
+import re
 
 from msgspec.structs import replace
 
 from testcritic.analysis.evidence import Doubt
 from testcritic.catalogue import Explanation, rules
+from testcritic.languages import language_for
 from testcritic.languages.base import ListedTest, Listing
 from testcritic.source import Place, Source, Span
-from testcritic.verdicts import Finding, Related
+from testcritic.verdicts import Finding, Fix, Related
 
 _LONGEST_QUOTE = 60
+# By the language's line comment. Every marker starts a match, even one in a string, so that no comment is overlooked.
+_COMMENTS = {"#": re.compile(r"(?=(#.*))"), "//": re.compile(r"(?=(//.*|/\*(?s:.*?)(?:\*/|\Z)))")}
 
 
 def word_finding(listing: Listing, test: ListedTest | None, doubt: Doubt, check: Span) -> Finding | None:
@@ -37,10 +41,24 @@ def word_finding(listing: Listing, test: ListedTest | None, doubt: Doubt, check:
     if doubt.cause is not None and explanation.related:
         related.append(Related(Place(path, doubt.cause), explanation.related))
     fix = listing.repair(rule.name, doubt.span, doubt.cause) if path == here and doubt.rule != "no-check" else None
+    if fix is not None and _drops_comment(listing.source, fix):
+        fix = None
     origin = Place(path, doubt.span) if doubt.shared else None
     return Finding(
         rule.name, span, message, explanation.hint, rule.severity, fix=fix, related=tuple(related), origin=origin
     )
+
+
+def _drops_comment(source: Source, fix: Fix) -> bool:
+    """Whether an edit takes out a comment that it does not put back."""
+    language = language_for(source.path)
+    assert language is not None
+    for edit in fix.edits:
+        removed = source.excerpt(edit.span)
+        comments = _COMMENTS[language.line_comment].findall(removed)
+        if any(edit.text.count(comment) < removed.count(comment) for comment in comments):
+            return True
+    return False
 
 
 def _quote(source: Source, span: Span) -> str:

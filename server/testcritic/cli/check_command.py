@@ -48,6 +48,8 @@ class _Check:
             return self._print_patch()
         if arguments.fix:
             self._fix()
+        elif arguments.unsafe_fixes:
+            self._notes.append("No file was changed: --unsafe-fixes takes effect with --fix or --diff.")
         usage = self._ask_model()
         files = self._analysed()
         problem = self._search_problem()
@@ -118,7 +120,7 @@ class _Check:
     def _fix(self) -> None:
         from testcritic.cli.fixing import repair_files
 
-        repairs, notes = repair_files(self._targets, self._fixable(), write=True)
+        repairs, notes = repair_files(self._targets, self._fixable(), write=True, unsafe=self._arguments.unsafe_fixes)
         self._notes += notes
         if repairs:
             refresh_languages()
@@ -129,7 +131,7 @@ class _Check:
         from testcritic.cli.fixing import print_patch, repair_files
 
         files = self._fixable()
-        repairs, notes = repair_files(self._targets, files, write=False)
+        repairs, notes = repair_files(self._targets, files, write=False, unsafe=self._arguments.unsafe_fixes)
         print_patch(repairs)
         unlisted = [f"{shown_path(file.path)}: not listed. {file.problem}" for file in files if not file.listed]
         problem = self._search_problem()

@@ -8,21 +8,21 @@ from difflib import diff_bytes, unified_diff
 
 from testcritic.cli.terminal import Screen, Style, counted, plain, shown_path
 from testcritic.discovery import Target
-from testcritic.fixes import Repair, Unfixable, apply_repair, has_fixes, plan_repair
-from testcritic.verdicts import FileResult
+from testcritic.fixes import Repair, Unfixable, apply_repair, fixable, plan_repair
+from testcritic.verdicts import FileResult, Report
 
 _STYLES: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def repair_files(
-    targets: Sequence[Target], results: Sequence[FileResult], write: bool
+    targets: Sequence[Target], results: Sequence[FileResult], write: bool, unsafe: bool
 ) -> tuple[list[Repair], list[str]]:
     """The repairs, and what to tell the user about them."""
     target_of = {target.path: target for target in targets}
     repairs, notes = [], []
-    for result in filter(has_fixes, results):
+    for result in (result for result in results if fixable(result, unsafe)):
         try:
-            repair = plan_repair(target_of[result.path], result)
+            repair = plan_repair(target_of[result.path], result, unsafe)
             if repair.count:
                 if write:
                     apply_repair(repair)
@@ -30,7 +30,11 @@ def repair_files(
         except (Unfixable, OSError) as error:
             reason = error.strerror if isinstance(error, OSError) else error
             notes.append(f"{shown_path(result.path)} is not fixed: {reason}.")
-    return repairs, [*notes, _summary(repairs, write)]
+    notes.append(_summary(repairs, write, unsafe))
+    # After --fix, the report says what is left.
+    if not write and not unsafe and (guesses := Report(tuple(results)).count_fixes(safe=False)):
+        notes.append(f"--unsafe-fixes adds {counted(guesses, 'edit')} whose intent is a guess.")
+    return repairs, notes
 
 
 def print_patch(repairs: Sequence[Repair]) -> None:
@@ -45,13 +49,13 @@ def print_patch(repairs: Sequence[Repair]) -> None:
         print(screen.paint(text, _STYLES[text[0]]) if text[0] in _STYLES else text)
 
 
-def _summary(repairs: Sequence[Repair], written: bool) -> str:
+def _summary(repairs: Sequence[Repair], written: bool, unsafe: bool) -> str:
     if not repairs:
-        return "No finding has a mechanical fix to apply."
+        return f"No finding has a {'mechanical' if unsafe else 'safe'} fix to apply."
     what = f"{counted(sum(repair.count for repair in repairs), 'finding')} in {counted(len(repairs), 'file')}"
     if written:
         return f"Fixed {what}. Revived checks may now fail: run those tests."
-    return f"--fix would repair {what}. Revived checks may then fail."
+    return f"--fix{' --unsafe-fixes' if unsafe else ''} would repair {what}. Revived checks may then fail."
 
 
 def _patch_lines(repair: Repair) -> Iterator[bytes]:

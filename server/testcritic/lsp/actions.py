@@ -109,10 +109,12 @@ def _comment_in(source: Source, body: Span, words: str) -> Edit:
 
 
 def _fix_action(view: View, fix: Fix, takes_edits: bool) -> types.CodeAction:
+    """An editor applies a preferred action without showing it, so only a safe fix is one."""
     if not takes_edits:
-        return types.CodeAction(title=plain(fix.title), edit=view.positions.workspace_edit(fix.edits, view.version))
+        edit = view.positions.workspace_edit(fix.edits, view.version)
+        return types.CodeAction(title=plain(fix.title), edit=edit, is_preferred=fix.safe)
     command = _command(fix.title, command_ids.APPLY_FIX, view.uri, fingerprint(view.source), msgspec.to_builtins(fix))
-    return types.CodeAction(title=command.title, command=command)
+    return types.CodeAction(title=command.title, command=command, is_preferred=fix.safe)
 
 
 def _command(title: str, name: str, *arguments: object) -> types.Command:

@@ -74,6 +74,7 @@ def _finding(finding: Finding) -> Object:
         "message": finding.message,
         "hint": finding.hint,
         "fix": finding.fix and finding.fix.title,
+        "fix_safe": finding.fix and finding.fix.safe,
         "related": [
             {"path": shown_path(related.place.path), "line": related.place.span.line, "message": related.message}
             for related in finding.related

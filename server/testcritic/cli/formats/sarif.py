@@ -110,7 +110,7 @@ class _Writer:
             for edit in fix.edits
         ]
         changes = [{"artifactLocation": self._artifact(path), "replacements": replacements}]
-        return {"description": _message(fix.title), "artifactChanges": changes}
+        return {"description": _message(fix.title), "artifactChanges": changes, "properties": {"safe": fix.safe}}
 
     def _location(self, path: str, span: Span | None = None) -> Object:
         region = {"region": self._region(path, span)} if span else {}

@@ -160,8 +160,10 @@ def _outcome(report: Report) -> Line:
     text = ", ".join(parts) or ("No findings" if report.complete else "No findings in what was read")
     if suppressed := _suppressed(report.files):
         text += f"; {suppressed:,} suppressed"
-    if fixes := len({(file.path, one.fix) for file in report.files for one in file.all_findings() if one.fix}):
+    if fixes := report.count_fixes(safe=True):
         text += f". --fix can repair {fixes:,} (--diff shows how)"
+    if guesses := report.count_fixes(safe=False):
+        text += f". --fix --unsafe-fixes can repair {guesses:,}{' more' if fixes else ''} by guessing at the intent"
     if not report.complete:
         return Line(f"{text}.", "The review is incomplete.", "red")
     return Line(f"{text}.", "The review is complete.", "yellow" if kinds["warning"] else "green")

@@ -10,7 +10,7 @@ from testcritic.cli.terminal import Screen, Style, counted, plain, plain_path, s
 from testcritic.files import Sources
 from testcritic.repeats import Sighting, sightings_in
 from testcritic.source import Span
-from testcritic.verdicts import Basis, FileResult, Report, Severity, TestResult
+from testcritic.verdicts import Basis, FileResult, Fix, Report, Severity, TestResult
 
 # Information findings are summed up when there are more than this.
 MANY = 10
@@ -56,8 +56,13 @@ def _finding(sighting: Sighting, screen: Screen, sources: Sources) -> Iterator[s
         where, line = related.place.path, related.place.span.line
         name = f"line {line}" if where == path else f"{shown_path(where)}:{line}"
         yield screen.paragraph(f"{name}: {related.message}", 2, "see:")
-    automatic = f" (--fix can do this: {finding.fix.title})" if finding.fix else ""
-    yield screen.paragraph(finding.hint + automatic, 2, "fix:", "green")
+    yield screen.paragraph(finding.hint + _automatic(finding.fix), 2, "fix:", "green")
+
+
+def _automatic(fix: Fix | None) -> str:
+    if fix is None:
+        return ""
+    return f" (--fix can do this: {fix.title})" if fix.safe else f" (--fix --unsafe-fixes would guess: {fix.title})"
 
 
 def _quoted(path: str, span: Span, style: Style, screen: Screen, sources: Sources) -> Iterator[str]:

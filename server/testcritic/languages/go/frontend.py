@@ -44,7 +44,7 @@ class GoListing(Listing):
             reply = self._ask(Request(lower=self._batch(test, self._lowered)))
             self._lowered |= reply.lowered
             self._helpers = reply.helpers | self._helpers
-            self._repairs |= {repair.at: Fix(repair.title, (Edit(repair.at, repair.text),)) for repair in reply.repairs}
+            self._repairs |= {one.at: Fix(one.title, (Edit(one.at, one.text),), one.safe) for one in reply.repairs}
         return self._lowered[test.id]
 
     def helper(self, key: str) -> Function:

@@ -30,6 +30,7 @@ class Repair(Struct):
     title: str
     # What replaces the statement at `at`.
     text: str
+    safe: bool
 
 
 class Excerpt(Struct):

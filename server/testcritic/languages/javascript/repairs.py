@@ -1,28 +1,38 @@
-"""The edits that revive a check, where only one edit makes sense."""
+"""The mechanical edits for findings in JavaScript and TypeScript files."""
 
+import os
 import re
 from collections.abc import Callable
 
 from tree_sitter import Node
 
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.aliases import folders_above
 from testcritic.languages.javascript.lowering import matchers
 from testcritic.languages.javascript.lowering.chains import links_of
-from testcritic.languages.javascript.resolver import as_function
-from testcritic.languages.javascript.scopes import Module
+from testcritic.languages.javascript.resolver import Defined, External, Target, as_function
 from testcritic.languages.javascript.surroundings import Surroundings
 from testcritic.languages.javascript.syntax import field, text
-from testcritic.languages.javascript.vocabulary import TIMERS
 from testcritic.languages.javascript.waiting import CHAINING, is_deferred
 from testcritic.source import Edit, Span
 from testcritic.verdicts import Fix
 
-_CHAI_STYLE = re.compile(rb"['\"]chai['\"]|\)\s*\.to\.")
-_JEST_STYLE = re.compile(rb"\bexpect\(")
-_NEEDS_NO_ARGUMENT = re.compile(
-    r"toBe(?:Truthy|Falsy|True|False|Null|Undefined|Defined|NaN|Called|InTheDocument|Visible|Disabled|Enabled|Checked)$"
-    r"|to(?:Throw|ThrowError|HaveBeenCalled|HaveBeenCalledOnce|HaveReturned|MatchSnapshot)$|throws?$|hasAssertions$"
+_CHAI_STYLE = re.compile(rb"\)\s*\.to\.")
+_JEST_STYLE = re.compile(rb"\)\s*\.(?:not\.)?to(?:Be|Equal|Have|Throw|Match|Contain)\w*\(")
+_JEST_LIKE = frozenset({"vitest", "@jest/globals", "expect", "bun:test", "@playwright/test"})
+_EXPECT_PACKAGE = re.compile(r'"(chai|jest|vitest|jasmine)"\s*:')
+_EXPECTS = re.compile(rb"\bexpect\(")
+_ASSERTS_OK = re.compile(rb"(?<![.\w])assert\.ok\(")
+_GIVE_BOOLEANS = frozenset({"===", "!==", "==", "!=", "<", "<=", ">", ">=", "!", "instanceof"})
+# Matchers that need no argument: those that every `expect` of their style has, and those that only some have.
+_EVERYWHERE = re.compile(
+    r"toBe(?:Truthy|Falsy|Null|Undefined|Defined|NaN)|toThrow|toHaveBeenCalled|throws?|hasAssertions"
 )
+_SOMEWHERE = re.compile(
+    r"toBe(?:True|False|Called|InTheDocument|Visible|Disabled|Enabled|Checked)"
+    r"|to(?:ThrowError|HaveBeenCalledOnce|HaveReturned)"
+)
+_GIVE_ARRAYS = frozenset({"Object.keys()", "Object.values()", "Object.entries()", "Array.from()", "Array.of()"})
 _BY_CONTENTS = {
     "toBe": "toEqual", "toContain": "toContainEqual", "equal": "eql", "equals": "eql", "eq": "eql",
     "notEqual": "notDeepEqual", "notStrictEqual": "notDeepStrictEqual",
@@ -48,68 +58,152 @@ def _after(node: Node, inserted: str) -> Edit:
     return Edit(Span(span.end_line, span.end_column, span.end_line, span.end_column), inserted)
 
 
-def _is_true(module: Module) -> str:
-    return ".to.equal(true)" if module.mentions(_CHAI_STYLE) else ".toBe(true)"
+def _resolved(surroundings: Surroundings, node: Node) -> Target:
+    return surroundings.resolver.resolve(node, surroundings.module.scope_at(node))
+
+
+def _library_of(surroundings: Surroundings, name: str, node: Node) -> str:
+    """The package that a name at `node` is imported from, or ""."""
+    binding = surroundings.module.scope_at(node).find(name)
+    target = surroundings.resolver.bound(binding) if binding else None
+    return target.module if isinstance(target, External) else ""
+
+
+def _is_true(surroundings: Surroundings, node: Node) -> str:
+    """The matcher for `true` in the style of this file's `expect`, or "" where nothing shows which style that is."""
+    module, library = surroundings.module, _library_of(surroundings, "expect", node)
+    if library == "chai" or library in _JEST_LIKE:
+        is_chai = {library == "chai"}
+    elif not (is_chai := {style is _CHAI_STYLE for style in (_CHAI_STYLE, _JEST_STYLE) if module.mentions(style)}):
+        manifests = (os.path.join(folder, "package.json") for folder in folders_above(os.path.dirname(module.path)))
+        named = (_EXPECT_PACKAGE.findall(surroundings.resolver.manifest(path)) for path in manifests)
+        is_chai = {package == "chai" for package in next(filter(None, named), ())}
+    return "" if len(is_chai) != 1 else ".to.equal(true)" if is_chai.pop() else ".toBe(true)"
+
+
+def _is_boolean(node: Node) -> bool:
+    """By its operator. A call may give anything, and one that checks by itself gives `undefined`."""
+    operator = node.child_by_field_name("operator")
+    return operator is not None and operator.type in _GIVE_BOOLEANS
 
 
 def _add_matcher(surroundings: Surroundings, node: Node) -> Fix | None:
     """Only a comparison says what was expected."""
-    module = surroundings.module
     given = syntax.arguments(node) if node.type == "call_expression" else []
-    operator = given[0].child_by_field_name("operator") if len(given) == 1 else None
-    if operator is None or operator.type not in ("===", "!==", "==", "!=", "<", "<=", ">", ">=", "!", "instanceof"):
-        return None
-    return Fix(f"Add `{_is_true(module)}`", (_after(node, _is_true(module)),))
+    matcher = _is_true(surroundings, node) if len(given) == 1 and _is_boolean(given[0]) else ""
+    return Fix(f"Add `{matcher}`", (_after(node, matcher),), safe=True) if matcher else None
 
 
 def _call_matcher(surroundings: Surroundings, node: Node) -> Fix | None:
-    is_statement = syntax.holder(node).type != "assignment_expression"
-    name = text(field(node, "property"))
-    return Fix(f"Call `{name}()`", (_after(node, "()"),)) if is_statement and _NEEDS_NO_ARGUMENT.match(name) else None
+    module, name, parent = surroundings.module, text(field(node, "property")), syntax.holder(node).type
+    is_used = _SOMEWHERE.fullmatch(name) and module.mentions(re.compile(rb"\.%s\(" % name.encode()))
+    if parent == "assignment_expression" or not (_EVERYWHERE.fullmatch(name) or is_used):
+        return None
+    root, links = links_of(node)
+    is_asynchronous = not matchers.ASYNCHRONOUS.isdisjoint(link.name for link in links)
+    gives_promise = is_asynchronous or (is_used and _library_of(surroundings, "expect", node) == "@playwright/test")
+    if gives_promise and parent == "expression_statement":
+        return None
+    if "throw" in name.lower() and not is_asynchronous:
+        # It calls its subject, and fails on anything but a function.
+        subject = syntax.arguments(root)[:1] if root.type == "call_expression" else []
+        if not any(as_function(_resolved(surroundings, one)) for one in subject):
+            return None
+    return Fix(f"Call `{name}()`", (_after(node, "()"),), safe=True)
 
 
 def _compare_contents(surroundings: Surroundings, node: Node) -> Fix | None:
+    """A guess, since the point may be that the value is a copy."""
     function = syntax.callee(node)
     name = function.child_by_field_name("property")
     better = _BY_CONTENTS.get(text(name)) if name else None
+    if better == "notDeepStrictEqual" and getattr(_resolved(surroundings, function), "module", "") in (
+        "",
+        "chai",
+        "vitest",
+    ):
+        better = "notDeepEqual"
     return Fix(f"Use `{better}`", (Edit(syntax.span(name), better),)) if name and better else None
 
 
 def _reject_null(surroundings: Surroundings, node: Node) -> Fix | None:
     name = syntax.callee(node).child_by_field_name("property") if node.type == "call_expression" else None
     better = {"toBeDefined": "not.toBeNull", "toBeUndefined": "toBeNull"}.get(text(name)) if name else None
-    return Fix("Check that it is not `null`", (Edit(syntax.span(name), better),)) if name and better else None
+    return (
+        Fix("Check that it is not `null`", (Edit(syntax.span(name), better),), safe=True) if name and better else None
+    )
 
 
 def _assert_result(surroundings: Surroundings, node: Node) -> Fix | None:
     module = surroundings.module
-    if syntax.holder(node).type != "expression_statement" or _JEST_STYLE.search(node.text or b""):
+    if syntax.holder(node).type != "expression_statement" or not _is_boolean(node) or module.mentions(_EXPECTS, node):
         return None
-    if module.scope_at(node).find("assert"):
+    has_ok = _library_of(surroundings, "assert", node) in ("assert", "assert/strict", "chai")
+    if has_ok or (module.mentions(_ASSERTS_OK) and module.scope_at(node).find("assert")):
         return Fix("Assert the result", (_before(node, "assert.ok("), _after(node, ")")))
-    if module.mentions(_JEST_STYLE):
-        return Fix("Assert the result", (_before(node, "expect("), _after(node, f"){_is_true(module)}")))
+    if module.mentions(_EXPECTS) and (matcher := _is_true(surroundings, node)):
+        return Fix("Assert the result", (_before(node, "expect("), _after(node, f"){matcher}")))
     return None
 
 
 def _throw(surroundings: Surroundings, node: Node) -> Fix | None:
-    is_statement = syntax.holder(node).type == "expression_statement"
-    return Fix("Throw the error", (_before(node, "throw "),)) if is_statement else None
+    """Only under a condition: anywhere else it would fail every run."""
+    statement = syntax.holder(node)
+    around = next(parent for parent in syntax.ancestors(statement) if parent.type != "statement_block")
+    is_guarded = around.type in ("if_statement", "else_clause", "switch_case", "switch_default", "catch_clause")
+    is_statement = statement.type == "expression_statement"
+    return Fix("Throw the error", (_before(statement, "throw "),)) if is_statement and is_guarded else None
 
 
 def _wait(surroundings: Surroundings, node: Node) -> Fix | None:
-    is_loop = syntax.method_call(node)[1] in ("forEach", "map")
+    receiver, method = syntax.method_call(node)
+    is_loop = method in ("forEach", "map")
     function, parent = syntax.enclosing_function(node), syntax.holder(node)
-    if not (is_loop or _gives_a_promise(surroundings, node)) or function is None:
+    if function is None or parent.type not in ("expression_statement", "await_expression"):
         return None
-    if parent.type not in ("expression_statement", "await_expression") or not _can_await(function):
+    is_test = any(test.callback == function for test in surroundings.declared)
+    if not (syntax.is_async(function) or (is_test and _can_be_async(function))):
+        return None
+    later = _statements_after(node, function)
+    # Later code may be what settles the promise, and a wait before it would never end.
+    if not all(map(_is_check, later)):
         return None
     wait = "" if parent.type == "await_expression" else "await "
     edits = [] if syntax.is_async(function) else [_before(function, "async ")]
-    if not is_loop:
-        return Fix("Await it", (*edits, _before(node, wait)))
-    rename = Edit(syntax.span(field(syntax.callee(node), "property")), "map")
-    return Fix("Await every callback", (*edits, _before(node, f"{wait}Promise.all("), rename, _after(node, ")")))
+    if is_loop and _is_array(surroundings, receiver):
+        rename = Edit(syntax.span(field(syntax.callee(node), "property")), "map")
+        return Fix("Await every callback", (*edits, _before(node, f"{wait}Promise.all("), rename, _after(node, ")")))
+    if is_loop or not wait or not _gives_a_promise(surroundings, node):
+        return None
+    # Any other promise may be meant never to settle, and any other later check to see the state before it does.
+    safe = is_test and all(map(_expects_settling, (node, *later)))
+    return Fix("Await it", (*edits, _before(node, wait)), safe)
+
+
+def _statements_after(node: Node, function: Node) -> list[Node]:
+    """Those of the function that follow it, without the wrapping of an expression statement."""
+    steps = (step for step in (node, *syntax.ancestors(node)) if syntax.within(step, field(function, "body")))
+    blocks = (step for step in steps if step.type in ("statement_block", "switch_case", "switch_default"))
+    later = (one for block in blocks for one in syntax.children(block) if one.start_byte >= node.end_byte)
+    return [syntax.children(one)[0] if one.type == "expression_statement" else one for one in later]
+
+
+def _is_check(node: Node) -> bool:
+    root = links_of(syntax.children(node)[0] if node.type == "await_expression" else node)[0]
+    return (syntax.called_name(root) or text(root)) in ("expect", "assert")
+
+
+def _expects_settling(node: Node) -> bool:
+    """`expect(…).resolves` or `.rejects`, which says that the promise settles."""
+    root, links = links_of(syntax.children(node)[0] if node.type == "await_expression" else node)
+    return syntax.called_name(root) == "expect" and any(link.name in ("resolves", "rejects") for link in links)
+
+
+def _is_array(surroundings: Surroundings, node: Node) -> bool:
+    """A `Set`, a `Map` and a `NodeList` have `forEach` too, but no `map`."""
+    target = _resolved(surroundings, node) if node.type == "identifier" else None
+    value = syntax.unwrap(target.node) if isinstance(target, Defined) else node
+    return value.type == "array" or syntax.dotted(value) in _GIVE_ARRAYS
 
 
 def _gives_a_promise(surroundings: Surroundings, node: Node) -> bool:
@@ -122,21 +216,13 @@ def _gives_a_promise(surroundings: Surroundings, node: Node) -> bool:
     target = surroundings.resolver.callable(syntax.callee(node), surroundings.module.scope_at(node))
     if function := as_function(target):
         return is_deferred(function.node, function.scope.module)
-    name = syntax.called_name(node)
-    takes_callback = name in TIMERS or any(given.type in syntax.FUNCTIONS for given in syntax.arguments(node))
-    return name in ("waitFor", "all") or not takes_callback
+    return syntax.called_name(node) in ("waitFor", "all")
 
 
-def _can_await(function: Node) -> bool:
-    """Only the test's own function: runners refuse one that is async and takes `done`."""
-    if syntax.is_async(function):
-        return True
-    call = syntax.receiving_call(function)
-    is_titled = call is not None and syntax.arguments(call)[0].type in ("string", "template_string")
-    takes_done = any(
-        text(pattern) not in ("t", "ctx") and pattern.type == "identifier" for pattern in syntax.parameters(function)
-    )
-    return is_titled and not takes_done and syntax.method_call(call or function)[1] not in ("on", "once")
+def _can_be_async(test: Node) -> bool:
+    """Runners refuse a function that is async and takes `done`."""
+    names = (text(pattern) for pattern in syntax.parameters(test) if pattern.type == "identifier")
+    return not syntax.is_generator(test) and all(name in ("t", "ctx") for name in names)
 
 
 _REPAIRS: dict[str, Callable[[Surroundings, Node], Fix | None]] = {

@@ -59,4 +59,4 @@ class PythonListing(Listing):
     def repair(self, rule: str, span: Span, cause: Span | None) -> Fix | None:
         from testcritic.languages.python.repairs import repair
 
-        return repair(self._module, rule, span, cause)
+        return repair(self._module, self.dependencies, rule, span, cause)

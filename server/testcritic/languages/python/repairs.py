@@ -1,27 +1,46 @@
-"""The mechanical edits for findings in Python files."""
+"""The mechanical edits for findings in Python files. Each replaces only what lies between the author's operands."""
 
 import ast
+import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from msgspec import Struct
 
+from testcritic.languages.python.evident import kind_of, reads, writes
+from testcritic.languages.python.frameworks import MOCK_ASSERTIONS
 from testcritic.languages.python.rules.misspelt_mock_assertion import intended
 from testcritic.languages.python.symbols import Module, last_name, span_of, whole_span
 from testcritic.source import Edit, Source, Span
 from testcritic.verdicts import Fix
 
+_ARRAY_LIBRARY = re.compile(r"^\s*(?:import|from) +(?:numpy|pandas|torch|jax|tensorflow|xarray|polars|scipy)\b", re.M)
+# Methods of the standard library that take no argument, change nothing and answer yes or no.
+_QUESTIONS = frozenset(
+    {"exists", "is_file", "is_dir", "is_symlink", "is_absolute", "is_set", "is_alive", "locked", "empty", "full"}
+    | {"all", "any", *(name for name in dir(str) if name.startswith("is"))}
+)
+# What the managers of pytest and unittest hold once they have caught an exception.
+_CAUGHT = frozenset({"value", "type", "typename", "match", "errisinstance", "exconly", "exception"})
+# These bind less tightly than a comparison, or need parentheses wherever they stand.
+_LOOSE = (ast.NamedExpr, ast.IfExp, ast.Lambda, ast.Yield, ast.YieldFrom)
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+
 
 class _Site(Struct, frozen=True):
-    source: Source
+    module: Module
+    # The paths of the other files that the analysis has read.
+    dependencies: Callable[[], Collection[str]]
     # From the module down to the smallest statement that holds the finding.
     path: list[ast.AST]
     statement: ast.stmt
     span: Span
     cause: Span | None
 
-    def text(self, node: ast.expr) -> str:
-        return self.source.excerpt(span_of(node))
+    @property
+    def source(self) -> Source:
+        return self.module.source
 
     @property
     def call(self) -> ast.Call | None:
@@ -36,9 +55,14 @@ class _Site(Struct, frozen=True):
         return self.call.args[0] if self.call and self.call.args and last_name(self.call) == "assertTrue" else None
 
     @property
-    def in_coroutine(self) -> bool:
-        functions = [node for node in self.path if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
-        return bool(functions) and type(functions[-1]) is ast.AsyncFunctionDef
+    def function(self) -> ast.AST:
+        return next((node for node in reversed(self.path) if isinstance(node, _Function)), self.path[0])
+
+    def definitions(self, name: str) -> list[_Function]:
+        """Every function of that name that the analysis may have met."""
+        modules = filter(None, (self.module, *map(self.module.workspace.modules.get, self.dependencies())))
+        nodes = (node for module in modules for node in ast.walk(module.tree))
+        return [node for node in nodes if isinstance(node, _Function) and node.name == name]
 
     def has_own_lines(self, statement: ast.stmt) -> bool:
         span = span_of(statement)
@@ -48,16 +72,18 @@ class _Site(Struct, frozen=True):
         ].strip().startswith(b";")
 
 
-def repair(module: Module, rule: str, span: Span, cause: Span | None) -> Fix | None:
+def repair(
+    module: Module, dependencies: Callable[[], Collection[str]], rule: str, span: Span, cause: Span | None
+) -> Fix | None:
     if rule not in _REPAIRS:
         return None
     path: list[ast.AST] = [module.tree]
     while inner := _statement_around(span, path[-1]):
         path.append(inner)
     statement = path[-1]
-    return (
-        _REPAIRS[rule](_Site(module.source, path, statement, span, cause)) if isinstance(statement, ast.stmt) else None
-    )
+    if not isinstance(statement, ast.stmt):
+        return None
+    return _REPAIRS[rule](_Site(module, dependencies, path, statement, span, cause))
 
 
 def _blocks_in(node: ast.AST) -> list[list[ast.stmt]]:
@@ -68,8 +94,8 @@ def _blocks_in(node: ast.AST) -> list[list[ast.stmt]]:
     ]
 
 
-def _end_of(statement: ast.stmt) -> tuple[int, int]:
-    span = span_of(statement)
+def _end_of(node: ast.expr | ast.stmt) -> tuple[int, int]:
+    span = span_of(node)
     return span.end_line, span.end_column
 
 
@@ -90,153 +116,235 @@ def _after(node: ast.expr | ast.stmt, text: str) -> Edit:
     return Edit(Span(span.end_line, span.end_column, span.end_line, span.end_column), text)
 
 
-def _operand(site: _Site, node: ast.expr) -> str:
-    """Its text, in parentheses where it could not stand alone or beside an operator."""
-    text = site.text(node)
-    is_loose = "\n" in text or isinstance(node, ast.NamedExpr | ast.IfExp | ast.Lambda | ast.Yield)
-    return f"({text})" if is_loose else text
+def _rewritten(whole: ast.expr | ast.stmt, *parts: str | ast.expr) -> tuple[Edit, ...]:
+    """The edits that make `whole` read as `parts`, whose nodes lie within it in that order and stay untouched."""
+    outer = span_of(whole)
+    edits, start, text = [], (outer.line, outer.column), ""
+    for part in parts:
+        if isinstance(part, str):
+            text += part
+            continue
+        # Its own parentheses lie in the text that is replaced.
+        span, is_loose = span_of(part), part.lineno != part.end_lineno or isinstance(part, _LOOSE)
+        edits.append(Edit(Span(*start, span.line, span.column), text + "(" * is_loose))
+        start, text = (span.end_line, span.end_column), ")" * is_loose
+    return (*edits, Edit(Span(*start, outer.end_line, outer.end_column), text))
 
 
-def _assert_pair(site: _Site, pair: ast.Tuple, title: str) -> Fix | None:
-    if len(pair.elts) > 2 or not all(type(element) is not ast.Starred for element in pair.elts):
-        return None
-    text = ", ".join(_operand(site, element) for element in pair.elts)
-    has_comments = "#" in site.source.excerpt(span_of(site.statement))
-    return None if has_comments else Fix(title, (Edit(span_of(site.statement), f"assert {text}"),))
+def _is_check(statement: ast.stmt) -> bool:
+    name = last_name(statement.value) if type(statement) is ast.Expr else ""
+    return type(statement) is ast.Assert or name.startswith(("assert", "match"))
+
+
+def _unpacked(site: _Site, pair: ast.Tuple) -> tuple[Edit, ...]:
+    """Asserts `(condition,)` or `(condition, "message")`. Any other second element may be an expected value."""
+    match pair.elts:
+        case [ast.Starred() | ast.Constant(), *_] | [_, ast.Constant(value="")]:
+            return ()
+        case [condition]:
+            return _rewritten(site.statement, "assert ", condition)
+        case [condition, message] if type(message) is not ast.Name and kind_of(message, site.function) == "str":
+            return _rewritten(site.statement, "assert ", condition, ", ", message)
+    return ()
+
+
+def _can_assert(site: _Site, value: ast.expr) -> bool:
+    """Whether it gives one truth value, and can be there for nothing else."""
+    if type(value) is ast.BoolOp:
+        return all(_can_assert(site, part) for part in value.values)
+    if type(value) is ast.UnaryOp:
+        return type(value.op) is ast.Not
+    if type(value) is not ast.Compare:
+        return type(value) in (ast.Call, ast.Attribute, ast.Name) and last_name(value) not in ("map", "isclose")
+    kinds = [kind_of(side, site.function) for side in (value.left, *value.comparators)]
+    if any(type(op) in (ast.In, ast.NotIn) for op in value.ops):
+        # A container of the project's own may be asked for the effect: to load an entry, or to make one.
+        return all(kinds[1:])
+    if _may_be_assignment(site, value):
+        return False
+    # Arrays compare element by element, and `assert` then raises.
+    is_scalar = all(kinds) or "str" in kinds or type(value.ops[0]) in (ast.Is, ast.IsNot)
+    return is_scalar or not _ARRAY_LIBRARY.search(site.source.text)
+
+
+def _may_be_assignment(site: _Site, comparison: ast.Compare) -> bool:
+    """`app.name == "main"`, where `app` as a whole is used afterwards, may be set-up with one `=` too many."""
+    root = comparison.left
+    while isinstance(root, ast.Attribute | ast.Subscript):
+        root = root.value
+    if type(root) is not ast.Name or type(comparison.ops[0]) is not ast.Eq or root.id == "self":
+        return False
+    later = [node for node in ast.walk(site.function) if getattr(node, "lineno", 0) > span_of(comparison).end_line]
+    parts = {node.value for node in later if isinstance(node, ast.Attribute | ast.Subscript)}
+    parts |= {node.left for node in later if type(node) is ast.Compare}
+    uses = (node for node in later if type(node) is ast.Name and type(node.ctx) is ast.Load and node not in parts)
+    return any(use.id == root.id for use in uses)
 
 
 def _dropped_result(site: _Site) -> Fix | None:
     statement = site.statement
-    if type(statement) is ast.Return:
-        keyword = Span(statement.lineno, statement.col_offset, statement.lineno, statement.col_offset + len("return"))
-        is_last = statement is getattr(site.path[-2], "body", [None])[-1] and hasattr(site.path[-2], "args")
-        return Fix("Assert the result", (Edit(keyword, "assert"),)) if is_last else None
-    if type(statement) is not ast.Expr:
+    if not isinstance(statement, ast.Return | ast.Expr) or (value := statement.value) is None:
         return None
-    if type(statement.value) is ast.Tuple:
-        return _assert_pair(site, statement.value, "Assert the comparison")
-    return Fix("Assert the result", (_before(statement, "assert "),))
+    if type(statement) is ast.Expr and type(value) is ast.Tuple:
+        edits = _unpacked(site, value)
+        return Fix("Assert the comparison", edits) if edits and _can_assert(site, value.elts[0]) else None
+    if not _can_assert(site, value):
+        return None
+    if type(statement) is ast.Expr:
+        return Fix("Assert the result", (_before(statement, "assert "),))
+    keyword = Span(statement.lineno, statement.col_offset, statement.lineno, statement.col_offset + len("return"))
+    is_last = isinstance(site.function, _Function) and statement is site.function.body[-1]
+    return Fix("Assert the result", (Edit(keyword, "assert"),)) if is_last else None
 
 
 def _dropped_error(site: _Site) -> Fix | None:
-    return Fix("Raise the error", (_before(site.statement, "raise "),)) if site.call else None
+    """Only under a condition: anywhere else it would fail every run."""
+    is_guarded = site.call is not None and type(site.path[-2]) in (ast.If, ast.Try, ast.Match)
+    return Fix("Raise the error", (_before(site.statement, "raise "),)) if is_guarded else None
 
 
 def _always_true(site: _Site) -> Fix | None:
     condition = site.condition
     if type(condition) is ast.Tuple and type(site.statement) is ast.Assert and site.statement.msg is None:
-        is_pair = bool(condition.elts) and type(condition.elts[0]) is not ast.Constant
-        has_message = len(condition.elts) == 1 or type(condition.elts[-1]) in (ast.Constant, ast.JoinedStr, ast.BinOp)
-        return _assert_pair(site, condition, "Remove the parentheses") if is_pair and has_message else None
+        edits = _unpacked(site, condition)
+        return Fix("Remove the parentheses", edits, safe=True) if edits else None
     if type(condition) is ast.GeneratorExp:
-        is_sole_argument = site.call is not None and span_of(condition).end_column == span_of(site.call).end_column
-        edits = (
-            (_before(condition, "(all"), _after(condition, ")")) if is_sole_argument else (_before(condition, "all"),)
-        )
+        # As a call's only argument, it shares the call's parentheses. `any` may have been meant.
+        is_bare = site.call is not None and _end_of(condition) == _end_of(site.call)
+        edits = (_before(condition, "(all"), _after(condition, ")")) if is_bare else (_before(condition, "all"),)
         return Fix("Wrap it in `all`", edits)
-    if type(condition) is ast.Attribute and condition.attr not in ("startswith", "endswith", "get", "count", "index"):
-        return Fix("Call the method", (_after(condition, "()"),))
+    if type(condition) is ast.Attribute:
+        return _call_method(site, condition)
     if type(condition) is ast.BoolOp and type(condition.op) is ast.Or:
-        return _alternatives(site, condition)
+        return _alternatives(condition)
     return None
 
 
-def _alternatives(site: _Site, condition: ast.BoolOp) -> Fix | None:
+def _call_method(site: _Site, method: ast.Attribute) -> Fix | None:
+    """Only a method that needs no argument. With one of the project's own, the point may be that it exists."""
+    own = site.definitions(method.attr)
+    is_plain = all(
+        type(one) is ast.FunctionDef
+        and not one.decorator_list
+        and len(one.args.posonlyargs + one.args.args) - len(one.args.defaults) == 1
+        and all(one.args.kw_defaults)
+        for one in own
+    )
+    is_callable = is_plain if own else method.attr in _QUESTIONS
+    return Fix("Call the method", (_after(method, "()"),), safe=not own) if is_callable else None
+
+
+def _alternatives(condition: ast.BoolOp) -> Fix | None:
+    """Only among constants of one type: in `count == 1 or "too many"`, a message was meant."""
     first, *others = condition.values
     if type(first) is not ast.Compare or [type(op) for op in first.ops] != [ast.Eq]:
         return None
-    if not all(type(other) is ast.Constant and not isinstance(other.value, bool) for other in others):
+    choices = (first.comparators[0], *others)
+    types = {type(choice.value) if type(choice) is ast.Constant else None for choice in choices}
+    if types not in ({str}, {bytes}, {int}, {float}) or isinstance(first.left, ast.Compare | ast.BoolOp | ast.UnaryOp):
         return None
-    choices = ", ".join(_operand(site, choice) for choice in (first.comparators[0], *others))
-    return Fix("Compare with each value", (Edit(span_of(condition), f"{_operand(site, first.left)} in ({choices})"),))
+    listed = [part for choice in choices for part in (", ", choice)][1:]
+    return Fix("Compare with each value", _rewritten(condition, first.left, " in (", *listed, ")"))
 
 
 def _comma(site: _Site) -> Fix | None:
-    statement, call = site.statement, site.call
-    if call is not None and type(call.func) is ast.Attribute and len(call.args) == 2:
-        end = span_of(call.func)
-        name = Span(end.end_line, end.end_column - len(call.func.attr), end.end_line, end.end_column)
-        is_value = type(call.args[1]) is not ast.Compare and call.func.attr == "assertTrue"
-        return Fix("Use `assertEqual`", (Edit(name, "assertEqual"),)) if is_value else None
-    if type(statement) is not ast.Assert or statement.msg is None or type(statement.test) is ast.BoolOp:
+    """Only between values of one kind: in `assert reply.ok, 200`, the number is not what `ok` should equal."""
+    statement, call, actual = site.statement, site.call, site.condition
+    expected = statement.msg if type(statement) is ast.Assert else call.args[-1] if call and call.args[1:] else None
+    if actual is None or expected is None:
         return None
-    joint, title = (
-        (" and ", "Assert both") if type(statement.msg) is ast.Compare else (" == ", "Compare the two values")
-    )
-    text = f"assert {_operand(site, statement.test)}{joint}{_operand(site, statement.msg)}"
-    return Fix(title, (Edit(span_of(statement), text),))
+    if not (kind := kind_of(actual, site.function)) or kind != kind_of(expected, site.function):
+        return None
+    if call is None:
+        return Fix("Compare the two values", _rewritten(statement, "assert ", actual, " == ", expected))
+    end = span_of(call.func)
+    name = Span(end.end_line, end.end_column - len("assertTrue"), end.end_line, end.end_column)
+    return Fix("Use `assertEqual`", (Edit(name, "assertEqual"),)) if type(call.func) is ast.Attribute else None
 
 
 def _never_called(site: _Site) -> Fix | None:
+    """A guess, since the coroutine may have been meant to run beside the test."""
     is_dropped_call = site.call is not None and span_of(site.call) == site.span and site.cause is None
-    if not is_dropped_call or not site.in_coroutine:
+    if not is_dropped_call or type(site.function) is not ast.AsyncFunctionDef:
         return None
-    name = last_name(site.call)
-    is_generator = any(
-        getattr(node, "name", "") == name and any(type(inner) is ast.Yield for inner in ast.walk(node))
-        for node in ast.walk(site.path[0])
+    called = site.definitions(last_name(site.call))
+    are_coroutines = all(
+        type(one) is ast.AsyncFunctionDef and not any(type(node) is ast.Yield for node in ast.walk(one))
+        for one in called
     )
-    return None if is_generator else Fix("Await it", (_before(site.statement, "await "),))
+    return Fix("Await it", (_before(site.statement, "await "),)) if called and are_coroutines else None
 
 
 def _move_out(site: _Site) -> Fix | None:
-    """Dedents the check and what follows it, where the block is the `with` statement itself."""
+    """Dedents the checks that end a `with` block: all of them, or none."""
     block = site.path[-2]
-    if not isinstance(block, ast.With | ast.AsyncWith) or site.statement is block.body[0] or len(block.items) > 1:
+    if not isinstance(block, ast.With | ast.AsyncWith) or len(block.items) > 1:
         return None
     if span_of(block.items[0].context_expr) != site.cause or not site.has_own_lines(site.statement):
         return None
-    moved = block.body[block.body.index(site.statement) :]
-    if not all(
-        type(s) is ast.Assert or last_name(getattr(s, "value", None)).startswith(("assert", "match")) for s in moved
-    ):
+    index = block.body.index(site.statement)
+    kept, moved = block.body[:index], block.body[index:]
+    # A check that stayed would be dead with nothing left to show it, and what the block assigns may never be set.
+    if not kept or any(map(_is_check, kept)) or not all(map(_is_check, moved)) or writes(kept) & set(reads(moved)):
         return None
-    texts = (
-        node for statement in moved for node in ast.walk(statement) if isinstance(node, ast.Constant | ast.JoinedStr)
-    )
-    if any(node.lineno != node.end_lineno for node in texts):
+    nodes = [node for statement in moved for node in ast.walk(statement)]
+    if any(node.lineno != node.end_lineno for node in nodes if isinstance(node, ast.Constant | ast.JoinedStr)):
         return None
     width, lines = site.statement.col_offset - block.col_offset, site.source.lines
-    numbers = range(site.statement.lineno, span_of(block).end_line + 1)
+    numbers = range(span_of(kept[-1]).end_line + 1, span_of(block).end_line + 1)
     indented = [n for n in numbers if lines[n - 1].strip() and not lines[n - 1][:width].strip()]
-    return Fix("Move it after the block", tuple(Edit(Span(n, 0, n, width), "") for n in indented))
+    caught = last_name(block.items[0].optional_vars)
+    uses = [node.attr for node in nodes if type(node) is ast.Attribute and getattr(node.value, "id", None) == caught]
+    if not _CAUGHT.issuperset(uses):
+        # It takes the manager for the exception, and would only raise `AttributeError`.
+        return None
+    # A check of anything but the exception may describe a call that succeeds.
+    safe = all(caught in reads([check]) for check in moved) and len(uses) == reads(moved).count(caught)
+    return Fix("Move it after the block", tuple(Edit(Span(n, 0, n, width), "") for n in indented), safe)
+
+
+def _words(name: str) -> set[str]:
+    words = re.findall(r"[a-z]+", re.sub(r"(?=[A-Z])", "_", name).lower().replace("never", "not"))
+    return set(words) - {"assert", "was", "is", "has", "been"}
 
 
 def _mock_assertion(site: _Site) -> Fix | None:
-    written = site.condition or getattr(site.statement, "value", None)
+    """Only where the name has the very words of an assertion: `not_called_with` is near one that means the opposite."""
+    statement = site.statement
+    written = site.condition or (statement.value if type(statement) is ast.Expr else None)
     call = written if type(written) is ast.Call else None
     method = call.func if call else written
-    if type(method) is not ast.Attribute:
+    if type(method) is not ast.Attribute or _words(method.attr) != _words(name := intended(method.attr)):
         return None
-    name = intended(method.attr)
-    if (
-        not method.attr.lower().startswith("assert_")
-        and "call" not in method.attr.lower()
-        and "wait" not in method.attr
-    ):
-        return None
+    is_real = method.attr in MOCK_ASSERTIONS
     needs_arguments = name.endswith(("_with", "_call", "_calls", "_await", "_awaits"))
-    if needs_arguments != bool(call and (call.args or call.keywords)):
+    # Only an `AsyncMock` has the assertions about awaits.
+    if needs_arguments != bool(call and (call.args or call.keywords)) or ("await" in name and not is_real):
         return None
-    arguments = site.text(call).removeprefix(site.text(method)) if call else "()"
-    text = f"{_operand(site, method.value)}.{name}{arguments}"
-    return Fix(f"Call `{name}`", (Edit(span_of(site.statement), text),))
+    end = span_of(method)
+    old_name = Span(end.end_line, end.end_column - len(method.attr), end.end_line, end.end_column)
+    edits = [Edit(old_name, name if call else f"{name}()")]
+    if site.condition:
+        # Parentheses are needed only where a line ends outside those of the call.
+        opening, closing = _rewritten(statement, site.condition)
+        is_wrapped = method.lineno != method.end_lineno
+        edits = [Edit(opening.span, "(" * is_wrapped), *edits, Edit(closing.span, ")" * is_wrapped)]
+    # The edit loses a failure message, and `assert_called_with` looks only at the last call.
+    has_message = getattr(statement, "msg", None) or (site.condition and site.call and site.call.args[1:])
+    is_certain = is_real or (name == f"assert_{method.attr}" and name != "assert_called_with")
+    return Fix(f"Call `{name}`", tuple(edits), safe=is_certain and not has_message)
 
 
 def _enter(site: _Site) -> Fix | None:
     """Only where one statement follows, since which of several should raise is the author's to say."""
-    if site.call is None:
+    # In `assertRaises(parse(""))`, the argument is the code to watch.
+    if site.call is None or any(type(argument) is ast.Call for argument in site.call.args[:1]):
         return None
     siblings = next(block for block in _blocks_in(site.path[-2]) if site.statement in block)
     following = siblings[siblings.index(site.statement) + 1 :]
-    if (
-        len(following) != 1
-        or type(following[0]) is not ast.Expr
-        or following[0].col_offset != site.statement.col_offset
-    ):
+    if len(following) != 1 or type(watched := following[0]) is not ast.Expr or _is_check(watched):
         return None
-    watched = following[0]
-    if watched.lineno != watched.end_lineno or not site.has_own_lines(site.statement):
+    if watched.lineno != watched.end_lineno or not all(map(site.has_own_lines, (site.statement, watched))):
         return None
     indent = "\t" if site.source.lines[watched.lineno - 1].startswith("\t") else "    "
     edits = (_before(site.statement, "with "), _after(site.statement, ":"), _before(watched, indent))

@@ -36,7 +36,7 @@ func (l *lowering) droppedResult(statement ast.Node, c *ast.CallExpr) node {
 		kind = "error"
 	}
 	if l.isHandleMethod(to) && to.name == "Failed" {
-		l.offerEdit(statement, "Call `Fail`", l.source.text(to.receiver)+".Fail()")
+		l.offerFail(statement, to)
 		return dropped(l.span(statement), call(l.span(c), nil, nil, kind))
 	}
 	if isJudge(to) && !l.isUnderTest(to.owner) && !l.reportsByItself(c) {

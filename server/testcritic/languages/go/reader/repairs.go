@@ -5,6 +5,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -14,7 +16,17 @@ type repair struct {
 	Title string `json:"title"`
 	// What replaces the statement.
 	Text string `json:"text"`
+	// The statement can mean nothing else.
+	Safe bool `json:"safe"`
 }
+
+var (
+	// In a log, "expected" complains only where what came instead follows it.
+	mismatch  = regexp.MustCompile(`(?is)\bexpect(ed|ing)\b(.*\b(got|but|actual|instead|received|found|have|was)\b)`)
+	complains = regexp.MustCompile(`(?i)\b(got|want\w*|unexpected\w*|mismatch\w*|wrong|incorrect\w*|should\w*|must)\b|!=`)
+	excuses   = regexp.MustCompile(`(?i)\b(expected|ok|okay|fine|accept(able|ed)|allowed|intentional\w*|intended|known|` +
+		`may|might|could|can|note|warn\w*|skip\w*|ignor\w+|retry\w*|correctly|flaky|for now|todo|panic\w*)\b`)
+)
 
 // offerFailure turns a call that prints, or that builds an error, into one that fails the test. Its message starts
 // at the argument with the index first.
@@ -22,7 +34,11 @@ func (l *lowering) offerFailure(statement ast.Node, c *ast.CallExpr, first int) 
 	if l.source != l.doc.source || l.local(c.Fun) != nil || len(c.Args) <= first {
 		return
 	}
-	to := l.target(c.Fun)
+	to, at := l.target(c.Fun), l.siteOf(statement)
+	isError := buildsError[to.qualified()]
+	if at.branch == nil || !isError && !l.reportsFault(c, at.branch) {
+		return
+	}
 	handle := l.handleAt(c.Pos())
 	if l.isHandleMethod(to) {
 		handle = l.source.text(to.receiver)
@@ -43,12 +59,78 @@ func (l *lowering) offerFailure(statement ast.Node, c *ast.CallExpr, first int) 
 		failure = handle + ".Error"
 		text = failure + "(" + l.source.text(c) + ")"
 	}
-	l.offerEdit(statement, "Fail the test with `"+failure+"`", text)
+	// A log has a use as it is, and `_ =` discards on purpose. An error that is only built has no other reading.
+	_, isDiscarded := statement.(*ast.AssignStmt)
+	l.offerEdit(statement, "Fail the test with `"+failure+"`", text, isError && !isDiscarded)
 }
 
-func (l *lowering) offerEdit(replaced ast.Node, title, text string) {
-	if l.source == l.doc.source {
-		l.doc.repairs = append(l.doc.repairs, repair{l.span(replaced), title, text})
+// offerFail turns the question `t.Failed()` into the failure that it was mistaken for.
+func (l *lowering) offerFail(statement ast.Node, to target) {
+	if l.source == l.doc.source && l.siteOf(statement).branch != nil {
+		l.offerEdit(statement, "Call `Fail`", l.source.text(to.receiver)+".Fail()", true)
+	}
+}
+
+// reportsFault reports whether a log is worded as a complaint, and nothing about its branch says that it is tolerated.
+func (l *lowering) reportsFault(c *ast.CallExpr, branch ast.Node) bool {
+	words := l.literalText(c.Args)
+	if !complains.MatchString(words) && !mismatch.MatchString(words) {
+		return false
+	}
+	if choice, ok := branch.(*ast.IfStmt); ok && choice.Else != nil {
+		// Both outcomes are provided for.
+		return false
+	}
+	words = mismatch.ReplaceAllString(words, "$2")
+	lines := l.span(branch)
+	for _, comment := range l.source.tree.Comments {
+		if at := l.span(comment); at[2] >= lines[0]-1 && at[0] <= lines[2] {
+			words += " " + comment.Text()
+		}
+	}
+	return !excuses.MatchString(words)
+}
+
+// A site is what surrounds a statement within its own function.
+type site struct {
+	// The innermost `if` or `case`. A failure outside any would fail every run.
+	branch ast.Node
+	// The function gives its caller a result, which is then the likelier way to report: the caller may try again.
+	returns bool
+	// It stands in a block, and not in the header of an `if`, `for` or `switch`, or after `go` or `defer`.
+	inBlock bool
+}
+
+func (l *lowering) siteOf(statement ast.Node) (at site) {
+	holds := func(list []ast.Stmt) bool {
+		return slices.ContainsFunc(list, func(s ast.Stmt) bool { return l.span(s) == l.span(statement) })
+	}
+	ast.Inspect(l.source.tree, func(n ast.Node) bool {
+		if n == nil || n == statement || !encloses(n, statement.Pos()) {
+			return false
+		}
+		switch n := n.(type) {
+		case *ast.FuncDecl:
+			at = site{returns: n.Type.Results != nil}
+		case *ast.FuncLit:
+			at = site{returns: n.Type.Results != nil}
+		case *ast.IfStmt:
+			at.branch = n
+		case *ast.CaseClause:
+			at.branch, at.inBlock = n, holds(n.Body)
+		case *ast.CommClause:
+			at.branch, at.inBlock = n, holds(n.Body)
+		case *ast.BlockStmt:
+			at.inBlock = holds(n.List)
+		}
+		return true
+	})
+	return at
+}
+
+func (l *lowering) offerEdit(replaced ast.Node, title, text string, safe bool) {
+	if at := l.siteOf(replaced); at.inBlock && !at.returns {
+		l.doc.repairs = append(l.doc.repairs, repair{l.span(replaced), title, text, safe})
 	}
 }
 
@@ -99,7 +181,8 @@ func (l *lowering) indentAt(n ast.Node) string {
 	return before[:len(before)-len(strings.TrimLeft(before, " \t"))]
 }
 
-// offerCheck wraps a call whose result is dropped in an `if` that fails the test.
+// offerCheck wraps a call whose result is dropped in an `if` that fails the test. Which result is the
+// bad one is a guess.
 func (l *lowering) offerCheck(statement ast.Node, c *ast.CallExpr, kind string, isDiff bool) {
 	handle, text := l.handleAt(c.Pos()), l.source.text(c)
 	// A composite literal would be read as the body of the `if`, and only the arguments are inside parentheses.
@@ -114,7 +197,7 @@ func (l *lowering) offerCheck(statement ast.Node, c *ast.CallExpr, kind string, 
 	}
 	indent := l.indentAt(statement)
 	checked := fmt.Sprintf("if %s {\n%s\t%s.%s\n%s}", condition, indent, handle, failure, indent)
-	l.offerEdit(statement, "Fail the test on this result", checked)
+	l.offerEdit(statement, "Fail the test on this result", checked, false)
 }
 
 // handleAt names the innermost `t` that is in scope, if there is one.
