@@ -59,6 +59,9 @@ def test_a_dropped_answer_is_checked(tmp_path):
     [
         (on_mismatch('fmt.Errorf("see https://example.org: %d", got)'), True),
         (on_mismatch("tt.Failed()"), True),
+        ('tt.Run("a", func(t *testing.T) { if Total() != 3 { errors.New("wrong") } })', True),
+        ('go func() { if Pay() != nil { errors.New("stopped") } }()', False),
+        (on_mismatch('fmt.Errorf("got %d, which is fine", got)'), False),
         (on_mismatch('_ = errors.New("wrong")'), False),
         (on_mismatch('tt.Logf("expected 3, got %d", got)'), False),
         ("errors.Is(Pay(), os.ErrClosed)", False),

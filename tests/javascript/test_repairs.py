@@ -2,11 +2,19 @@ import pytest
 
 from testcritic.analysis.judge import judge_test
 
-IMPORTS = "import { expect } from 'vitest';\nimport { a } from './cart';\n"
+IMPORTS = "import { expect } from '@jest/globals';\nimport { a } from './cart';\n"
 EACH = "(async (b) => expect(await b).toBe(1))"
 
 SAFE = [
     ("() => { expect(a() === 1); }", "() => { expect(a() === 1).toBe(true); }"),
+    (
+        "() => { const b = jest.fn(); a(b); expect(b).toHaveBeenCalled; }",
+        "() => { const b = jest.fn(); a(b); expect(b).toHaveBeenCalled(); }",
+    ),
+    (
+        "() => { jest.spyOn(a, 'b'); a(); expect(a.b).toHaveBeenCalled; }",
+        "() => { jest.spyOn(a, 'b'); a(); expect(a.b).toHaveBeenCalled(); }",
+    ),
     ("() => { expect(a()).toBeNull; }", "() => { expect(a()).toBeNull(); }"),
     ("() => { expect(() => a()).to.throw; }", "() => { expect(() => a()).to.throw(); }"),
     ("() => { expect(a()).rejects.toBe(1); }", "async () => { await expect(a()).rejects.toBe(1); }"),
@@ -54,6 +62,9 @@ def test_the_edit_revives_the_check(listed, before, after):
         "() => { expect(a()).toBe; }",
         "() => { expect(a()).to.not.throw; }",
         "() => { expect(a()).toBeTrue; }",
+        "() => { expect((b) => a(b.c)).not.toThrow; }",
+        "() => { expect(async () => a()).toThrow; }",
+        "() => { expect(a.b).toHaveBeenCalled; }",
         "() => { expect(a()).rejects.toThrow; }",
         "() => { a().calledWith(1); }",
         "() => { setTimeout(() => expect(a()).toBe(1)); }",

@@ -10,6 +10,8 @@ SAFE = [
     ("assert (\n    f() == 1,\n    'wrong',\n)", "assert f() == 1, 'wrong'"),
     ("assert (f() == '#fff', 'wrong: %s' % f())", "assert f() == '#fff', 'wrong: %s' % f()"),
     ("assert (f(\n    1,  # why\n), 'wrong')", "assert (f(\n    1,  # why\n)), 'wrong'"),
+    ("why = 'wrong'\nassert (f() == 1, why)", "why = 'wrong'\nassert f() == 1, why"),
+    (f"{MOCK}assert m.has_calls([g(1)])", f"{MOCK}m.assert_has_calls([g(1)])"),
     ("assert str(f()).isupper", "assert str(f()).isupper()"),
     (f"{MOCK}assert m.called_once_with(\n    1,  # why\n)", f"{MOCK}m.assert_called_once_with(\n    1,  # why\n)"),
     (f"{MOCK}self.assertTrue(m.not_called())", f"{MOCK}m.assert_not_called()"),
@@ -29,6 +31,7 @@ GUESSES = [
     ("assert (x > 0 for x in f())", "assert all(x > 0 for x in f())"),
     ("self.assertTrue(x > 0 for x in f())", "self.assertTrue(all(x > 0 for x in f()))"),
     ("assert f() == 'a' or 'b'", "assert f() in ('a', 'b')"),
+    ("assert f().total, 30", "assert f().total == 30"),
     ("assert len(f()), 3", "assert len(f()) == 3"),
     ("self.assertTrue(f().status_code, 200)", "self.assertEqual(f().status_code, 200)"),
     ("if f():\n    ValueError('bad')", "if f():\n    raise ValueError('bad')"),
@@ -48,7 +51,12 @@ DROP_A_COMMENT = [
 REST_ON_A_TYPE = [
     "'en' in f().translations",
     "assert f().ok, 200",
-    "self.assertTrue(f(), 3)",
+    "assert f(), 404",
+    "self.assertTrue(f().is_valid(), 1)",
+    "assert f() > 2, 3",
+    "import numpy\nassert (f() == g(), 'wrong')",
+    "with self.assertRaises(KeyError) as e:\n    f()\n    assert e.value.code",
+    f"{MOCK}assert m.has_calls(g(1), g(2))",
     "assert len(f()), [1, 2]",
     "import numpy\nf() == g()",
     "assert str(f()).startswith",
@@ -93,8 +101,7 @@ def test_no_edit_where_the_author_must_decide(review, body):
 
 
 @pytest.mark.parametrize(("parameters", "is_offered"), [("self", True), ("self, key", False)])
-def test_method_of_another_file_is_called_only_if_it_needs_no_argument(review, parameters, is_offered):
+def test_own_method_is_called_only_if_it_needs_no_argument(review, parameters, is_offered):
     cache = f"class Cache:\n    def exists({parameters}): ...\n"
-    test = "from cache import Cache\ndef test_a():\n    assert Cache().exists\n"
-    (finding,) = review({"test_a.py": test, "cache.py": cache}).result.all_findings()
+    (finding,) = review({"test_a.py": f"{cache}def test_a():\n    assert Cache().exists\n"}).result.all_findings()
     assert (finding.fix and finding.fix.safe) is (False if is_offered else None)

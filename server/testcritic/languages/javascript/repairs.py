@@ -104,12 +104,25 @@ def _call_matcher(surroundings: Surroundings, node: Node) -> Fix | None:
     gives_promise = is_asynchronous or (is_used and _library_of(surroundings, "expect", node) == "@playwright/test")
     if gives_promise and parent == "expression_statement":
         return None
-    if "throw" in name.lower() and not is_asynchronous:
-        # It calls its subject, and fails on anything but a function.
-        subject = syntax.arguments(root)[:1] if root.type == "call_expression" else []
-        if not any(as_function(_resolved(surroundings, one)) for one in subject):
-            return None
+    subject = syntax.arguments(root)[:1] if syntax.called_name(root) == "expect" else []
+    if "throw" in name.lower() and not is_asynchronous and not any(_can_throw(surroundings, one) for one in subject):
+        return None
+    if ("Called" in name or "Returned" in name) and not any(_is_spy(surroundings, one) for one in subject):
+        return None
     return Fix(f"Call `{name}()`", (_after(node, "()"),), safe=True)
+
+
+def _can_throw(surroundings: Surroundings, node: Node) -> bool:
+    """A matcher for exceptions calls its subject with no argument, and sees no rejection."""
+    function = as_function(_resolved(surroundings, node))
+    return function is not None and not syntax.is_async(function.node) and not syntax.parameters(function.node)
+
+
+def _is_spy(surroundings: Surroundings, node: Node) -> bool:
+    """Whether the file makes a spy of that name. A matcher for calls throws on any other value."""
+    name = re.escape(text(node).rpartition(".")[2]).encode()
+    assigned = rb"\b%s\s*(?::[^=\n]*=|[:=])\s*(?:\w+\.)?(?:fn|spyOn|createSpy)\b" % name
+    return surroundings.module.mentions(re.compile(rb"%s|\bspyOn\([^\n]*['\"]%s['\"]" % (assigned, name)))
 
 
 def _compare_contents(surroundings: Surroundings, node: Node) -> Fix | None:
@@ -117,11 +130,8 @@ def _compare_contents(surroundings: Surroundings, node: Node) -> Fix | None:
     function = syntax.callee(node)
     name = function.child_by_field_name("property")
     better = _BY_CONTENTS.get(text(name)) if name else None
-    if better == "notDeepStrictEqual" and getattr(_resolved(surroundings, function), "module", "") in (
-        "",
-        "chai",
-        "vitest",
-    ):
+    library = getattr(_resolved(surroundings, function), "module", "")
+    if better == "notDeepStrictEqual" and library in ("", "chai", "vitest"):
         better = "notDeepEqual"
     return Fix(f"Use `{better}`", (Edit(syntax.span(name), better),)) if name and better else None
 
@@ -129,9 +139,9 @@ def _compare_contents(surroundings: Surroundings, node: Node) -> Fix | None:
 def _reject_null(surroundings: Surroundings, node: Node) -> Fix | None:
     name = syntax.callee(node).child_by_field_name("property") if node.type == "call_expression" else None
     better = {"toBeDefined": "not.toBeNull", "toBeUndefined": "toBeNull"}.get(text(name)) if name else None
-    return (
-        Fix("Check that it is not `null`", (Edit(syntax.span(name), better),), safe=True) if name and better else None
-    )
+    if name is None or better is None:
+        return None
+    return Fix("Check that it is not `null`", (Edit(syntax.span(name), better),), safe=True)
 
 
 def _assert_result(surroundings: Surroundings, node: Node) -> Fix | None:
@@ -220,7 +230,9 @@ def _gives_a_promise(surroundings: Surroundings, node: Node) -> bool:
 
 
 def _can_be_async(test: Node) -> bool:
-    """Runners refuse a function that is async and takes `done`."""
+    """Runners refuse a function that is async and takes `done`, and TypeScript one that is declared `void`."""
+    if test.child_by_field_name("return_type") is not None:
+        return False
     names = (text(pattern) for pattern in syntax.parameters(test) if pattern.type == "identifier")
     return not syntax.is_generator(test) and all(name in ("t", "ctx") for name in names)
 

@@ -1,7 +1,10 @@
 """What one function's text shows about its names and values, for the edits that must not assume a type."""
 
 import ast
+import re
 from collections.abc import Iterable
+
+from testcritic.languages.python.symbols import last_name
 
 _OF_CONSTANT: dict[type, str] = {int: "number", float: "number", str: "str", bytes: "bytes"}
 _OF_DISPLAY: dict[type, str] = {
@@ -16,7 +19,11 @@ _OF_BUILTIN = {
     "dir": "list",
 }
 # The counts and codes of mocks, processes and HTTP replies.
-_NUMBERS = frozenset({"call_count", "await_count", "returncode", "status_code"})
+_NUMBERS = frozenset({"call_count", "await_count", "returncode", "status_code", "exit_code", "ndim"})
+_ANSWER = re.compile(
+    r"_*(?:is|has|was|can|should).*|(?:\w+_)?(?:ok|all|any|exists|contains|match\w*|search|success\w*|valid|found|"
+    r"done|ready|active|empty|\w*equals?|\w*close|\w+with|\w+ed|\w+able)"
+)
 
 
 def kind_of(node: ast.expr, function: ast.AST) -> str:
@@ -43,6 +50,12 @@ def _kind_assigned(name: str, function: ast.AST) -> str:
     values = [node.value for node in nodes if type(node) is ast.Assign and node.targets == stores]
     # Names within the value are not followed, so that `a = b; b = a` ends.
     return kind_of(values[0], ast.Pass()) if values else ""
+
+
+def reads_as_answer(node: ast.expr) -> bool:
+    """Whether its operator or its name says that it is yes or no."""
+    is_logic = isinstance(node, ast.Compare | ast.BoolOp | ast.UnaryOp)
+    return is_logic or _ANSWER.fullmatch(last_name(node).lower()) is not None
 
 
 def reads(statements: Iterable[ast.stmt]) -> list[str]:

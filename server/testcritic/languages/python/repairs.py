@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 
 from msgspec import Struct
 
-from testcritic.languages.python.evident import kind_of, reads, writes
+from testcritic.languages.python.evident import kind_of, reads, reads_as_answer, writes
 from testcritic.languages.python.frameworks import MOCK_ASSERTIONS
 from testcritic.languages.python.rules.misspelt_mock_assertion import intended
 from testcritic.languages.python.symbols import Module, last_name, span_of, whole_span
@@ -20,8 +20,10 @@ _QUESTIONS = frozenset(
     {"exists", "is_file", "is_dir", "is_symlink", "is_absolute", "is_set", "is_alive", "locked", "empty", "full"}
     | {"all", "any", *(name for name in dir(str) if name.startswith("is"))}
 )
-# What the managers of pytest and unittest hold once they have caught an exception.
-_CAUGHT = frozenset({"value", "type", "typename", "match", "errisinstance", "exconly", "exception"})
+# What the manager of `pytest.raises` holds once it has caught an exception. unittest's has only `exception`.
+_CAUGHT_BY_PYTEST = frozenset({"value", "type", "typename", "match", "errisinstance", "exconly"})
+# The arguments of `assert_has_calls`, which raises `TypeError` when it is given the calls one by one.
+_LIST_OF_CALLS = ([ast.List], [ast.ListComp], [ast.Tuple], [ast.Name])
 # These bind less tightly than a comparison, or need parentheses wherever they stand.
 _LOOSE = (ast.NamedExpr, ast.IfExp, ast.Lambda, ast.Yield, ast.YieldFrom)
 
@@ -67,9 +69,8 @@ class _Site(Struct, frozen=True):
     def has_own_lines(self, statement: ast.stmt) -> bool:
         span = span_of(statement)
         before = self.source.lines[span.line - 1].encode()[: span.column]
-        return not before.strip() and not self.source.lines[span.end_line - 1].encode()[
-            span.end_column :
-        ].strip().startswith(b";")
+        after = self.source.lines[span.end_line - 1].encode()[span.end_column :]
+        return not before.strip() and not after.strip().startswith(b";")
 
 
 def repair(
@@ -141,9 +142,13 @@ def _unpacked(site: _Site, pair: ast.Tuple) -> tuple[Edit, ...]:
     match pair.elts:
         case [ast.Starred() | ast.Constant(), *_] | [_, ast.Constant(value="")]:
             return ()
+        case [ast.Compare() as comparison, *_] if _may_give_array(site, comparison):
+            return ()
         case [condition]:
             return _rewritten(site.statement, "assert ", condition)
-        case [condition, message] if type(message) is not ast.Name and kind_of(message, site.function) == "str":
+        case [condition, ast.Name()] if type(condition) is not ast.Compare:
+            return ()
+        case [condition, message] if kind_of(message, site.function) == "str":
             return _rewritten(site.statement, "assert ", condition, ", ", message)
     return ()
 
@@ -156,15 +161,17 @@ def _can_assert(site: _Site, value: ast.expr) -> bool:
         return type(value.op) is ast.Not
     if type(value) is not ast.Compare:
         return type(value) in (ast.Call, ast.Attribute, ast.Name) and last_name(value) not in ("map", "isclose")
-    kinds = [kind_of(side, site.function) for side in (value.left, *value.comparators)]
     if any(type(op) in (ast.In, ast.NotIn) for op in value.ops):
         # A container of the project's own may be asked for the effect: to load an entry, or to make one.
-        return all(kinds[1:])
-    if _may_be_assignment(site, value):
-        return False
-    # Arrays compare element by element, and `assert` then raises.
-    is_scalar = all(kinds) or "str" in kinds or type(value.ops[0]) in (ast.Is, ast.IsNot)
-    return is_scalar or not _ARRAY_LIBRARY.search(site.source.text)
+        return all(kind_of(container, site.function) for container in value.comparators)
+    return not _may_be_assignment(site, value) and not _may_give_array(site, value)
+
+
+def _may_give_array(site: _Site, comparison: ast.Compare) -> bool:
+    """Arrays compare element by element, and `assert` then raises."""
+    kinds = [kind_of(side, site.function) for side in (comparison.left, *comparison.comparators)]
+    is_scalar = all(kinds) or type(comparison.ops[0]) in (ast.Is, ast.IsNot, ast.In, ast.NotIn)
+    return not is_scalar and _ARRAY_LIBRARY.search(site.source.text) is not None
 
 
 def _may_be_assignment(site: _Site, comparison: ast.Compare) -> bool:
@@ -248,18 +255,24 @@ def _alternatives(condition: ast.BoolOp) -> Fix | None:
 
 
 def _comma(site: _Site) -> Fix | None:
-    """Only between values of one kind: in `assert reply.ok, 200`, the number is not what `ok` should equal."""
     statement, call, actual = site.statement, site.call, site.condition
     expected = statement.msg if type(statement) is ast.Assert else call.args[-1] if call and call.args[1:] else None
-    if actual is None or expected is None:
-        return None
-    if not (kind := kind_of(actual, site.function)) or kind != kind_of(expected, site.function):
+    if actual is None or expected is None or not _may_equal(site, actual, expected):
         return None
     if call is None:
         return Fix("Compare the two values", _rewritten(statement, "assert ", actual, " == ", expected))
     end = span_of(call.func)
     name = Span(end.end_line, end.end_column - len("assertTrue"), end.end_line, end.end_column)
     return Fix("Use `assertEqual`", (Edit(name, "assertEqual"),)) if type(call.func) is ast.Attribute else None
+
+
+def _may_equal(site: _Site, actual: ast.expr, expected: ast.expr) -> bool:
+    """Not where the check is whole without it: in `assert reply.ok, 200`, the number is not what `ok` should equal."""
+    kind, wanted = kind_of(actual, site.function), kind_of(expected, site.function)
+    if kind or not wanted:
+        return kind == wanted != ""
+    is_status = getattr(expected, "value", None) in range(100, 600)
+    return not is_status and not reads_as_answer(actual)
 
 
 def _never_called(site: _Site) -> Fix | None:
@@ -295,7 +308,8 @@ def _move_out(site: _Site) -> Fix | None:
     indented = [n for n in numbers if lines[n - 1].strip() and not lines[n - 1][:width].strip()]
     caught = last_name(block.items[0].optional_vars)
     uses = [node.attr for node in nodes if type(node) is ast.Attribute and getattr(node.value, "id", None) == caught]
-    if not _CAUGHT.issuperset(uses):
+    is_unittest = last_name(block.items[0].context_expr).startswith("assertRaises")
+    if not set(uses) <= ({"exception"} if is_unittest else _CAUGHT_BY_PYTEST):
         # It takes the manager for the exception, and would only raise `AttributeError`.
         return None
     # A check of anything but the exception may describe a call that succeeds.
@@ -320,6 +334,8 @@ def _mock_assertion(site: _Site) -> Fix | None:
     needs_arguments = name.endswith(("_with", "_call", "_calls", "_await", "_awaits"))
     # Only an `AsyncMock` has the assertions about awaits.
     if needs_arguments != bool(call and (call.args or call.keywords)) or ("await" in name and not is_real):
+        return None
+    if name.endswith(("_calls", "_awaits")) and call and [type(one) for one in call.args] not in _LIST_OF_CALLS:
         return None
     end = span_of(method)
     old_name = Span(end.end_line, end.end_column - len(method.attr), end.end_line, end.end_column)

@@ -23,8 +23,9 @@ type repair struct {
 var (
 	// In a log, "expected" complains only where what came instead follows it.
 	mismatch  = regexp.MustCompile(`(?is)\bexpect(ed|ing)\b(.*\b(got|but|actual|instead|received|found|have|was)\b)`)
-	complains = regexp.MustCompile(`(?i)\b(got|want\w*|unexpected\w*|mismatch\w*|wrong|incorrect\w*|should\w*|must)\b|!=`)
-	excuses   = regexp.MustCompile(`(?i)\b(expected|ok|okay|fine|accept(able|ed)|allowed|intentional\w*|intended|known|` +
+	complains = regexp.MustCompile(`(?i)\b(got|want\w*|unexpected\w*|mismatch\w*|wrong|incorrect\w*|should\w*|must|` +
+		`fail\w*|invalid|bad|missing)\b|!=`)
+	excuses = regexp.MustCompile(`(?i)\b(expected|ok|okay|fine|accept(able|ed)|allowed|intentional\w*|intended|known|` +
 		`may|might|could|can|note|warn\w*|skip\w*|ignor\w+|retry\w*|correctly|flaky|for now|todo|panic\w*)\b`)
 )
 
@@ -36,7 +37,7 @@ func (l *lowering) offerFailure(statement ast.Node, c *ast.CallExpr, first int) 
 	}
 	to, at := l.target(c.Fun), l.siteOf(statement)
 	isError := buildsError[to.qualified()]
-	if at.branch == nil || !isError && !l.reportsFault(c, at.branch) {
+	if at.branch == nil || !isError && (!l.reportsFault(c, at.branch) || l.isTolerated(c, at.branch)) {
 		return
 	}
 	handle := l.handleAt(c.Pos())
@@ -61,34 +62,36 @@ func (l *lowering) offerFailure(statement ast.Node, c *ast.CallExpr, first int) 
 	}
 	// A log has a use as it is, and `_ =` discards on purpose. An error that is only built has no other reading.
 	_, isDiscarded := statement.(*ast.AssignStmt)
-	l.offerEdit(statement, "Fail the test with `"+failure+"`", text, isError && !isDiscarded)
+	safe := isError && !isDiscarded && !at.inClosure && !l.isTolerated(c, at.branch)
+	l.offerEdit(statement, "Fail the test with `"+failure+"`", text, safe)
 }
 
 // offerFail turns the question `t.Failed()` into the failure that it was mistaken for.
 func (l *lowering) offerFail(statement ast.Node, to target) {
-	if l.source == l.doc.source && l.siteOf(statement).branch != nil {
-		l.offerEdit(statement, "Call `Fail`", l.source.text(to.receiver)+".Fail()", true)
+	if at := l.siteOf(statement); l.source == l.doc.source && at.branch != nil {
+		l.offerEdit(statement, "Call `Fail`", l.source.text(to.receiver)+".Fail()", !at.inClosure)
 	}
 }
 
-// reportsFault reports whether a log is worded as a complaint, and nothing about its branch says that it is tolerated.
+// reportsFault reports whether a log is worded as a complaint, in an `if` that provides for no other outcome.
 func (l *lowering) reportsFault(c *ast.CallExpr, branch ast.Node) bool {
-	words := l.literalText(c.Args)
-	if !complains.MatchString(words) && !mismatch.MatchString(words) {
-		return false
-	}
 	if choice, ok := branch.(*ast.IfStmt); ok && choice.Else != nil {
-		// Both outcomes are provided for.
 		return false
 	}
-	words = mismatch.ReplaceAllString(words, "$2")
+	words := l.literalText(c.Args)
+	return complains.MatchString(words) || mismatch.MatchString(words)
+}
+
+// isTolerated reports whether the message, or a comment in or above its branch, says that the outcome is acceptable.
+func (l *lowering) isTolerated(c *ast.CallExpr, branch ast.Node) bool {
+	words := mismatch.ReplaceAllString(l.literalText(c.Args), "$2")
 	lines := l.span(branch)
 	for _, comment := range l.source.tree.Comments {
 		if at := l.span(comment); at[2] >= lines[0]-1 && at[0] <= lines[2] {
 			words += " " + comment.Text()
 		}
 	}
-	return !excuses.MatchString(words)
+	return excuses.MatchString(words)
 }
 
 // A site is what surrounds a statement within its own function.
@@ -99,6 +102,8 @@ type site struct {
 	returns bool
 	// It stands in a block, and not in the header of an `if`, `for` or `switch`, or after `go` or `defer`.
 	inBlock bool
+	// The function has no `t` of its own. It may run after the test, or see an error that only the shutdown causes.
+	inClosure bool
 }
 
 func (l *lowering) siteOf(statement ast.Node) (at site) {
@@ -113,7 +118,8 @@ func (l *lowering) siteOf(statement ast.Node) (at site) {
 		case *ast.FuncDecl:
 			at = site{returns: n.Type.Results != nil}
 		case *ast.FuncLit:
-			at = site{returns: n.Type.Results != nil}
+			takesHandle := slices.ContainsFunc(n.Type.Params.List, func(p *ast.Field) bool { return isHandle(l.typeOf(p.Type)) })
+			at = site{returns: n.Type.Results != nil, inClosure: !takesHandle}
 		case *ast.IfStmt:
 			at.branch = n
 		case *ast.CaseClause:
