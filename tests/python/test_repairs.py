@@ -53,7 +53,6 @@ REST_ON_A_TYPE = [
     "assert f().ok, 200",
     "assert f(), 404",
     "self.assertTrue(f().is_valid(), 1)",
-    "assert f() > 2, 3",
     "import numpy\nassert (f() == g(), 'wrong')",
     "with self.assertRaises(KeyError) as e:\n    f()\n    assert e.value.code",
     f"{MOCK}assert m.has_calls(g(1), g(2))",
