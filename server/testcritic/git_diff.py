@@ -5,13 +5,13 @@ import os
 import re
 import subprocess
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from msgspec import Struct
 
 from testcritic.discovery import SOURCE_SUFFIXES
 from testcritic.errors import UsageError
-from testcritic.paths import folders_upward
+from testcritic.paths import is_inside
 
 _HUNK_HEADER = re.compile(rb"@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@")
 # A user's or a repository's configuration must neither run a program nor change the patch's form.
@@ -22,11 +22,19 @@ _DIFF = (
 )
 _SETTINGS = ("core.quotePath=true", "core.fsmonitor=false", f"core.hooksPath={os.devnull}")
 _EMPTY_VARIABLE = "TESTCRITIC_NOTHING"
-_LINK, _SUBMODULE = b"120000", b"160000"
+_FILE_ENTRY = re.compile(rb"\0(\d+) blob (\w+)\t([^\0]+)")
+_SUBMODULE_ENTRY = re.compile(rb"\x00160000 commit (\w+)\t([^\0]+)")
+_LINK = b"120000"
 # A hook is given these for its own repository, and they would mislead git in a submodule.
 _OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
-real_path = cache(os.path.realpath)
+
+@cache
+def real_path(path: str) -> str:
+    """Of an absolute path. Thousands of them share their folders, which are resolved once."""
+    folder, name = os.path.split(path)
+    is_plain = name not in ("", os.curdir, os.pardir) and os.name == "posix" and not os.path.islink(path)
+    return os.path.join(real_path(folder), name) if is_plain else os.path.realpath(path)
 
 
 class Hunk(Struct, frozen=True):
@@ -48,16 +56,26 @@ class Blob(Struct, frozen=True, gc=False):
         return _output(self.repository, "cat-file", "blob", self.id)
 
 
-class Diff(Struct, frozen=True):
+class Diff:
     """By real path."""
 
-    # Every tracked path that differs. Both names of a renamed file are here, and a deleted file too.
-    hunks: dict[str, list[Hunk]] = {}
-    # Files that git does not track, and whole repositories that were not there: every line is new.
-    untracked: set[str] = set()
-    old_names: dict[str, str] = {}
-    # Every file that was there.
-    base: dict[str, Blob] = {}
+    def __init__(self) -> None:
+        # Every tracked path that differs. Both names of a renamed file are here, and a deleted file too.
+        self.hunks: dict[str, list[Hunk]] = {}
+        # Files that git does not track, and whole repositories that were not there: every line is new.
+        self.untracked: set[str] = set()
+        self._new_repositories: set[str] = set()
+        self._old_names: dict[str, str] = {}
+        self._trees: dict[str, bytes] = {}
+
+    @cached_property
+    def base(self) -> dict[str, Blob]:
+        """Every file that was there."""
+        return {
+            _absolute(name, repository): Blob(repository, identifier.decode(), mode == _LINK)
+            for repository, tree in self._trees.items()
+            for mode, identifier, name in _FILE_ENTRY.findall(tree)
+        }
 
     def add(self, repository: str, ref: str) -> None:
         """Takes in one more repository. Raises `UsageError`."""
@@ -65,7 +83,8 @@ class Diff(Struct, frozen=True):
         self._add_since(repository, _base(repository, ref))
 
     def is_new(self, path: str) -> bool:
-        return not self.untracked.isdisjoint(folders_upward(real_path(path)))
+        path = real_path(path)
+        return path in self.untracked or any(is_inside(path, folder) for folder in self._new_repositories)
 
     def changed_name(self, path: str) -> str | None:
         """The name by which the path is in the diff: a link's own, or that of the file behind it."""
@@ -76,7 +95,7 @@ class Diff(Struct, frozen=True):
         return real_path(path) if real_path(path) in self.hunks or self.is_new(path) else None
 
     def old_name(self, path: str) -> str:
-        return self.old_names.get(real_path(path), path)
+        return self._old_names.get(real_path(path), path)
 
     def old_line(self, path: str, line: int) -> int:
         """Where a line that has not changed used to be."""
@@ -93,21 +112,19 @@ class Diff(Struct, frozen=True):
         for patch in patches:
             self.hunks[patch.path] = patch.hunks
             if patch.old_path:
-                self.old_names[patch.path] = patch.old_path
+                self._old_names[patch.path] = patch.old_path
                 self.hunks.setdefault(patch.old_path, [])
-            if os.path.exists(os.path.join(patch.path, ".git")):
-                self.untracked.add(patch.path)
         names = _output(repository, "ls-files", "--others", "--exclude-standard", "-z").split(b"\0")
-        self.untracked.update(_absolute(name, repository) for name in names if name)
-        for line in filter(None, _output(repository, "ls-tree", "-r", "-z", base).split(b"\0")):
-            header, _, name = line.partition(b"\t")
-            mode, _, identifier = header.split()
+        untracked = {_absolute(name, repository) for name in names if name}
+        repositories = set(filter(_is_repository, (*untracked, *(patch.path for patch in patches))))
+        self._trees[repository] = tree = b"\0" + _output(repository, "ls-tree", "-r", "-z", base)
+        for commit, name in _SUBMODULE_ENTRY.findall(tree):
             path = _absolute(name, repository)
-            if mode != _SUBMODULE:
-                self.base[path] = Blob(repository, identifier.decode(), mode == _LINK)
-            elif os.path.exists(os.path.join(path, ".git")) and _names_a_commit(path, identifier.decode()):
-                self.untracked.discard(path)
-                self._add_since(path, identifier.decode())
+            if _is_repository(path) and _names_a_commit(path, commit.decode()):
+                repositories.discard(path)
+                self._add_since(path, commit.decode())
+        self.untracked |= untracked | repositories
+        self._new_repositories |= repositories
 
 
 class _Patch(Struct, frozen=True):
@@ -116,6 +133,10 @@ class _Patch(Struct, frozen=True):
     old_path: str
     is_binary: bool
     hunks: list[Hunk]
+
+
+def _is_repository(path: str) -> bool:
+    return os.path.exists(os.path.join(path, ".git"))
 
 
 def _filters_off(repository: str) -> Iterator[str]:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from testcritic.batch import analyse_targets
 from testcritic.discovery import SOURCE_SUFFIXES, Target, find_targets
-from testcritic.git_diff import Diff
+from testcritic.git_diff import Diff, real_path
 from testcritic.languages import close_languages
 from testcritic.paths import folders_upward, is_inside
 from testcritic.project import ROOT_MARKERS
@@ -94,7 +94,7 @@ class Past:
         if path in self._restored:
             return False
         self._restored.add(path)
-        names = self._names.get(os.path.realpath(path), [])
+        names = self._names.get(real_path(path), [])
         if os.path.basename(path) == ".git" and os.path.isdir(path):
             # A search asks git which files are tracked.
             self._write(path, b"gitdir: " + os.fsencode(path))

@@ -221,6 +221,21 @@ def test_looks_into_a_submodule(tmp_path):
     assert reported(root) == ["shadowed-test"]
 
 
+def test_repository_that_was_not_there_is_new_as_a_whole(tmp_path):
+    commit_all(project(tmp_path, {"test_a.py": SOUND}))
+    write_files(tmp_path, {"inner/deep/test_b.py": ALWAYS_TRUE})
+    commit_all(tmp_path / "inner")
+    assert reported(tmp_path) == [TUPLE]
+    commit_all(tmp_path)
+    assert (reported(tmp_path), reported(tmp_path, "HEAD~")) == ([], [TUPLE])
+
+
+def test_old_finding_of_a_tracked_file_in_a_hidden_folder_stays_out(tmp_path):
+    commit_all(project(tmp_path, {".tools/test_a.py": ALWAYS_TRUE, "test_b.py": SOUND}))
+    edit(tmp_path / ".tools/test_a.py", "def", "import os\n\ndef")
+    assert reported(tmp_path) == []
+
+
 def test_reports_every_finding_and_says_why_when_the_past_cannot_be_read(tmp_path, monkeypatch):
     def full_disk(*_):
         raise OSError(28, "No space left on device")
