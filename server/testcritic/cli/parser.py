@@ -58,7 +58,7 @@ def _check(parser: ArgumentParser) -> None:
         nargs="?",
         const="HEAD",
         metavar="REF",
-        help="only tests that changed, or whose helpers did, since this branch left REF (default: HEAD)",
+        help="only touched tests and new findings, since this branch left REF (default: HEAD)",
     )
     add("--shard", type=_shard, metavar="I/N", help="only the I-th of N parts of the files, counting from 1")
     add("--force-exclude", action="store_true", help="leave out named files that a search would leave out")
