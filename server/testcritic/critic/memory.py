@@ -11,7 +11,7 @@ from testcritic.critic.opinions import Opinion
 from testcritic.settings import ModelSettings
 
 # Part of every key. Raise it with any change to the prompts, the schemas or how an answer is read.
-GENERATION = 1
+GENERATION = 2
 
 _OPINIONS = "opinions"
 _READ_FILES = "read-files"
