@@ -5,16 +5,19 @@ from collections import deque
 from collections.abc import Collection, Iterable, Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from testcritic.errors import UsageError
-from testcritic.ignores import Ignores, Patterns
+from testcritic.ignores import Ignores, Patterns, Tracked
 from testcritic.languages import LANGUAGE_BY_SUFFIX, language_for
-from testcritic.paths import folders_upward, is_inside, repository_root
+from testcritic.languages.evidence import TEST_FOLDERS
+from testcritic.paths import folders_upward, is_inside, relative_path, repository_root
 from testcritic.project import ROOT_MARKERS, find_root
 from testcritic.settings import Settings, load_settings
 
-# Hidden folders are left out too.
-SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages", "testdata", "vendor", "venv"})
+_SKIPPED_FOLDERS = frozenset({".git", "__pycache__", "node_modules", "site-packages"})
+# These mostly hold other people's code, or data. But a project's own code can be about vendors, too.
+_FOREIGN_FOLDERS = frozenset({"testdata", "vendor", "venv"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
 _ROOT_MARKERS = frozenset(ROOT_MARKERS)
 SOURCE_SUFFIXES = tuple(LANGUAGE_BY_SUFFIX)
@@ -53,13 +56,17 @@ class _Folder(Struct, frozen=True):
     ignores: Ignores
 
 
+# A folder, whether a search would leave it out, and whether it would take at most its tracked files.
+_Descent = tuple[_Folder, bool, bool]
+
+
 class _Search:
     def __init__(self, overrides: Mapping[str, object]) -> None:
         self._overrides = overrides
         self._settings: dict[str, Settings] = {}
         self._targets: dict[str, Target] = {}
         self._searched: set[str] = set()
-        self._descents: dict[str, tuple[_Folder, bool]] = {}
+        self._descents: dict[str, _Descent] = {}
         # Links wait until the end, so that a file which is also reached directly goes by its own name.
         self._linked_folders: deque[_Folder] = deque()
         self._linked_files: list[Target] = []
@@ -68,11 +75,12 @@ class _Search:
         self._targets.setdefault(os.path.realpath(path), Target(path, self._settings_of(find_root(path))))
 
     def add_folder(self, path: str) -> None:
-        folder, _ = self._descend_to(path)
-        self._walk(folder, is_named=True)
+        folder, _, is_narrowed = self._descend_to(path)
+        # To name a folder that is left out, wholly or in part, overrules the patterns that leave it out.
+        self._walk(replace(folder, ignores=Ignores()) if is_narrowed else folder, is_named=True)
 
     def would_find(self, path: str) -> bool:
-        folder, is_left_out = self._descend_to(os.path.dirname(path))
+        folder, is_left_out, _ = self._descend_to(os.path.dirname(path))
         root, ignores = self._enter(folder, _telling_names(folder.path))
         return not is_left_out and self._test_file(path, root or folder.path, ignores) is not None
 
@@ -100,15 +108,15 @@ class _Search:
             # Reading it as a file fails in turn, which puts it in the report.
             self._targets[folder.real_path] = Target(folder.path, self._settings_of(folder.root or folder.path))
             return []
-        if not is_named and not _ENVIRONMENT_MARKERS.isdisjoint(entries):
+        if not is_named and _is_installed(folder.path, folder.root, entries):
             return []
         root, ignores = self._enter(folder, entries, is_named)
         subfolders = []
         for name in sorted(entries):
             entry = entries[name]
             if entry.is_dir(follow_symlinks=False):
-                if _is_searched(entry.path, name, ignores):
-                    subfolders.append(_Folder(entry.path, folder.real_path + os.sep + name, root, ignores))
+                if inside := _way_into(entry.path, root, ignores):
+                    subfolders.append(_Folder(entry.path, folder.real_path + os.sep + name, root, inside))
             elif entry.is_symlink():
                 self._follow(entry, folder, root, ignores)
             elif name.endswith(SOURCE_SUFFIXES) and (
@@ -121,8 +129,8 @@ class _Search:
         if os.path.isdir(link.path):
             real_path = os.path.realpath(link.path)
             is_loop = is_inside(folder.real_path, real_path)
-            if not is_loop and _is_searched(link.path, link.name, ignores):
-                self._linked_folders.append(_Folder(link.path, real_path, root, ignores))
+            if not is_loop and (inside := _way_into(link.path, root, ignores)):
+                self._linked_folders.append(_Folder(link.path, real_path, root, inside))
         elif target := self._test_file(link.path, root or folder.path, ignores):
             self._linked_files.append(target)
 
@@ -136,9 +144,10 @@ class _Search:
         root, ignores = folder.root, folder.ignores
         if ".git" in names:
             # A repository does not take orders from the one around it.
-            ignores = Ignores((Patterns.read(folder.path, os.path.join(".git", "info", "exclude")),), ignores.excludes)
+            private = Patterns.read(folder.path, os.path.join(".git", "info", "exclude"))
+            ignores = Ignores((private,), ignores.excludes, Tracked(folder.path))
         if ".gitignore" in names:
-            ignores = Ignores((Patterns.read(folder.path, ".gitignore"), *ignores.git), ignores.excludes)
+            ignores = replace(ignores, git=(Patterns.read(folder.path, ".gitignore"), *ignores.git))
         if not _ROOT_MARKERS.isdisjoint(names):
             root = folder.path
         # Outside any project, the user's own excludes start at the folder that was named.
@@ -146,24 +155,23 @@ class _Search:
             settings = self._settings_of(folder.path)
             base = settings.exclude_root or folder.path
             if settings.exclude and all(patterns.folder != base for patterns in ignores.excludes):
-                ignores = Ignores(ignores.git, (Patterns(base, settings.exclude), *ignores.excludes))
+                ignores = replace(ignores, excludes=(Patterns(base, settings.exclude), *ignores.excludes))
         return root, ignores
 
-    def _descend_to(self, path: str) -> tuple[_Folder, bool]:
-        """The folder as a search from the top of its repository would meet it, and whether that would leave it out."""
+    def _descend_to(self, path: str) -> _Descent:
+        """The folder as a search from the top of its repository would meet it."""
         if path not in self._descents:
             top = repository_root(path) or _outermost_root(path)
-            ignores, root, is_left_out = Ignores(), None, False
+            ignores, root, is_left_out, is_narrowed = Ignores(), None, False, False
             for above in reversed([above for above in folders_upward(path) if is_inside(above, top)]):
                 names = _telling_names(above)
                 if above != top and not is_left_out:
-                    is_environment = not _ENVIRONMENT_MARKERS.isdisjoint(names)
-                    is_left_out = is_environment or not _is_searched(above, os.path.basename(above), ignores)
+                    inside = None if _is_installed(above, root, names) else _way_into(above, root, ignores)
+                    is_left_out, is_narrowed = inside is None, is_narrowed or inside is not ignores
+                    ignores = inside or ignores
                 if above != path:
                     root, ignores = self._enter(_Folder(above, above, root, ignores), names)
-            # To name a folder that is left out overrules the patterns that leave it out.
-            folder = _Folder(path, os.path.realpath(path), root, Ignores() if is_left_out else ignores)
-            self._descents[path] = folder, is_left_out
+            self._descents[path] = _Folder(path, os.path.realpath(path), root, ignores), is_left_out, is_narrowed
         return self._descents[path]
 
     def _settings_of(self, root: str) -> Settings:
@@ -181,8 +189,25 @@ def _is_test_file(path: str, settings: Settings) -> bool:
         return True
 
 
-def _is_searched(folder: str, name: str, ignores: Ignores) -> bool:
-    return name[0] != "." and name not in SKIPPED_FOLDERS and not ignores.leaves_out(folder, True)
+def _way_into(folder: str, root: str | None, ignores: Ignores) -> Ignores | None:
+    """The patterns to search a subfolder with, or None to leave it out."""
+    parent, name = os.path.split(folder)
+    if name in _FOREIGN_FOLDERS and TEST_FOLDERS.isdisjoint(_names_below(root, parent)):
+        is_part_of_the_code = name == "vendor" and root not in (None, parent)
+        if not is_part_of_the_code:
+            return None
+    return None if name in _SKIPPED_FOLDERS else ignores.inside(folder)
+
+
+def _is_installed(folder: str, root: str | None, names: Collection[str]) -> bool:
+    """Whether it is an environment, or a whole project that was copied in as a dependency or as data."""
+    if not _ENVIRONMENT_MARKERS.isdisjoint(names):
+        return True
+    return not _ROOT_MARKERS.isdisjoint(names) and not _FOREIGN_FOLDERS.isdisjoint(_names_below(root, folder)[:-1])
+
+
+def _names_below(root: str | None, folder: str) -> list[str]:
+    return relative_path(folder, root or os.path.dirname(folder)).split("/")
 
 
 def _telling_names(folder: str) -> set[str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -68,14 +69,51 @@ class _Line:
         return len(names) in used
 
 
+class Tracked:
+    """The files that a repository tracks. Git ignores none of them, whatever its patterns say."""
+
+    def __init__(self, repository: str) -> None:
+        self._repository = repository
+
+    def holds(self, path: str) -> bool:
+        """Whether it is a tracked file, or a folder with one somewhere below it."""
+        name = b"\0" + os.fsencode(relative_path(path, self._repository))
+        return name + b"/" in self._names or name + b"\0" in self._names
+
+    @cached_property
+    def _names(self) -> bytes:
+        import subprocess
+
+        # A repository's configuration must not run a program.
+        command = ["git", "-C", self._repository, "-c", "core.fsmonitor=false", "ls-files", "-z"]
+        try:
+            return b"\0" + subprocess.run(command, input=b"", capture_output=True).stdout
+        except OSError:
+            return b""
+
+
 class Ignores(Struct, frozen=True):
     """All the patterns that hold in one folder, innermost first."""
 
     git: tuple[Patterns, ...] = ()
     excludes: tuple[Patterns, ...] = ()
+    tracked: Tracked | None = None
 
     def leaves_out(self, path: str, is_folder: bool) -> bool:
-        return _innermost_verdict(self.excludes, path, is_folder) or _innermost_verdict(self.git, path, is_folder)
+        if _innermost_verdict(self.excludes, path, is_folder):
+            return True
+        return _innermost_verdict(self.git, path, is_folder) and not self._is_tracked(path)
+
+    def inside(self, folder: str) -> "Ignores | None":
+        """What holds in a subfolder, or None to leave it out. In a hidden or ignored one, only tracked files count."""
+        if _innermost_verdict(self.excludes, folder, True):
+            return None
+        if not os.path.basename(folder).startswith(".") and not _innermost_verdict(self.git, folder, True):
+            return self
+        return Ignores((Patterns(folder, ["*"]),), self.excludes, self.tracked) if self._is_tracked(folder) else None
+
+    def _is_tracked(self, path: str) -> bool:
+        return self.tracked is not None and self.tracked.holds(path)
 
 
 def _innermost_verdict(layers: tuple[Patterns, ...], path: str, is_folder: bool) -> bool:

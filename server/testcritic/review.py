@@ -38,7 +38,7 @@ def analyse(source: Source, settings: Settings, only: Collection[str] | None = N
         tests = tuple(judge_test(listing, test) for test in listing.tests if only is None or test.id in only)
         findings = tuple(replace(one, lost_tests=listing.tests_lost_at(one.span)) for one in judge_file(listing))
         dependencies = tuple(sorted(listing.dependencies()))
-        result = FileResult(source.path, language_name(source.path), True, None, tests, findings, 0, dependencies)
+        result = replace(_coverage(listing), tests=tests, findings=findings, dependencies=dependencies)
         return apply_policy(source, result, settings)
 
     return _with_listing(source, settings, judged)
@@ -54,7 +54,7 @@ def list_path(path: str, settings: Settings) -> Analysed:
     """Lists a file's tests and judges none: only their ids and spans mean anything."""
 
     def listed(listing: Listing) -> FileResult:
-        return FileResult(path, language_name(path), tests=tuple(map(_unjudged, listing.tests)))
+        return replace(_coverage(listing), tests=tuple(map(_unjudged, listing.tests)))
 
     source = _read(path)
     return source if isinstance(source, Analysed) else _with_listing(source, settings, listed)
@@ -76,6 +76,26 @@ _OTHER_LANGUAGES = {
 _TOO_LARGE = f"The file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB. Split it."
 _TOO_DEEP = "The code, or a chain of helpers, is nested more deeply than testcritic can follow. Flatten it."
 NO_LISTER = "testcritic lists tests only in Python, Go, JavaScript and TypeScript, so this file's tests are unknown."
+
+
+def _coverage(listing: Listing) -> FileResult:
+    """A result that says only whether every test of the file is listed."""
+    path = listing.source.path
+    if not listing.unread:
+        return FileResult(path, language_name(path))
+    first = min(listing.unread, key=lambda unread: unread.line)
+    if listing.tests:
+        problem = (
+            f"Only some of its tests are read: others, first on line {first.line}, are declared with {first.form}, "
+            "which testcritic cannot list. Write them as plain tests, or move them to a file that you exclude."
+        )
+    else:
+        # With no line, so that a report can give all of a framework's files under one message.
+        problem = (
+            f"Its tests are declared with {first.form}, which testcritic cannot list. "
+            "Write them as plain tests, or exclude the file."
+        )
+    return replace(unlisted(path, problem), partly_listed=True)
 
 
 def _with_listing(source: Source, settings: Settings, work: Callable[[Listing], FileResult]) -> Analysed:

@@ -122,6 +122,8 @@ class FileResult(Struct, frozen=True):
     suppressed: int = 0
     # Every other path whose content, or absence, the analysis rests on.
     dependencies: tuple[str, ...] = ()
+    # It was read, but is not `listed`, because `tests` are only some of those that it declares.
+    partly_listed: bool = False
 
     @property
     def complete(self) -> bool:

@@ -31,6 +31,14 @@ class ListedTest(Struct, frozen=True):
     exempt: str = ""
 
 
+class Unread(Struct, frozen=True):
+    """A place that declares tests in a form that cannot be listed."""
+
+    line: int
+    # The framework's name, or else a description, to follow "with": "Ginkgo", "`setattr`".
+    form: str
+
+
 class Snippet(Struct, frozen=True):
     """Source that a reader of a test needs. Never from outside the project's root."""
 
@@ -49,6 +57,8 @@ class Listing(ABC):
     tests: Sequence[ListedTest]
     # Flaws that belong to no listed test.
     misuses: Sequence[Misuse] = ()
+    # Any of these makes the review incomplete.
+    unread: Sequence[Unread] = ()
 
     @abstractmethod
     def lower(self, test: ListedTest) -> Function:

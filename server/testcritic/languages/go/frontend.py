@@ -27,7 +27,8 @@ class GoListing(Listing):
         self._contexts: dict[str, list[Snippet]] = {}
         self._repairs: dict[Span, Fix] = {}
         self._read: set[str] = set()
-        self.tests = self._ask(Request()).tests
+        opened = self._ask(Request())
+        self.tests, self.unread = opened.tests, opened.unread
 
     def _ask(self, request: Request) -> Reply:
         reply = self._reader.ask(self._document, request)
@@ -85,9 +86,10 @@ class Frontend(Language):
         self._reader = Reader()
 
     def is_test_file(self, path: str, project: Project) -> bool:
-        # `go` ignores files and folders whose names start with `_` or `.`.
+        # `go` ignores these folders, and whatever has a name that starts with `_` or `.`.
         parts = os.path.relpath(path, project.root).split(os.sep) if path.endswith("_test.go") else ["_"]
-        return not any(part.startswith(("_", ".")) and part != os.pardir for part in parts)
+        is_hidden = any(part.startswith(("_", ".")) and part != os.pardir for part in parts)
+        return not is_hidden and "testdata" not in parts and "vendor" not in parts[:-2]
 
     def list_tests(self, source: Source, project: Project) -> Listing:
         return GoListing(self._reader, source, project)

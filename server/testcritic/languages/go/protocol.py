@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from testcritic.analysis.form import Function
-from testcritic.languages.base import ListedTest
+from testcritic.languages.base import ListedTest, Unread
 from testcritic.source import Span
 
 
@@ -42,6 +42,7 @@ class Excerpt(Struct):
 class Reply(Struct):
     problem: str = ""
     tests: list[ListedTest] = []
+    unread: list[Unread] = []
     lowered: dict[str, Function] = {}
     helpers: dict[str, Function] = {}
     repairs: list[Repair] = []

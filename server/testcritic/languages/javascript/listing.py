@@ -12,6 +12,7 @@ from testcritic.languages.javascript.lowering.entry import lower_helper, lower_t
 from testcritic.languages.javascript.scopes import Module
 from testcritic.languages.javascript.suites import Declared
 from testcritic.languages.javascript.surroundings import Surroundings
+from testcritic.languages.javascript.unread import find_unread
 from testcritic.project import Project
 from testcritic.source import Span
 from testcritic.verdicts import Fix
@@ -25,6 +26,7 @@ class JavaScriptListing(Listing):
         declared = self._surroundings.declared
         self._declared = dict(zip(_unique_ids(declared), declared, strict=True))
         self.tests = [self._listed(test_id, test) for test_id, test in self._declared.items()]
+        self.unread = find_unread(module, self._surroundings.resolver, declared)
         self._helpers: dict[str, Function] = {}
 
     def _listed(self, test_id: str, test: Declared) -> ListedTest:

@@ -18,6 +18,8 @@ _MODIFIERS = _FACTORIES | {
     *("fails", "failing"),
 }
 _SKIPS = frozenset({"skip", "todo", "fixme", "xit", "xtest", "xspecify", "xdescribe", "xcontext"})
+# A project's own modifier, such as `it.skipIfNotTouch`.
+_CONDITION = re.compile(r"(?:skip|only|run)(?:If|Unless|On|In|For|When)[A-Z]")
 _NOT_CALLBACKS = frozenset({"object", "number", "string", "template_string", "undefined", "null", "array"})
 _SUBTEST = re.compile(rb"(?:test|it|describe)(?:\.\w+)?\(\s*['\"`]|\bt\w?\.test\(")
 
@@ -184,6 +186,8 @@ class Collector:
 
 
 def _role(path: tuple[str, ...], library: str) -> Role | None:
+    if len(path) == 2 and path[0] in TESTS and _CONDITION.match(path[1]):
+        path = path[:1]
     # `test.describe` and `test.beforeEach`, also on what `test.extend(…)` returns.
     start = max((index for index, name in enumerate(path) if name in SUITES or name in HOOKS), default=0)
     if not path or path[-1] in _FACTORIES or not _MODIFIERS.issuperset(path[start + 1 :]):

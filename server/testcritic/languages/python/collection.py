@@ -28,9 +28,12 @@ from testcritic.languages.python.symbols import (
     span_of,
     whole_span,
 )
+from testcritic.languages.python.unread import holds_check
 from testcritic.source import Place, Span
 
-_BASE_CLASS_NAME = re.compile(r"Mixin|Base|Abstract")
+_BASE_CLASS_NAME = re.compile(r"(?:Mixins?|Base|Abstract)(?![a-z\d])")
+# No runner looks for these bases.
+_PLAIN_BASES = ("object", "abc.", "typing.", "typing_extensions.")
 
 
 class Collected(Struct, frozen=True):
@@ -111,7 +114,7 @@ class Collector:
                 if is_named and is_here and self._names_a_test(cls.node) and self._stands_alone(cls):
                     self.misuses.append(Misuse(name_span(cls.node, self.module.source), "uncollected-class", [name]))
                 return
-            if not is_named and not (is_here and self._names_a_test(cls.node) and self._stands_alone(cls)):
+            if not is_named and not (is_here and self._may_be_collected(cls)):
                 return
         if is_here:
             self.misuses += shadowed_in(cls.node.body, self.module.source, self._names_a_test)
@@ -140,6 +143,16 @@ class Collector:
             if type(base) is Class and base.node.lineno < cls.node.lineno and self._may_hold_tests("", base):
                 return True
         return any(member.startswith("test") for member in cls.names)
+
+    def _may_be_collected(self, cls: Class) -> bool:
+        """For a class that pytest would pass over, unless a plugin or an unreadable base says otherwise."""
+        if self._names_a_test(cls.node) and self._stands_alone(cls):
+            return True
+        ancestry = lineage(cls)
+        return any(not base.startswith(_PLAIN_BASES) for base in ancestry.foreign) and any(
+            type(method) is Func and self._names_a_test(method.node) and holds_check(method.node)
+            for method in ancestry.names.values()
+        )
 
     def _stands_alone(self, cls: Class) -> bool:
         """Whether nothing uses the class, so that only a runner's plugin can be meant to."""

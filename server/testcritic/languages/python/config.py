@@ -20,7 +20,8 @@ _CONFIG_FILES = (
     ("tox.ini", "pytest"),
     ("setup.cfg", "tool:pytest"),
 )
-_OPTIONS = ("python_files", "python_classes", "python_functions", "pythonpath", "filterwarnings", "addopts")
+_OPTIONS = r"python_(?:files|classes|functions)|pythonpath|testpaths|filterwarnings|addopts"
+_OVERRIDE = r"\0(?:-o|--override-ini)[\0=]?(\w+)=([^\0]*)"
 _DEPENDENCY_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "pytest.ini", "requirements.txt")
 _NEEDS_DJANGO = r"""(?im)DJANGO_SETTINGS_MODULE|Framework :: Django|(?:^\s*|["'])django\s*(?:[<>=~\["']|$)"""
 _THREAD_WARNINGS_FAIL = r"(?:^|\s|-W)error(?:\s|$|:.*(?:ThreadException|:Warning|PytestWarning))"
@@ -36,6 +37,8 @@ class PytestConfig(Struct, frozen=True):
     functions: tuple[str, ...] = ("test",)
     import_folders: tuple[str, ...] = ()
     thread_failures_count: bool = False
+    # `testpaths`, as absolute globs.
+    test_paths: tuple[str, ...] = ()
 
     def names_class(self, name: str) -> bool:
         return _matches(name, self.classes)
@@ -64,28 +67,33 @@ def config_in(folder: str, read: Reader) -> PytestConfig | None:
     for name, section in _CONFIG_FILES:
         path = os.path.join(folder, name)
         text = read(path)
-        if text is None or (f"[{section}" not in text and "pytest" not in name):
+        is_pytests_own = "pytest" in name
+        if text is None or not (is_pytests_own or "pytest" in text):
             continue
         # The parsers are slow to import, and most projects set none of these.
-        if not any(option in text for option in _OPTIONS):
-            return PytestConfig()
-        options = _toml_options(path, text) if name.endswith(".toml") else _ini_options(path, text, section)
-        return _from_options(folder, options)
+        if not re.search(_OPTIONS, text):
+            if is_pytests_own or re.search(rf"(?m)^\[{section}(?:\.ini_options)?\]", text):
+                return PytestConfig()
+            continue
+        options = (_toml_options if name.endswith(".toml") else _ini_options)(path, text, section)
+        if options is not None or is_pytests_own:
+            return _from_options(folder, _overridden(options or {}))
     return None
 
 
-def _toml_options(path: str, text: str) -> Mapping[str, object]:
+def _toml_options(path: str, text: str, section: str) -> Mapping[str, object] | None:
     import tomllib
 
     try:
-        document = tomllib.loads(text)
+        table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise Unlistable(f"The pytest settings in {path} do not parse: {error}. Correct that file.") from error
-    table = document.get("pytest") or document.get("tool", {}).get("pytest", {})
-    return dict(table.get("ini_options", table))
+    for key in section.split("."):
+        table = table.get(key, {})
+    return dict(table.get("ini_options", table)) if table else None
 
 
-def _ini_options(path: str, text: str, section: str) -> Mapping[str, object]:
+def _ini_options(path: str, text: str, section: str) -> Mapping[str, object] | None:
     import configparser
 
     parser = configparser.ConfigParser(interpolation=None, strict=False)
@@ -93,7 +101,19 @@ def _ini_options(path: str, text: str, section: str) -> Mapping[str, object]:
         parser.read_string(text, path)
     except configparser.Error as error:
         raise Unlistable(f"The pytest settings in {path} do not parse: {error}. Correct that file.") from error
-    return dict(parser[section]) if parser.has_section(section) else {}
+    return dict(parser[section]) if parser.has_section(section) else None
+
+
+def _overridden(options: Mapping[str, object]) -> Mapping[str, object]:
+    """With each `-o name=value` of `addopts` applied."""
+    import shlex
+
+    given = options.get("addopts", "")
+    try:
+        arguments = map(str, given) if isinstance(given, list) else shlex.split(str(given))
+    except ValueError as error:
+        raise Unlistable(f"pytest's `addopts` setting does not parse: {error}. Correct it.") from error
+    return {**options, **dict(re.findall(_OVERRIDE, "\0".join(["", *arguments])))}
 
 
 def _from_options(folder: str, options: Mapping[str, object]) -> PytestConfig:
@@ -101,12 +121,16 @@ def _from_options(folder: str, options: Mapping[str, object]) -> PytestConfig:
         value = options.get(name, "")
         return tuple(map(str, value)) if isinstance(value, list) else tuple(w.strip("\"'") for w in str(value).split())
 
+    def paths(name: str) -> tuple[str, ...]:
+        return tuple(os.path.normpath(os.path.join(folder, entry)) for entry in words(name))
+
     default = PytestConfig()
     return PytestConfig(
         files=words("python_files") or None,
         classes=words("python_classes") or default.classes,
         functions=words("python_functions") or default.functions,
-        import_folders=tuple(os.path.normpath(os.path.join(folder, entry)) for entry in words("pythonpath")),
+        import_folders=paths("pythonpath"),
+        test_paths=paths("testpaths"),
         thread_failures_count=bool(
             re.search(_THREAD_WARNINGS_FAIL, " ".join(words("filterwarnings") + words("addopts")))
         ),

@@ -1,16 +1,13 @@
 """The Python front end's entry points."""
 
-import os
 import sys
 
 from testcritic.languages.base import Language, Listing, Unlistable
-from testcritic.languages.python.config import matches_file
+from testcritic.languages.python.discovery import is_test_file
 from testcritic.languages.python.symbols import Module
 from testcritic.languages.python.workspace import Workspace, parse
 from testcritic.project import Project
 from testcritic.source import Source
-
-_DEFAULT_FILES = ("test_*.py", "*_test.py")
 
 
 class Frontend(Language):
@@ -27,15 +24,7 @@ class Frontend(Language):
         return self._workspaces[project]
 
     def is_test_file(self, path: str, project: Project) -> bool:
-        workspace, (folder, name) = self._workspace(project), os.path.split(path)
-        try:
-            patterns = workspace.config(folder)[0].files
-        except Unlistable:
-            # Listing the file will report the broken settings.
-            patterns = None
-        if matches_file(path, patterns or _DEFAULT_FILES):
-            return True
-        return patterns is None and name.startswith("test") and workspace.is_django(folder)
+        return is_test_file(path, self._workspace(project))
 
     def list_tests(self, source: Source, project: Project) -> Listing:
         # A run that finds every result in its cache only asks which files are tests.

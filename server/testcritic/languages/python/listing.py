@@ -9,6 +9,7 @@ from testcritic.languages.python.collection import Collected, Collector
 from testcritic.languages.python.fixtures import Fixtures
 from testcritic.languages.python.lowering.functions import lower_test
 from testcritic.languages.python.symbols import Class, Module
+from testcritic.languages.python.unread import find_unread
 from testcritic.source import Span
 from testcritic.verdicts import Fix
 
@@ -22,6 +23,7 @@ class PythonListing(Listing):
         self._collected = {test.listed.id: test for test in collector.collect()}
         self.tests = [test.listed for test in self._collected.values()]
         self.misuses = collector.misuses
+        self.unread = find_unread(module, config, [test.function for test in self._collected.values()])
         self._fixtures: dict[tuple[Class, ...], Fixtures] = {}
 
     def _fixtures_for(self, test: Collected) -> Fixtures:

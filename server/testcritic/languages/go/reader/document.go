@@ -17,6 +17,7 @@ type document struct {
 	problem   string
 	tests     []*test
 	testsByID map[string]*test
+	unread    []unread
 	// Glob patterns for the names of functions that the user declares to be checks.
 	checks []string
 
@@ -68,6 +69,7 @@ func openDocument(w *workspace, path, text string, checks []string, previous *do
 		return d
 	}
 	d.listTests()
+	d.findUnread()
 	return d
 }
 

@@ -29,6 +29,7 @@ type request struct {
 type reply struct {
 	Problem string          `json:"problem,omitempty"`
 	Tests   []*test         `json:"tests,omitempty"`
+	Unread  []unread        `json:"unread,omitempty"`
 	Lowered map[string]node `json:"lowered,omitempty"`
 	// Those that the lowered tests reach, unless an earlier reply about this document had them.
 	Helpers map[string]node `json:"helpers,omitempty"`
@@ -51,7 +52,7 @@ func (s *server) answer(r request) (answer reply) {
 	}
 	if r.Open != nil {
 		s.document = openDocument(s.workspace, r.Open.Path, r.Open.Text, r.Open.Checks, s.document)
-		answer.Tests = s.document.tests
+		answer.Tests, answer.Unread = s.document.tests, s.document.unread
 	}
 	d := s.document
 	answer.Problem = d.problem

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"bytes"
+	"go/ast"
+	"go/token"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// An unread is sent as an Unread of languages/base.py.
+type unread struct {
+	Line int    `json:"line"`
+	Form string `json:"form"`
+}
+
+// Frameworks by a part of their import path.
+var frameworks = [][2]string{
+	{"/ginkgo", "Ginkgo"}, {"/check.v1", "gocheck"}, {"/go-check/", "gocheck"}, {"/gocheck", "gocheck"},
+	{"pingcap/check", "gocheck"}, {"/gunit", "gunit"}, {"/grpctest", "gRPC's suites"},
+}
+
+var declaresSpec = regexp.MustCompile(`^[FPX]?(It|Specify|Describe|DescribeTable)$`)
+
+// findUnread looks for tests that `go test` does not call itself, and that no suite of testify has.
+func (d *document) findUnread() {
+	for _, top := range d.source.tree.Decls {
+		function, isFunction := top.(*ast.FuncDecl)
+		if isFunction && d.testsByID[functionName(function)] != nil {
+			continue
+		}
+		if isFunction && d.isFoundByReflection(function) {
+			d.addUnread(function, "methods that a runner finds by reflection")
+			continue
+		}
+		each(top, func(call *ast.CallExpr) {
+			if specBody(call) != nil && declaresSpec.MatchString(lastName(call.Fun)) {
+				d.addUnread(call, "`"+lastName(call.Fun)+"(…)`")
+			}
+		})
+		if !isFunction {
+			each(top, d.noteRegistration)
+		}
+	}
+}
+
+// noteRegistration finds `var _ = Group("title", func() { … })`, whatever the function is called.
+func (d *document) noteRegistration(spec *ast.ValueSpec) {
+	if len(spec.Values) == 1 && isNamed(spec.Names[0], "_") {
+		if call, ok := spec.Values[0].(*ast.CallExpr); ok && specBody(call) != nil && hasTitle(call) {
+			d.addUnread(call, "`"+lastName(call.Fun)+"(…)`")
+		}
+	}
+}
+
+// specBody is the function that a call is given after its first argument, if that returns nothing.
+func specBody(call *ast.CallExpr) *ast.FuncLit {
+	for i, argument := range call.Args {
+		if literal, ok := argument.(*ast.FuncLit); ok && i > 0 && literal.Type.Results.NumFields() == 0 {
+			return literal
+		}
+	}
+	return nil
+}
+
+func hasTitle(call *ast.CallExpr) bool {
+	return contains(call.Args[0], func(n ast.Node) bool {
+		literal, ok := n.(*ast.BasicLit)
+		return ok && literal.Kind == token.STRING
+	})
+}
+
+// isFoundByReflection is true of a `Test…` method that nothing names. A fake's `TestConnection(ctx) error` is none.
+func (d *document) isFoundByReflection(method *ast.FuncDecl) bool {
+	signature, name := method.Type, method.Name.Name
+	if method.Recv == nil || method.Body == nil || !strings.HasPrefix(name, "Test") || signature.Results.NumFields() > 0 {
+		return false
+	}
+	takesHandle := signature.Params.NumFields() > 0 && isHandleName[lastName(signature.Params.List[0].Type)]
+	if !takesHandle && (signature.Params.NumFields() > 0 || !containsCall(method.Body, looksLikeCheck)) {
+		return false
+	}
+	mention := regexp.MustCompile(`\.` + name + `\b`)
+	names := func(f *file) bool {
+		return strings.HasSuffix(f.path, "_test.go") && bytes.Contains(f.content(), []byte("."+name)) && mention.Match(f.content())
+	}
+	// One is enough to make the file unread, and each costs a search of the package.
+	return len(d.unread) > 0 || d.framework() != "" || !names(d.source.file) && !slices.ContainsFunc(d.siblings(), names)
+}
+
+var isHandleName = set("T", "TB", "C", "TestingT")
+
+var isCheckName = regexp.MustCompile(`^(?i:assert|expect|require|check|so$|should|equal|fatal|errorf)`)
+
+func looksLikeCheck(call *ast.CallExpr) bool {
+	return contains(call.Fun, func(n ast.Node) bool {
+		id, ok := n.(*ast.Ident)
+		return ok && isCheckName.MatchString(id.Name)
+	})
+}
+
+func (d *document) framework() string {
+	for _, imported := range d.source.tree.Imports {
+		for _, known := range frameworks {
+			if strings.Contains(imported.Path.Value, known[0]) {
+				return known[1]
+			}
+		}
+	}
+	return ""
+}
+
+func (d *document) addUnread(at ast.Node, form string) {
+	if name := d.framework(); name != "" {
+		form = name
+	}
+	d.unread = append(d.unread, unread{d.source.span(at)[0], form})
+}

@@ -1,0 +1,41 @@
+"""Which files hold tests."""
+
+import os
+import re
+from fnmatch import fnmatchcase
+
+from testcritic.languages.base import Unlistable
+from testcritic.languages.evidence import DATA_FOLDERS, TEST_FOLDERS, mentions
+from testcritic.languages.python.config import PytestConfig, matches_file
+from testcritic.languages.python.workspace import Workspace
+from testcritic.paths import is_inside, relative_path
+
+_DEFAULT_FILES = ("test_*.py", "*_test.py")
+_CASE = rb"\nclass (?:Test|\w+\([^)]*(?:Test|Case))(?s:.*?)\n\s+(?:async )?def test"
+_DECLARES_CASE = re.compile(_CASE)
+_DECLARES_TESTS = re.compile(rb"\n(?:async )?def test_|" + _CASE)
+# What these call `test_…` is there for other files to use.
+_SUPPORT_NAME = re.compile(r"conftest|util|helper|fixture|factor|common|support|mixin|(?<![a-z])base(?![a-z\d])")
+
+
+def is_test_file(path: str, workspace: Workspace) -> bool:
+    """Whether pytest, unittest or Django would collect it, or it declares tests and lies among others."""
+    folder, name = os.path.split(path)
+    try:
+        config = workspace.config(folder)[0]
+    except Unlistable:
+        # Listing the file will report the broken settings.
+        config = PytestConfig()
+    if matches_file(path, config.files or _DEFAULT_FILES):
+        return True
+    if any(glob.endswith(".py") and fnmatchcase(path, glob) for glob in config.test_paths):
+        return True
+    if config.files is not None:
+        return False
+    if name.startswith("test") and (workspace.is_django(folder) or mentions(path, _DECLARES_CASE)):
+        return True
+    folders = relative_path(folder, workspace.root).split("/")
+    is_among_tests = not TEST_FOLDERS.isdisjoint(folders) or any(is_inside(path, top) for top in config.test_paths)
+    if not is_among_tests or not DATA_FOLDERS.isdisjoint(folders) or _SUPPORT_NAME.search(name):
+        return False
+    return bool(mentions(path, _DECLARES_TESTS))

@@ -1,0 +1,195 @@
+"""Finds the tests that a file declares in forms that cannot be listed."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+
+from testcritic.languages.base import Unread
+from testcritic.languages.python.config import PytestConfig
+from testcritic.languages.python.resolve import dotted_name, follow, is_support_import, named
+from testcritic.languages.python.symbols import (
+    DEFS,
+    Class,
+    Def,
+    Func,
+    Imported,
+    Module,
+    last_name,
+    statements_in,
+)
+
+# By the package that a declaration is imported from.
+_FRAMEWORKS = {"ward": "ward", "mamba": "mamba", "pytest_bdd": "pytest-bdd", "behave": "behave", "vedro": "Vedro"}
+_DECLARING_WORD = re.compile(r"(?i)(?:test|it|should|spec|scenario|test_?case|describe|description|fact)$")
+_GROUP_NAME = re.compile(r"(?:describe|context|when)_")
+_SPECIFICATION_NAME = re.compile(r"(?:it|should|spec)_")
+_CHECKING_NAME = re.compile(r"_*(?:assert|expect$|raises$|should)")
+_NAMESPACES = ("globals", "locals", "vars")
+# Walking a whole tree is slow, so the text is asked first.
+_MAY_BIND = re.compile(r"(?<![.\w])(?:setattr|globals|locals|vars|type)\(|metaclass")
+
+
+def holds_check(node: ast.AST) -> bool:
+    return any(map(_is_check, ast.walk(node)))
+
+
+def _is_check(node: ast.AST) -> bool:
+    return type(node) is ast.Assert or (type(node) is ast.Call and bool(_CHECKING_NAME.match(last_name(node))))
+
+
+def find_unread(module: Module, config: PytestConfig, listed: Sequence[Func]) -> list[Unread]:
+    finder = _Finder(module, config, {test.node for test in listed})
+    found = [*finder.declared_in(module.tree.body), *finder.bound_at_run_time()]
+    return found if found or listed else list(_script_checks(module))
+
+
+class _Finder:
+    def __init__(self, module: Module, config: PytestConfig, listed: set[Def]) -> None:
+        self._module, self._config, self._listed = module, config, listed
+
+    def declared_in(self, body: list[ast.stmt], owner: ast.ClassDef | None = None) -> Iterator[Unread]:
+        for block in body:
+            if type(block) is ast.With and _is_titled(call := block.items[0].context_expr) and _declares(call):
+                yield Unread(block.lineno, self._form_of(call))
+        for statement in statements_in(body):
+            form = None
+            if isinstance(statement, ast.ClassDef):
+                yield from self.declared_in(statement.body, statement)
+            elif isinstance(statement, DEFS):
+                form = None if statement in self._listed else self._function_form(statement)
+            elif isinstance(statement, ast.Assign):
+                form = self._assignment_form(statement, owner)
+            elif isinstance(statement, ast.Expr) and last_name(statement.value) == "scenarios":
+                form = self._form_of(statement.value)
+            if form:
+                yield Unread(statement.lineno, form)
+
+    def _function_form(self, function: Def) -> str | None:
+        """How a function that is not listed is a test or a group of them, if it is."""
+        for decorator in function.decorator_list:
+            if _declares(decorator) or (
+                _is_titled(decorator, " ") and self._is_from_a_plugin(decorator) and holds_check(function)
+            ):
+                return self._form_of(decorator)
+        inner = [statement for statement in function.body if isinstance(statement, DEFS)]
+        if unused := [one for one in inner if not _is_used(one.name, function)]:
+            if _GROUP_NAME.match(function.name):
+                return "pytest-describe"
+            is_plain = not function.decorator_list and not function.args.args
+            if is_plain and any(not one.decorator_list and holds_check(one) for one in unused):
+                return "nested functions"
+        takes_nothing = all(parameter.arg in ("self", "cls") for parameter in function.args.args)
+        name = _SPECIFICATION_NAME.match(function.name)
+        if name and takes_nothing and holds_check(function) and not _is_used(function.name, self._module.tree):
+            return f"names like `{name[0]}…` that are not in `python_functions`"
+        return None
+
+    def _assignment_form(self, statement: ast.Assign, owner: ast.ClassDef | None) -> str | None:
+        """`test_add = make_test(add)` is a test, and `test_rows = load_rows()` is not."""
+        name, value = last_name(statement.targets[0]), statement.value
+        if type(value) is ast.Attribute and value.attr == "TestCase" and owner is None:
+            is_machine = type(named(self._module, value.value)) is Class
+            return "a state machine of Hypothesis" if is_machine else None
+        if not (self._config.names_function(name) or self._config.names_class(name)):
+            return None
+        if type(value) is ast.Lambda:
+            return "`lambda`"
+        if type(value) is not ast.Call or name in map(last_name, value.args):
+            return None
+        callee = named(self._module, value.func)
+        maker = follow(callee) if type(callee) is not Imported or is_support_import(callee) else None
+        if type(maker) is Func:
+            return f"the factory `{maker.node.name}`" if _returns_a_definition(maker.node) else None
+        wrapped = (named(self._module, argument) for argument in value.args[:1])
+        wraps_a_test = any(type(one) is Func and holds_check(one.node) for one in wrapped)
+        return f"the factory `{last_name(value)}`" if wraps_a_test else None
+
+    def bound_at_run_time(self) -> Iterator[Unread]:
+        """Code outside the tests that stores something under a test's name."""
+        if not _MAY_BIND.search(self._module.source.text):
+            return
+        pending: list[tuple[ast.AST, ast.AST]] = [(statement, statement) for statement in self._module.tree.body]
+        while pending:
+            node, top = pending.pop()
+            if isinstance(node, DEFS) and (node in self._listed or _runs_with_a_test(node)):
+                continue
+            pending += ((child, top) for child in ast.iter_child_nodes(node))
+            if (key := _stored_name(node, top)) and self._spells_a_test(key, top):
+                yield Unread(key.lineno, "code that makes them at run time")
+
+    def _spells_a_test(self, key: ast.expr, top: ast.AST) -> bool:
+        spellings = [key]
+        if type(key) is ast.Name:
+            assignments = (node for node in ast.walk(top) if type(node) is ast.Assign)
+            spellings += [node.value for node in assignments if last_name(node.targets[0]) == key.id]
+        starts = (_start_of(spelling) for spelling in spellings)
+        return any(self._config.names_function(start) or self._config.names_class(start) for start in starts)
+
+    def _is_from_a_plugin(self, decorator: ast.expr) -> bool:
+        package = dotted_name(self._module, decorator).partition(".")[0]
+        return package not in ("", "pytest", "unittest", "pytest_bdd")
+
+    def _form_of(self, declaration: ast.expr) -> str:
+        package = dotted_name(self._module, declaration).partition(".")[0]
+        return _FRAMEWORKS.get(package, f"`{last_name(declaration)}(…)`")
+
+
+def _declares(declaration: ast.expr) -> bool:
+    return _DECLARING_WORD.match(last_name(declaration)) is not None
+
+
+def _is_titled(call: ast.expr, holding: str = "") -> bool:
+    first = call.args[0] if type(call) is ast.Call and call.args else None
+    return first is not None and (not holding or holding in _start_of(first))
+
+
+def _is_used(name: str, scope: ast.AST) -> bool:
+    return any(isinstance(node, ast.Name | ast.Attribute) and last_name(node) == name for node in ast.walk(scope))
+
+
+def _runs_with_a_test(function: Def) -> bool:
+    is_fixture = "fixture" in map(last_name, function.decorator_list)
+    return is_fixture or function.name.lower().startswith(("setup", "teardown", "test", "__init__"))
+
+
+def _returns_a_definition(function: Def) -> bool:
+    inner = {node.name for node in statements_in(function.body) if isinstance(node, (*DEFS, ast.ClassDef))}
+    results = (node.value for node in statements_in(function.body) if type(node) is ast.Return)
+    return any(type(result) is ast.Lambda or (type(result) is ast.Name and result.id in inner) for result in results)
+
+
+def _stored_name(node: ast.AST, top: ast.AST) -> ast.expr | None:
+    """`name` in `setattr(owner, name, …)`, `globals()[name] = …`, and `namespace[name] = …` in a metaclass."""
+    if type(node) is ast.Call and type(node.func) is ast.Name and node.func.id == "setattr" and len(node.args) == 3:
+        return None if type(node.args[2]) is ast.Constant else node.args[1]
+    if type(node) is ast.Subscript and type(node.ctx) is ast.Store:
+        in_metaclass = type(top) is ast.ClassDef and "type" in map(last_name, top.bases)
+        return node.slice if in_metaclass or last_name(node.value) in _NAMESPACES else None
+    return None
+
+
+def _start_of(text: ast.expr) -> str:
+    """The literal that a string starts with, however the rest is put together."""
+    match text:
+        case ast.Constant(value=str(start)):
+            return start
+        case ast.JoinedStr(values=[first, *_]) | ast.BinOp(left=first) | ast.Call(func=ast.Attribute(value=first)):
+            return _start_of(first)
+    return ""
+
+
+def _script_checks(module: Module) -> Iterator[Unread]:
+    """In a file with no tests: checks that run when it is imported, or from its `__main__` block."""
+    pending, seen = list[ast.AST](module.tree.body), set[Def]()
+    while pending:
+        node = pending.pop()
+        if isinstance(node, (*DEFS, ast.ClassDef, ast.Lambda, ast.Assign)):
+            continue
+        # `assert sys.version_info >= (3,)` guards an import.
+        if type(node) is ast.Assert and any(type(part) is ast.Call for part in ast.walk(node.test)):
+            yield Unread(node.lineno, "checks outside any test function")
+        callee = module.names.get(last_name(node)) if type(node) is ast.Call else None
+        if type(callee) is Func and callee.node not in seen:
+            seen.add(callee.node)
+            pending += callee.node.body
+        pending += ast.iter_child_nodes(node)
