@@ -58,7 +58,7 @@ class ResultCache:
         is_settled = cache(self._is_settled)
         entries = {}
         for target, result, encoded in analysed:
-            if result.listed or result.partly_listed:
+            if result.was_read:
                 digest = self._digest(target, result)
                 if all(map(is_settled, (target.path, *result.dependencies))):
                     entries[target.path] = msgpack.encode(_Entry(digest, Raw(encoded)))

@@ -126,6 +126,11 @@ class FileResult(Struct, frozen=True):
     partly_listed: bool = False
 
     @property
+    def was_read(self) -> bool:
+        """Whether `tests` and `findings` come from the file's present text, even if it holds more tests."""
+        return self.listed or self.partly_listed
+
+    @property
     def complete(self) -> bool:
         return self.listed and all(test.complete for test in self.tests)
 

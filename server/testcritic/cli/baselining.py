@@ -64,7 +64,7 @@ class Baselining:
                 return not arguments.shard and any(is_inside(entry.path, folder) for folder in folders)
             if entry.basis == "model":
                 return file.complete and any(test.basis == "model" for test in file.tests)
-            return file.listed
+            return file.was_read
 
         return is_covered
 

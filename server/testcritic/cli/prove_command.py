@@ -64,7 +64,7 @@ def _ids_named(name: str, file: FileResult) -> list[str]:
     ids = [test.id for test in file.tests]
     bare = name if name in ids else name.partition("[")[0].partition("/")[0]
     found = [one for one in ids if one == bare or one.startswith((f"{bare}::", f"{bare}."))]
-    if file.listed and not found:
+    if (file.listed or file.tests) and not found:
         close = get_close_matches(name, ids, n=1)
         cure = f"Did you mean {close[0]}?" if close else "`testcritic list` shows its tests."
         raise UsageError(f"{shown_path(file.path)} has no test {name}. {cure}")

@@ -107,7 +107,7 @@ class Commands:
 
 def _tests(view: View, target: str | int | None) -> list[TestResult]:
     """`target` is a test's id, or a line in it counted from 0. Classes that inherit the test come along."""
-    if not view.result.listed:
+    if not view.result.was_read:
         raise Refusal(summary_of(view))
     if isinstance(target, str):
         named = [test for test in view.result.tests if test.id == target]

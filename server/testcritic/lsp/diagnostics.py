@@ -4,7 +4,7 @@ from lsprotocol import types
 
 from testcritic.lsp.markup import plain
 from testcritic.lsp.view import View
-from testcritic.lsp.wording import CERTAINTY, failure_of
+from testcritic.lsp.wording import CERTAINTY, failure_of, summary_of
 from testcritic.source import Span
 from testcritic.verdicts import Finding
 
@@ -26,7 +26,7 @@ def diagnostics_of(view: View, has_status_bar: bool) -> list[types.Diagnostic]:
         found.append(_notice(view, first_line, BAD_SETTINGS, view.settings_problem))
     # While the user types, a notice would blink with each half-written line. It is needed only to avoid an empty list.
     if not view.result.listed and not (view.typing and found):
-        found.append(_notice(view, first_line, NOT_LISTED, f"This file's tests are unknown. {view.result.problem}"))
+        found.append(_notice(view, first_line, NOT_LISTED, summary_of(view)))
         if view.typing:
             found[-1].severity = types.DiagnosticSeverity.Hint
     return found

@@ -91,14 +91,15 @@ class Document:
         self.is_partial = snapshot is not None and not snapshot.whole
         if snapshot is None:
             self.listed = self._result = None
-        elif snapshot.result.listed:
+        elif snapshot.result.was_read:
             self._accept_listed(snapshot)
         elif self._result is None:
             self._result = snapshot.result
         else:
             self._is_carried_over |= old_source.text != draft.source.text
             carried = _carried(self._result, Change.between(old_source, draft.source))
-            self._result = replace(carried, listed=False, problem=self._unkeyed_problem or snapshot.result.problem)
+            problem = self._unkeyed_problem or snapshot.result.problem
+            self._result = replace(carried, listed=False, partly_listed=False, problem=problem)
 
     def accept_unkeyed(self, source: Source, result: FileResult) -> None:
         """Takes the model's findings on a file whose language has no lister."""

@@ -30,7 +30,7 @@ def hover_at(view: View, position: types.Position) -> types.Hover | None:
     blocks += [block for test, one in findings if test not in tests for block in _about_finding(one, None)]
     if not blocks:
         return None
-    if not view.result.listed:
+    if not view.result.was_read:
         blocks.insert(0, prose(summary_of(view)))
     return types.Hover(contents=types.MarkupContent(kind=types.MarkupKind.Markdown, value="\n\n".join(blocks)))
 

@@ -85,7 +85,7 @@ class Reading:
     def drop_outdated(self) -> None:
         """After the cached answers are taken, any other answer was about code that has since changed."""
         document = self.document
-        if not self._plan.result.listed:
+        if not self._plan.result.was_read:
             return
         document.lapsed.update(key for key in map(self.key, self.unread) if document.opinions.forget_answer(key))
         keys = {key_of(self.source, test) for test in self._plan.result.tests}

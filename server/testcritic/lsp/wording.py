@@ -42,6 +42,8 @@ def verdict_of(test: TestResult) -> str:
 
 
 def summary_of(view: View) -> str:
+    if view.result.partly_listed:
+        return view.result.problem or ""
     if not view.result.listed:
         return f"This file's tests are unknown. {view.result.problem}"
     tests, counts = view.result.tests, view.verdict_counts

@@ -77,7 +77,7 @@ def summarise(report: Report, view: View) -> list[Line]:
 
 def tally(report: Report, verbose: bool = False) -> Iterator[Line]:
     tests = [test for file in report.files for test in file.tests]
-    yield Line(_judged(tests, sum(file.listed for file in report.files)))
+    yield Line(_judged(tests, sum(file.listed or bool(file.tests) for file in report.files)))
     causes = Counter(test.cause for test in tests if test.verdict == "unjudged" and test.cause)
     if causes:
         parts = (f"{count:,} {_HARMLESS.get(cause, cause)}" for cause, count in causes.most_common())
