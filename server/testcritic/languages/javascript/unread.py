@@ -1,14 +1,17 @@
 """Finds the tests that a file declares in forms that cannot be listed."""
 
+import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import takewhile
 
 from tree_sitter import Node
 
 from testcritic.languages.base import Unread
+from testcritic.languages.evidence import SUPPORT_NAME
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.resolver import External, Resolver, as_function
+from testcritic.languages.javascript.resolver import Defined, External, Resolver, Target, as_function
 from testcritic.languages.javascript.scopes import Module
 from testcritic.languages.javascript.suites import Declared
 from testcritic.languages.javascript.syntax import children, field, text
@@ -16,23 +19,43 @@ from testcritic.languages.javascript.vocabulary import CHECKING_TEXT, CONTEXT_CH
 
 # By the global or the package that a declaration comes from.
 _FRAMEWORKS = {
-    **{"QUnit": "QUnit", "qunit": "QUnit", "Deno": "Deno.test", "uvu": "uvu", "Scenario": "CodeceptJS"},
-    **{"RuleTester": "ESLint's RuleTester", "vows": "Vows", "@hapi/lab": "lab", "ospec": "ospec"},
-}
+    "QUnit": "QUnit", "qunit": "QUnit", "Deno": "Deno.test", "uvu": "uvu", "Scenario": "CodeceptJS",
+    "ruleTester": "ESLint's RuleTester", "vows": "Vows", "@hapi/lab": "lab", "ospec": "ospec",
+}  # fmt: skip
 _DECLARING_WORDS = TESTS | {"suite", "Scenario", "scenario", "spec"}
 _DECLARING_NAME = re.compile(r"(?:it|test|should)[A-Z_]|.*(?:It|Test)$")
 # `test.step("…", …)` and `it.before.each(…)` declare no test.
-_OTHER_WORDS = HOOKS | {"step", "extend", "use", "macro", "mock", "on", "once"}
+_OTHER_WORDS = HOOKS | {
+    "step",
+    "extend",
+    "use",
+    "macro",
+    "mock",
+    "on",
+    "once",
+    "bench",
+    "add",
+    "addMatchers",
+    "addMethod",
+}
 _CHECK = re.compile(
     rf"(?:chai\.)?(?:assert\w*(?:\.\w+)*|expect)$|.*\.should\.|(?:t|tap)\.(?:{'|'.join(CONTEXT_CHECKS)})$"
 )
+_RUNNING_NAME = re.compile(r"(?:^|_)(?:test|spec|suite)|[a-z](?:Test|Spec|Suite)(?:s|Cases?)?$|Behaves?Like")
+_PLAIN_TEST = re.compile(rb"(?<![.\w])(?:it|test|describe)(?:\.\w+)*\(")
+# Helpers are called `test-utils.js` and `utils-test.js`, but not this.
+_ONLY_A_TEST_NAME = re.compile(r"(?:[._](?:test|spec|cy)|Spec)\.\w+$")
+_EXPORT = re.compile(rb"(?m)^export\b(?! \{\s*\})|\bmodule\.exports\b|^exports\b")
+_MAIN_GUARD = re.compile(rb"require\.main\b|import\.meta\.main\b")
+_MEMBER_CHECK = re.compile(r"\b(?:assert|expect)\w*[.(]|\.should\b|\btest\.(?:done|ok|equal)")
+_SCRIPT = "checks outside any test function"
 _TITLES = ("string", "template_string")
 
 
 def find_unread(module: Module, resolver: Resolver, listed: list[Declared]) -> list[Unread]:
     finder = _Finder(module, resolver, listed)
     found = list(finder.search(module.root, is_loading=True))
-    return found if found or listed else list(finder.script_checks(module.root))
+    return found if found or listed else list(finder.script_checks())
 
 
 class _Finder:
@@ -40,7 +63,10 @@ class _Finder:
         self._module, self._resolver = module, resolver
         self._listed = {test.call.id for test in listed}
         self._starts = [test.call.start_byte for test in listed]
-        self._entered: set[int] = set()
+        folder, name = os.path.split(module.path)
+        self._is_named_test = _ONLY_A_TEST_NAME.search(name) is not None
+        self._is_support = not self._is_named_test and bool(SUPPORT_NAME.search(f"{os.path.basename(folder)}/{name}"))
+        self._must_hold_tests = self._is_named_test and not listed
 
     def search(self, node: Node, is_loading: bool) -> Iterator[Unread]:
         """`is_loading` is False inside a function that may only run once some test does."""
@@ -49,7 +75,7 @@ class _Finder:
             if child.id in self._listed or self._module.data.find(b"(", child.start_byte, child.end_byte) < 0:
                 continue
             if kind == "call_expression":
-                words = syntax.dotted(syntax.callee(child)).replace("()", "").split(".")
+                words = _words(child)
                 if not _OTHER_WORDS.isdisjoint(words):
                     continue
                 if (
@@ -59,7 +85,7 @@ class _Finder:
                 ):
                     yield Unread(syntax.span(child).line, self._form_of(child, words))
                     continue
-            elif form := None if self._starts else _member_form(child):
+            elif form := None if self._starts or self._is_support else _member_form(child):
                 yield Unread(syntax.span(child).line, form)
             is_deferred = kind in syntax.FUNCTIONS and syntax.receiving_call(child) is None
             yield from self.search(child, is_loading and not is_deferred)
@@ -72,48 +98,102 @@ class _Finder:
         if not given or syntax.holder(call).type not in ("expression_statement", "await_expression", "arrow_function"):
             return False
         callback = next((argument for argument in given if argument.type in syntax.FUNCTIONS), None)
-        if callback is None and given[0].type not in (*_TITLES, "object"):
-            return False
-        target = self._resolver.callable(syntax.callee(call), self._module.scope_at(call))
-        wrapper = as_function(target)
-        # The `it(…)` inside it stands for every call.
-        if wrapper and wrapper.scope.module is self._module and self._holds_listed(wrapper.node):
-            return False
-        names = {*words, *(target.path if isinstance(target, External) else ())}
         title = text(given[0]) if given[0].type in _TITLES else ""
         if callback is None:
-            is_table = words[-1] == "run" and any(name.lower().endswith("tester") for name in names)
-            has_body = len(given) > 1 if title else "fn" in map(syntax.member_name, children(given[0]))
-            return has_body and (is_table or words[-1] in TESTS) and is_loading
+            return is_loading and self._runs_a_table(call, words, title)
+        has_check = self._module.mentions(CHECKING_TEXT, callback)
+        target = self._target(call)
+        wrapper = as_function(target)
+        # The `it(…)` inside it stands for every call, unless the calls bring their own checks.
+        if wrapper and wrapper.scope.module is self._module and self._holds_listed(wrapper.node):
+            return has_check and bool(title)
+        names = {*words, *(target.path if isinstance(target, External) else ())}
         if not _DECLARING_WORDS.isdisjoint(names) and (title or words[-1] in TESTS or words[0] in _FRAMEWORKS):
             return is_loading or words[0] != "t"
         if not is_loading or callback == given[0]:
             return False
         is_named = _DECLARING_NAME.match(words[-1]) is not None
-        if self._module.mentions(CHECKING_TEXT, callback):
+        if has_check:
             return is_named or " " in title or (bool(title) and len(words) == 1)
-        return " " in title and (is_named or (not self._starts and len(words) == 1))
+        return " " in title and (is_named or (self._must_hold_tests and len(words) == 1))
+
+    def _runs_a_table(self, call: Node, words: list[str], title: str) -> bool:
+        """Whether a call that is given no function declares tests from data."""
+        given = syntax.arguments(call)
+        if words[-1] in TESTS:
+            return len(given) > 1 if title else "fn" in map(syntax.member_name, children(given[0]))
+        is_tester = any(word.lower().endswith("tester") for word in words) and (len(words) == 1 or words[-1] == "run")
+        if not (is_tester or (self._must_hold_tests and _RUNNING_NAME.search(words[-1]))):
+            return False
+        target = self._target(call)
+        # The tests of a project's own function are listed in its file.
+        is_listed_there = isinstance(target, Defined) and target.scope.module.mentions(_PLAIN_TEST)
+        return is_tester or not is_listed_there
+
+    def _target(self, call: Node) -> Target:
+        return self._resolver.callable(syntax.callee(call), self._module.scope_at(call))
 
     def _form_of(self, call: Node, words: list[str]) -> str:
-        target = self._resolver.callable(syntax.callee(call), self._module.scope_at(call))
+        target = self._target(call)
         origins = (target.module, *target.path) if isinstance(target, External) else ()
         known = (_FRAMEWORKS[name] for name in (*origins, *words) if name in _FRAMEWORKS)
-        return next(known, f"`{'.'.join(words[-2:])}(…)`")
+        written = ".".join(words[-2:])
+        return next(known, f"`{written}(…)`" if re.fullmatch(r"[\w$.]+", written) else "a computed function")
 
-    def script_checks(self, node: Node) -> Iterator[Unread]:
-        """In a file with no tests: checks that run when it is loaded, as `node --test` allows."""
-        self._entered.add(node.id)
-        for call in (part for part in syntax.own_nodes(node) if part.type == "call_expression"):
-            callee = syntax.callee(call)
-            if _CHECK.match(syntax.dotted(callee)):
-                yield Unread(syntax.span(call).line, "checks outside any test function")
-            called = as_function(self._resolver.resolve(callee, self._module.scope_at(call)))
-            bodies = [called.node] if called and called.scope.module is self._module else []
-            if syntax.called_name(call) in ("then", "forEach"):
-                bodies += [argument for argument in syntax.arguments(call) if argument.type in syntax.FUNCTIONS]
-            for body in bodies:
-                if body.id not in self._entered:
-                    yield from self.script_checks(body)
+    def script_checks(self) -> Iterator[Unread]:
+        """In a file with no tests: checks that running it reaches, as `node --test` allows."""
+        module = self._module
+        is_library = module.mentions(_EXPORT) and not module.mentions(_MAIN_GUARD)
+        if not self._is_named_test and (is_library or self._is_support or not module.mentions(CHECKING_TEXT)):
+            return
+        # Where nothing else can call them, every function of a test file counts, as in tests of types.
+        every_function = self._is_named_test and not is_library and not module.mentions(_PLAIN_TEST)
+        pending, entered = [(module.root, _SCRIPT)], set[int]()
+        while pending:
+            body, form = pending.pop()
+            for node in syntax.own_nodes(body):
+                if _is_check(node) or (every_function and node.type == "throw_statement"):
+                    yield Unread(syntax.span(node).line, form)
+                    return
+                function = self._function_at(node, every_function)
+                if function is not None and function.id not in entered:
+                    entered.add(function.id)
+                    pending.append((function, _runner_of(node) or form))
+
+    def _function_at(self, node: Node, every_function: bool) -> Node | None:
+        """The function of this file that a script may run by writing or naming it here."""
+        is_written = node.type in syntax.FUNCTIONS
+        if not is_written and node.type != "identifier":
+            return None
+        calls = _calls_given(node)
+        if any(not _OTHER_WORDS.isdisjoint(_words(call)) for call in calls):
+            return None
+        if is_written:
+            return node if calls or every_function or syntax.holder(node).type == "call_expression" else None
+        if node.parent and node.parent.child_by_field_name("name") == node:
+            return None
+        binding = self._module.scope_at(node).find(text(node))
+        named = as_function(self._resolver.bound(binding)) if binding and binding.kind != "import" else None
+        return named.node if named and named.scope.module is self._module else None
+
+
+def _is_check(node: Node) -> bool:
+    return node.type == "call_expression" and _CHECK.match(syntax.dotted(syntax.callee(node))) is not None
+
+
+def _words(call: Node) -> list[str]:
+    return syntax.dotted(syntax.callee(call)).replace("()", "").split(".")
+
+
+def _calls_given(node: Node) -> list[Node]:
+    """The calls that have it somewhere in their arguments, within one function."""
+    around = takewhile(lambda above: above.type not in syntax.FUNCTIONS, syntax.ancestors(node))
+    return [above.parent for above in around if above.type == "arguments" and above.parent]
+
+
+def _runner_of(function: Node) -> str | None:
+    names = (_words(call)[-1] for call in _calls_given(function))
+    return next((f"`{name}(…)`" for name in names if _RUNNING_NAME.search(name)), None)
 
 
 def _member_form(node: Node) -> str | None:
@@ -127,7 +207,5 @@ def _member_form(node: Node) -> str | None:
     else:
         return None
     is_titled = " " in key or re.match(r"\W*test[A-Z_]", key) is not None
-    is_test = (
-        is_titled and function.type in syntax.FUNCTIONS and re.search(r"assert|expect|should|test\.", text(function))
-    )
+    is_test = is_titled and function.type in syntax.FUNCTIONS and _MEMBER_CHECK.search(text(function))
     return "an object of functions" if is_test else None

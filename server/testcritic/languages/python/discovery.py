@@ -5,7 +5,7 @@ import re
 from fnmatch import fnmatchcase
 
 from testcritic.languages.base import Unlistable
-from testcritic.languages.evidence import DATA_FOLDERS, TEST_FOLDERS, mentions
+from testcritic.languages.evidence import DATA_FOLDERS, SUPPORT_NAME, TEST_FOLDERS, mentions
 from testcritic.languages.python.config import PytestConfig, matches_file
 from testcritic.languages.python.workspace import Workspace
 from testcritic.paths import is_inside, relative_path
@@ -13,9 +13,8 @@ from testcritic.paths import is_inside, relative_path
 _DEFAULT_FILES = ("test_*.py", "*_test.py")
 _CASE = rb"\nclass (?:Test|\w+\([^)]*(?:Test|Case))(?s:.*?)\n\s+(?:async )?def test"
 _DECLARES_CASE = re.compile(_CASE)
-_DECLARES_TESTS = re.compile(rb"\n(?:async )?def test_|" + _CASE)
-# What these call `test_…` is there for other files to use.
-_SUPPORT_NAME = re.compile(r"conftest|util|helper|fixture|factor|common|support|mixin|(?<![a-z])base(?![a-z\d])")
+_DECLARES_TESTS = re.compile(rb"\n(?:(?:async )?def (?:test|describe)_|@test\(|with descri(?:be|ption)\()|" + _CASE)
+_LIKELY_ENDINGS = ("tests.py", "_spec.py")
 
 
 def is_test_file(path: str, workspace: Workspace) -> bool:
@@ -36,6 +35,5 @@ def is_test_file(path: str, workspace: Workspace) -> bool:
         return True
     folders = relative_path(folder, workspace.root).split("/")
     is_among_tests = not TEST_FOLDERS.isdisjoint(folders) or any(is_inside(path, top) for top in config.test_paths)
-    if not is_among_tests or not DATA_FOLDERS.isdisjoint(folders) or _SUPPORT_NAME.search(name):
-        return False
-    return bool(mentions(path, _DECLARES_TESTS))
+    is_likely = name.endswith(_LIKELY_ENDINGS) or (is_among_tests and not SUPPORT_NAME.search(name))
+    return is_likely and DATA_FOLDERS.isdisjoint(folders) and bool(mentions(path, _DECLARES_TESTS))

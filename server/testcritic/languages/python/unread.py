@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from testcritic.languages.base import Unread
+from testcritic.languages.evidence import SUPPORT_NAME
 from testcritic.languages.python.config import PytestConfig
-from testcritic.languages.python.resolve import dotted_name, follow, is_support_import, named
+from testcritic.languages.python.resolve import dotted_name, follow, is_support_import, lineage, named
 from testcritic.languages.python.symbols import (
     DEFS,
     Class,
@@ -24,6 +25,8 @@ _DECLARING_WORD = re.compile(r"(?i)(?:test|it|should|spec|scenario|test_?case|de
 _GROUP_NAME = re.compile(r"(?:describe|context|when)_")
 _SPECIFICATION_NAME = re.compile(r"(?:it|should|spec)_")
 _CHECKING_NAME = re.compile(r"_*(?:assert|expect$|raises$|should)")
+# A `TestCase` brings assertions. These bring tests.
+_TESTS_BASE = re.compile(r"(?:Tests?|Suite|Contract|Test\w*Mixin)$")
 _NAMESPACES = ("globals", "locals", "vars")
 # Walking a whole tree is slow, so the text is asked first.
 _MAY_BIND = re.compile(r"(?<![.\w])(?:setattr|globals|locals|vars|type)\(|metaclass")
@@ -40,7 +43,7 @@ def _is_check(node: ast.AST) -> bool:
 def find_unread(module: Module, config: PytestConfig, listed: Sequence[Func]) -> list[Unread]:
     finder = _Finder(module, config, {test.node for test in listed})
     found = [*finder.declared_in(module.tree.body), *finder.bound_at_run_time()]
-    return found if found or listed else list(_script_checks(module))
+    return found if found or listed else [*_script_checks(module), *_tests_of_other_runners(module, config)]
 
 
 class _Finder:
@@ -193,3 +196,21 @@ def _script_checks(module: Module) -> Iterator[Unread]:
             seen.add(callee.node)
             pending += callee.node.body
         pending += ast.iter_child_nodes(node)
+
+
+def _tests_of_other_runners(module: Module, config: PytestConfig) -> Iterator[Unread]:
+    """In a file with no tests: those that it inherits, loads, or calls from its own `main`."""
+    text = module.source.text
+    for name, symbol in module.names.items():
+        if type(symbol) is Func and name == "load_tests":
+            yield Unread(symbol.node.lineno, "`load_tests`")
+        if type(symbol) is not Class or (symbol.node.bases and _is_used(name, module.tree)):
+            continue
+        is_named = config.names_class(name) or name.endswith(("Test", "Tests"))
+        if is_named and not SUPPORT_NAME.search(name) and any(map(_TESTS_BASE.search, lineage(symbol).foreign)):
+            yield Unread(symbol.node.lineno, "a base class from outside the project")
+        methods = (method for method in symbol.names if config.names_function(method))
+        if "__main__" in text and not symbol.node.bases and any(_is_used(one, module.tree) for one in methods):
+            yield Unread(symbol.node.lineno, "methods that the script calls itself")
+    if (example := text.find(">>> ")) >= 0 and "doctest" in module.names:
+        yield Unread(text.count("\n", 0, example) + 1, "doctest")

@@ -26,12 +26,16 @@ var declaresSpec = regexp.MustCompile(`^[FPX]?(It|Specify|Describe|DescribeTable
 // findUnread looks for tests that `go test` does not call itself, and that no suite of testify has.
 func (d *document) findUnread() {
 	for _, top := range d.source.tree.Decls {
+		// One is enough to make the file unread, and each may cost a search of the package.
+		if len(d.unread) > 0 {
+			return
+		}
 		function, isFunction := top.(*ast.FuncDecl)
 		if isFunction && d.testsByID[functionName(function)] != nil {
 			continue
 		}
 		if isFunction && d.isFoundByReflection(function) {
-			d.addUnread(function, "methods that a runner finds by reflection")
+			d.addUnread(function, d.runnerOf(function))
 			continue
 		}
 		each(top, func(call *ast.CallExpr) {
@@ -78,20 +82,19 @@ func (d *document) isFoundByReflection(method *ast.FuncDecl) bool {
 		return false
 	}
 	takesHandle := signature.Params.NumFields() > 0 && isHandleName[lastName(signature.Params.List[0].Type)]
-	if !takesHandle && (signature.Params.NumFields() > 0 || !containsCall(method.Body, looksLikeCheck)) {
+	if !takesHandle && !containsCall(method.Body, looksLikeCheck) {
 		return false
 	}
 	mention := regexp.MustCompile(`\.` + name + `\b`)
 	names := func(f *file) bool {
 		return strings.HasSuffix(f.path, "_test.go") && bytes.Contains(f.content(), []byte("."+name)) && mention.Match(f.content())
 	}
-	// One is enough to make the file unread, and each costs a search of the package.
-	return len(d.unread) > 0 || d.framework() != "" || !names(d.source.file) && !slices.ContainsFunc(d.siblings(), names)
+	return framework(d.source) != "" || !names(d.source.file) && !slices.ContainsFunc(d.siblings(), names)
 }
 
 var isHandleName = set("T", "TB", "C", "TestingT")
 
-var isCheckName = regexp.MustCompile(`^(?i:assert|expect|require|check|so$|should|equal|fatal|errorf)`)
+var isCheckName = regexp.MustCompile(`^(?i:assert|expect|require|check|so$|should|equal|fatal|errorf|noerror)`)
 
 func looksLikeCheck(call *ast.CallExpr) bool {
 	return contains(call.Fun, func(n ast.Node) bool {
@@ -100,8 +103,21 @@ func looksLikeCheck(call *ast.CallExpr) bool {
 	})
 }
 
-func (d *document) framework() string {
-	for _, imported := range d.source.tree.Imports {
+// runnerOf names a method's runner by the imports of the file that declares its type.
+func (d *document) runnerOf(method *ast.FuncDecl) string {
+	declaration := []byte("type " + receiverName(method) + " ")
+	for _, f := range d.siblings() {
+		if strings.HasSuffix(f.path, "_test.go") && bytes.Contains(f.content(), declaration) {
+			if name := framework(d.workspace.source(f)); name != "" {
+				return name
+			}
+		}
+	}
+	return "methods that a runner finds by reflection"
+}
+
+func framework(s *source) string {
+	for _, imported := range s.tree.Imports {
 		for _, known := range frameworks {
 			if strings.Contains(imported.Path.Value, known[0]) {
 				return known[1]
@@ -112,7 +128,7 @@ func (d *document) framework() string {
 }
 
 func (d *document) addUnread(at ast.Node, form string) {
-	if name := d.framework(); name != "" {
+	if name := framework(d.source); name != "" {
 		form = name
 	}
 	d.unread = append(d.unread, unread{d.source.span(at)[0], form})
