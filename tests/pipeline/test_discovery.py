@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from support.cli import ALWAYS_TRUE, SOUND, check, check_json, git, project
+from support.cli import ALWAYS_TRUE, SOUND, check, check_json, commit_all, git, project
 from support.files import write_files
 from testcritic.discovery import find_targets
 from testcritic.paths import relative_path
@@ -96,3 +96,63 @@ def test_folder_that_cannot_be_searched_makes_the_review_incomplete(tmp_path, mo
     assert result.code == 3
     assert "not listed: shut: " in result.out
     assert "Judged 1 of 1 test" in result.out
+
+
+def test_tracked_files_are_read_wherever_they_lie(tmp_path):
+    tracked = [".github/test_a.py", "build/deep/test_a.py", "test_local.py"]
+    commit_all(with_tests(tmp_path, *tracked, "old/test_a.py", **{"testcritic.toml": 'exclude = ["old"]'}))
+    with_tests(tmp_path, ".github/test_b.py", "build/deep/test_b.py", **{".gitignore": "build/\n*_local.py\n"})
+    assert found(tmp_path) == tracked
+    assert found(tmp_path, *tracked, "build/deep/test_b.py", filter_named=True) == tracked
+
+
+def test_vendor_among_the_tests_is_the_project_s_own_unless_it_is_a_copied_project(tmp_path):
+    own = ["shop/vendor/test_a.py", "tests/vendor/test_a.py"]
+    with_tests(tmp_path, *own, "tests/vendor/six/test_a.py", **{"tests/vendor/six/setup.py": ""})
+    assert found(tmp_path) == own
+
+
+JAVASCRIPT_TEST = 'it("adds", () => { expect(add(1, 2)).toBe(3); });\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_found"),
+    [
+        ("tests/smoke.py", SOUND, True),
+        ("shop/config_tests.py", SOUND, True),
+        ("testcart.py", "class Cart(unittest.TestCase):\n    def test_a(self): ...\n", True),
+        ("spec/cart_spec.py", 'with description("cart"):\n    pass\n', True),
+        ("tests/conftest.py", SOUND, False),
+        ("tests/fixtures/sample.py", SOUND, False),
+        ("shop/database.py", "def test_connection(): ...\n", False),
+        ("src/cartSpec.js", JAVASCRIPT_TEST, True),
+        ("src/Cart.cy.tsx", JAVASCRIPT_TEST, True),
+        ("checks/cart.js", "\ufeff" + JAVASCRIPT_TEST, True),
+        ("src/cart.ts", f"export const a = 1;\r\nif (import.meta.vitest) {{\r\n  {JAVASCRIPT_TEST}}}", True),
+        ("src/openApiSpec.js", "export const paths = {};\n", False),
+        ("src/match.js", "export const is = (text) => /a/.test(text);\n", False),
+    ],
+)
+def test_content_decides_where_the_name_does_not(tmp_path, name, text, is_found):
+    assert found(project(tmp_path, {name: text})) == [name] * is_found
+
+
+def test_vitest_s_in_source_tests_are_judged(tmp_path):
+    text = (
+        'if (import.meta.vitest) {\n  const { it, expect } = import.meta.vitest;\n  it("a", () => { expect(f()); });\n}'
+    )
+    assert check_json(project(tmp_path, {"src/cart.ts": text})).findings == [("a", "missing-matcher")]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"pyproject.toml": '[tool.pytest_env]\nA = "1"', "tox.ini": "[pytest]\npython_files = check_*.py"},
+        {"pytest.ini": '[pytest]\naddopts = -q -o "python_files=verify_*.py check_*.py"'},
+        {"pyproject.toml": '[tool.pytest]\naddopts = ["--override-ini=python_files=check_*.py"]'},
+        {"pyproject.toml": '[tool.pytest.ini_options]\ntestpaths = ["qa"]'},
+        {"setup.cfg": "[tool:pytest]\ntestpaths = qa/check_*.py"},
+    ],
+)
+def test_pytest_s_settings_are_read_as_pytest_reads_them(tmp_path, settings):
+    assert found(with_tests(tmp_path, "qa/check_a.py", "shop/other.py", **settings)) == ["qa/check_a.py"]

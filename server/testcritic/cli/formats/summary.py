@@ -120,7 +120,7 @@ def _how_to_exclude(path: str) -> str:
     own, shared = os.path.join(root, "testcritic.toml"), os.path.join(root, "pyproject.toml")
     is_shared = os.path.exists(shared) and not os.path.exists(own)
     where = f"under [tool.testcritic] in {shown_path(shared)}" if is_shared else f"in {shown_path(own)}"
-    return f"If a file is broken on purpose, leave it out: exclude = [{quoted}] {where}"
+    return f"To leave a file out on purpose: exclude = [{quoted}] {where}"
 
 
 def _judged(tests: Sequence[TestResult], files: int) -> str:

@@ -72,6 +72,8 @@ class Resolver:
             binding = scope.find(name)
             return self.bound(binding) if binding else External("", (name,))
         if kind == "member_expression":
+            if field(node, "object").type == "meta_property" and text(node) == "import.meta.vitest":
+                return External("vitest", ())
             return self.member(self.resolve(field(node, "object"), scope), text(field(node, "property")))
         if kind == "subscript_expression":
             key = syntax.string_value(field(node, "index"))

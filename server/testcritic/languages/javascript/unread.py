@@ -72,7 +72,8 @@ class _Finder:
         """`is_loading` is False inside a function that may only run once some test does."""
         for child in node.named_children:
             kind = child.type
-            if child.id in self._listed or self._module.data.find(b"(", child.start_byte, child.end_byte) < 0:
+            is_data = kind != "decorator" and self._module.data.find(b"(", child.start_byte, child.end_byte) < 0
+            if is_data or child.id in self._listed:
                 continue
             if kind == "call_expression":
                 words = _words(child)

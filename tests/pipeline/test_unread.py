@@ -1,0 +1,135 @@
+"""A file whose tests cannot all be listed never reads as complete, and a plain helper never as incomplete."""
+
+import pytest
+
+from support.cli import ALWAYS_TRUE, SOUND, check, check_json, project
+from support.tools import require_tool
+
+PLAIN_JS = 'it("adds", () => { expect(add(1, 2)).toBe(3); });\n'
+GO_HEAD = 'package shop\n\nimport "testing"\n'
+PLAIN_GO = "func TestTotal(t *testing.T) {\n\tif Total() != 3 {\n\t\tt.Fail()\n\t}\n}\n"
+
+# Each with the words that name its form.
+PYTHON = {
+    "ward": 'from ward import test\n@test("adds up")\ndef _():\n    assert total() == 3\n',
+    "pytest-describe": "def describe_cart():\n    def is_empty():\n        assert total() == 0\n",
+    "mamba": 'from mamba import description, it\nwith description("cart"):\n    with it("adds"):\n        assert f()\n',
+    "pytest-bdd": 'from pytest_bdd import scenarios\nscenarios("cart.feature")\n',
+    "`example(…)`": 'from runner import example\n@example("adds up")\ndef adds():\n    assert total() == 3\n',
+    "the factory `make`": "def make(n):\n    def run():\n        assert f(n)\n    return run\ntest_one = make(1)\n",
+    "run time": 'class TestAll:\n    pass\nfor n in (1, 2):\n    setattr(TestAll, f"test_{n}", make(n))\n',
+    "Hypothesis": "class Machine(RuleBasedStateMachine):\n    pass\nTestMachine = Machine.TestCase\n",
+}
+PYTHON_ALONE = {
+    "outside any test function": "def main():\n    assert total() == 3\nif __name__ == '__main__':\n    main()\n",
+    "`load_tests`": "def load_tests(loader, tests, pattern):\n    return build(tests)\n",
+    "doctest": '"""\n>>> total()\n3\n"""\nimport doctest\ndoctest.testmod()\n',
+    "base class": "from drivers import DriverTests\nclass TestMine(DriverTests):\n    driver = 'mine'\n",
+    "calls itself": (
+        "class Smoke:\n    def __init__(self): ...\n    def test_up(self):\n        return ping()\n"
+        "if __name__ == '__main__':\n    Smoke().test_up()\n"
+    ),
+}
+JAVASCRIPT = {
+    "QUnit": 'QUnit.test("a", function (assert) { f(); });\n',
+    "Deno.test": 'Deno.test({ name: "a", fn() { f(); } });\n',
+    "uvu": 'import { suite } from "uvu";\nconst cart = suite("cart");\ncart("a", () => { f(); });\n',
+    "RuleTester": 'const ruleTester = new RuleTester();\nruleTester.run("rule", rule, { valid: [] });\n',
+    "`proves(…)`": 'import { proves } from "runner";\nproves("it adds", () => { expect(f()).toBe(1); });\n',
+    "`slow(…)`": 'function slow(title, body) { it(title, body, 9); }\nslow("a", () => { expect(f()).toBe(1); });\n',
+}
+JAVASCRIPT_ALONE = {
+    "outside any test function": "function adds() { assert.equal(f(), 1); }\nfor (const one of [adds]) one();\n",
+    "`promise_test(…)`": 'promise_test(async () => { assert_equals(await f(), 1); }, "adds");\n',
+    "`testRule(…)`": 'testRule({ accept: ["a {}"] });\n',
+    "an object of functions": 'module.exports = { "adds up": function () { assert.equal(f(), 1); } };\n',
+    "`@test`": "class Cart { @test adds() { expect(f()).toBe(1); } }\n",
+}
+GO = {
+    "Ginkgo": 'import . "github.com/onsi/ginkgo/v2"\nvar _ = Describe("cart", func() { It("adds", func() {}) })\n',
+    "gocheck": 'import . "gopkg.in/check.v1"\ntype S struct{}\nfunc (s *S) TestAdds(c *C) { c.Check(1, IsNil) }\n',
+    "reflection": "type s struct{}\nfunc (s) TestAdds(t *testing.T) { t.Fail() }\n",
+    "`Group(…)`": 'var _ = Group("cart", func() {})\n',
+}
+
+
+def cases(name, forms, head=""):
+    return [pytest.param(name, form, head + text, id=f"{name}-{form}") for form, text in forms.items()]
+
+
+MIXABLE = [*cases("test_a.py", PYTHON), *cases("a.test.ts", JAVASCRIPT), *cases("a_test.go", GO, GO_HEAD)]
+ALONE = [*cases("test_a.py", PYTHON_ALONE), *cases("a.test.ts", JAVASCRIPT_ALONE)]
+PLAIN = {"test_a.py": SOUND, "a.test.ts": PLAIN_JS, "a_test.go": PLAIN_GO}
+
+
+def review(root, files):
+    if any(name.endswith(".go") for name in files):
+        require_tool("go")
+    return check_json(project(root, {"go.mod": "module shop\n", **files}))
+
+
+@pytest.mark.parametrize(("name", "form", "text"), MIXABLE + ALONE)
+def test_file_of_unlistable_tests_is_not_listed(tmp_path, name, form, text):
+    result = review(tmp_path, {name: text})
+    [file] = result.report["files"]
+    assert (result.code, file["listed"]) == (3, False)
+    assert form in file["problem"]
+
+
+@pytest.mark.parametrize(("name", "form", "text"), MIXABLE)
+def test_plain_test_beside_them_is_judged_and_hides_nothing(tmp_path, name, form, text):
+    result = review(tmp_path, {name: text + PLAIN[name]})
+    [file] = result.report["files"]
+    assert (result.code, file["listed"]) == (3, False)
+    assert form in file["problem"]
+    assert file["tests"][-1]["verdict"] != "vacuous"
+
+
+def test_finding_in_a_partly_listed_file_is_reported_also_from_the_cache(tmp_path):
+    project(tmp_path, {"test_a.py": PYTHON["ward"] + ALWAYS_TRUE})
+    for result in (check(tmp_path), check(tmp_path)):
+        assert result.code == 1
+        assert "always-true" in result.out
+        assert "first on line 3, are declared with ward" in result.out
+        assert "Judged 1 of 1 test in 1 file" in result.out
+
+
+def test_go_runner_is_named_by_the_file_that_declares_the_suite(tmp_path):
+    suite = 'package shop\nimport "google.golang.org/grpc/internal/grpctest"\ntype s struct{ grpctest.Tester }\n'
+    result = review(tmp_path, {"a_test.go": GO_HEAD + "func (s) TestAdds(t *testing.T) {}\n", "s_test.go": suite})
+    assert "gRPC" in result.report["files"][0]["problem"]
+
+
+def test_class_with_an_unreadable_base_is_judged(tmp_path):
+    text = "from lib import Case\nclass Base64Tests(Case):\n    def test_q(self):\n        assert (f(), 'x')\n"
+    assert review(tmp_path, {"test_a.py": text}).findings == [("Base64Tests::test_q", "always-true")]
+
+
+HELPERS = [
+    ("tests/test_utils.py", "import sys\nassert sys.version_info > (3,)\ndef assert_paid(o):\n    assert o.paid\n"),
+    (
+        "tests/test_data.py",
+        "test_rows = load_rows()\ndef make(n):\n    def check():\n        assert n\n    return check\n",
+    ),
+    ("tests/test_base.py", "import unittest\nclass ShopTest(unittest.TestCase):\n    def setUp(self): ...\n"),
+    ("tests/test_docs.py", 'def double(n):\n    """\n    >>> double(1)\n    2\n    """\n'),
+    ("test/helpers.js", "exports.testConnection = function (db) { assert.ok(db.open); };\n"),
+    ("test/checks.js", "export function paid(order) { expect(order.paid).toBe(true); }\n"),
+    ("test/setup.js", "assert(process.env.HOME);\nafterEach(() => { expect(leaks()).toEqual([]); });\n"),
+    ("test/matchers.js", "expect.extend({ toBePaid(order) { expect(order).toBeDefined(); } });\n"),
+    ("test/commands.js", 'Cypress.Commands.add("log in", () => { expect(user()).to.exist; });\n'),
+    ("test/server.js", 'route("GET /a", () => 1);\nexport const test = () => 1;\n'),
+    ("test/empty.test.js", 'describe("later", () => { beforeEach(() => { expect(f()).toBe(1); }); });\n'),
+    ("test/uses.test.js", 'import { testCart } from "./shared.js";\ndescribe("mine", () => { testCart(mine); });\n'),
+    ("fake_test.go", GO_HEAD + "type fake struct{}\nfunc (fake) TestConnection(t *testing.T) error { return nil }\n"),
+    ("step_test.go", GO_HEAD + "type s struct{}\nfunc (s) TestIt(t *testing.T) {}\nvar step = s{}.TestIt\n"),
+    ("main_test.go", GO_HEAD + "func TestMain(m *testing.M) { m.Run() }\nfunc BenchmarkA(b *testing.B) {}\n"),
+]
+
+
+@pytest.mark.parametrize(("name", "text"), HELPERS, ids=[name for name, _ in HELPERS])
+def test_plain_helper_leaves_the_review_complete(tmp_path, name, text):
+    shared = f"export function testCart(cart) {{ {PLAIN_JS} }}\n"
+    assert review(tmp_path, {name: text, "test/shared.js": shared}).code == 0
+    [file] = check_json(tmp_path, name).report["files"]
+    assert (file["listed"], file["tests"]) == (True, [])
