@@ -182,3 +182,16 @@ def test_a_go_toolchain_that_hangs_holds_up_neither_python_nor_the_exit(start, t
         assert marks(editor.diagnostics(CART)) == ANALYSED
         editor.wait(lambda: "stock_test.go" in str(editor.sent("$/progress")))
         assert editor.quit() == 0
+
+
+def test_partly_listed_file_says_so_and_its_plain_tests_follow_edits(start):
+    editor = start("--no-model")
+    editor.open(
+        "test_mixed.py", "def describe_a():\n    def adds():\n        assert f()\ndef test_b():\n    assert f()\n"
+    )
+    [notice] = editor.diagnostics("test_mixed.py", marked(("not-listed", 0)))
+    assert "pytest-describe" in notice["message"]
+    editor.replace("test_mixed.py", "test_b():\n    assert f()", "test_b():\n    assert (f(), 'why')")
+    editor.save("test_mixed.py")
+    editor.diagnostics("test_mixed.py", marked(("always-true", 4), ("not-listed", 0)))
+    assert "Not analysed" not in str(editor.lenses("test_mixed.py"))
