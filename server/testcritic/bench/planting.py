@@ -15,7 +15,7 @@ from testcritic.bench.go_faults import GoSaboteur
 from testcritic.bench.python_faults import PythonSaboteur
 from testcritic.paths import relative_path
 from testcritic.proof.options import ProofError, ProofOptions
-from testcritic.proof.records import Breakage
+from testcritic.proof.records import Breakage, Run, explained
 from testcritic.proof.runner import Runner, open_runner
 from testcritic.proof.search import find_breakage
 from testcritic.review import Analysed, analyse
@@ -134,7 +134,7 @@ class _Planter:
             self._obstacles.append(
                 "No breakage of the project's code made a test's checks fail."
                 if run.outcome == "passed"
-                else f"A test does not pass as it is ({run.outcome.replace('_', ' ')}). {run.detail}".strip()
+                else f"A test does not pass as it is ({run.outcome.replace('_', ' ')}). {_why(run)}".strip()
             )
         return breakage
 
@@ -142,7 +142,7 @@ class _Planter:
         for fault in candidate.faults:
             if await self._lets_through(candidate.test.id, fault, breakage):
                 self._edits += fault.edits
-                self._plants.append(Plant(candidate.test.id, candidate.kind, breakage.description))
+                self._plants.append(Plant(candidate.test.id, candidate.kind, breakage.with_value))
                 return
         self._obstacles.append("With its plant, a test did not compile, did not pass, or was still sound.")
 
@@ -161,6 +161,10 @@ class _Planter:
         except ProofError:
             return False
         return outcomes == ["passed", "passed"]
+
+
+def _why(run: Run) -> str:
+    return f"{explained(run.hindrances)} {run.detail}".strip()
 
 
 def _plantable(original: Analysed) -> list[TestResult]:

@@ -21,7 +21,8 @@ from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import say, shown_path
 from testcritic.discovery import Target, find_targets
 from testcritic.errors import UsageError
-from testcritic.proof.options import ProofOptions
+from testcritic.proof.options import proof_options
+from testcritic.proof.scratch import sharing_copies
 from testcritic.review import analyse_path, list_path
 from testcritic.settings import ModelSettings, load_settings
 
@@ -80,10 +81,10 @@ async def _measure(
     arguments: Namespace,
 ) -> tuple[list[PlantedFile], list[Figures | Unmeasured]]:
     files = []
-    with ProgressBar("Planting and proving", len(targets)) as bar:
+    with ProgressBar("Planting and proving", len(targets)) as bar, sharing_copies():
         for target in targets:
             settings = target.settings
-            options = ProofOptions(settings.project.root, settings.cache_dir, arguments.python, arguments.timeout)
+            options = proof_options(settings, arguments.python, arguments.timeout)
             files.append(await plant(analyse_path(target.path, settings), settings, recipe, options))
             bar.advance()
     usable = [file for file in files if not file.problem]

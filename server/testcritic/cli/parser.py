@@ -1,5 +1,6 @@
 """The arguments of every command."""
 
+import os
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, HelpFormatter, Namespace
 from collections.abc import Callable
 
@@ -36,8 +37,9 @@ def build_parser() -> ArgumentParser:
 def setting_overrides(arguments: Namespace) -> dict[str, object]:
     """The flags that were given, as `load_settings` takes them. Several `--model` flags are the command's to handle."""
     given = vars(arguments)
-    overrides = {name: given.get(name) for name in ("provider", "model", "base_url", "token_budget")}
-    overrides |= {f"use_{name}": False for name in ("model", "cache") if given.get(f"no_{name}")}
+    overrides = {name: given.get(name) for name in ("provider", "model", "base_url", "token_budget", "allow_network")}
+    overrides |= {name: tuple(given[name]) for name in ("allow_write", "allow_env") if given.get(name)}
+    overrides |= {f"use_{name}": False for name in ("model", "cache", "sandbox") if given.get(f"no_{name}")}
     return {name: value for name, value in overrides.items() if value is not None and not isinstance(value, list)}
 
 
@@ -170,6 +172,11 @@ def _add_run_flags(parser: ArgumentParser) -> None:
     python_help = "the interpreter for Python tests (default: VIRTUAL_ENV, the project's .venv, then PATH)"
     add("--python", metavar="PATH", help=python_help)
     add("--timeout", type=_seconds, default=120.0, metavar="SECONDS", help="deadline for a test's runs (default: 120)")
+    add = parser.add_argument_group("loosening the sandbox").add_argument
+    add("--allow-network", action="store_true", default=None, help="let broken code reach any server")
+    add("--allow-write", action="append", type=_existing, metavar="PATH", help="let it write there (repeatable)")
+    add("--allow-env", action="append", type=_variable, metavar="NAME", help="pass that variable on (repeatable)")
+    add("--no-sandbox", action="store_true", help="do not confine it: it can then destroy whatever you can")
 
 
 def _add_jobs(parser: ArgumentParser) -> None:
@@ -181,6 +188,18 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
     return int(text)
+
+
+def _existing(text: str) -> str:
+    if not os.path.exists(os.path.expanduser(text)):
+        raise ArgumentTypeError(f"{text!r} does not exist")
+    return os.path.abspath(os.path.expanduser(text))
+
+
+def _variable(text: str) -> str:
+    if not text.isidentifier():
+        raise ArgumentTypeError("give a variable's name alone, and its value in the environment")
+    return text
 
 
 def _seconds(text: str) -> float:

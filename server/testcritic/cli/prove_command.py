@@ -11,15 +11,17 @@ from difflib import get_close_matches
 from msgspec.structs import replace
 
 from testcritic.cache import Store
+from testcritic.cli.parser import setting_overrides
 from testcritic.cli.progress import ProgressBar
 from testcritic.cli.report import print_report
 from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import shown_path
 from testcritic.discovery import find_targets
 from testcritic.errors import UsageError
-from testcritic.proof.options import ProofError, ProofOptions
+from testcritic.proof.options import ProofError, proof_options
 from testcritic.proof.prover import prove
 from testcritic.proof.python.session import find_interpreter
+from testcritic.proof.scratch import sharing_copies
 from testcritic.review import Analysed, analyse_path, apply_policy
 from testcritic.settings import Settings
 from testcritic.verdicts import FileResult, Report
@@ -28,7 +30,7 @@ from testcritic.verdicts import FileResult, Report
 def run(arguments: Namespace) -> int:
     requests = [_split(given) for given in arguments.paths]
     paths = [path for path, _ in requests]
-    overrides = {"use_model": False}
+    overrides = setting_overrides(arguments) | {"use_model": False}
     targets = find_targets(paths, overrides)
     whole = {
         os.path.realpath(one.path) for one in find_targets([path for path, name in requests if not name], overrides)
@@ -41,7 +43,7 @@ def run(arguments: Namespace) -> int:
         jobs.append((target.settings, analysed, None if os.path.realpath(target.path) in whole else chosen))
     if arguments.python and targets:
         try:
-            find_interpreter(_options(targets[0].settings, arguments))
+            find_interpreter(proof_options(targets[0].settings, arguments.python))
         except ProofError as error:
             raise UsageError(str(error)) from None
     try:
@@ -71,10 +73,6 @@ def _ids_named(name: str, file: FileResult) -> list[str]:
     return found
 
 
-def _options(settings: Settings, arguments: Namespace) -> ProofOptions:
-    return ProofOptions(settings.project.root, settings.cache_dir, arguments.python, arguments.timeout)
-
-
 async def _prove_all(
     jobs: Sequence[tuple[Settings, Analysed, set[str] | None]], arguments: Namespace
 ) -> tuple[FileResult, ...]:
@@ -84,15 +82,16 @@ async def _prove_all(
         for number in (signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)
     total = sum(len(analysed.result.tests if only is None else only) for _, analysed, only in jobs)
-    with ProgressBar("Proving tests", total) as bar:
+    with ProgressBar("Proving tests", total) as bar, sharing_copies():
         return tuple([await _prove_file(*job, arguments, bar) for job in jobs])
 
 
 async def _prove_file(
     settings: Settings, analysed: Analysed, only: set[str] | None, arguments: Namespace, bar: ProgressBar
 ) -> FileResult:
-    with closing(Store(settings.cache_dir if settings.use_cache and not arguments.no_cache else None)) as store:
-        result = await prove(analysed, only, _options(settings, arguments), store, lambda _: bar.advance())
+    options = proof_options(settings, arguments.python, arguments.timeout)
+    with closing(Store(settings.cache_dir if settings.use_cache else None)) as store:
+        result = await prove(analysed, only, options, store, lambda _: bar.advance())
     if only is not None:
         result = replace(result, tests=tuple(test for test in result.tests if test.id in only), findings=())
     return apply_policy(analysed.source, result, settings)

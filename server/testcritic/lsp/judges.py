@@ -8,7 +8,7 @@ from testcritic.cache import Store
 from testcritic.critic.memory import has_been_read
 from testcritic.critic.plan import Plan
 from testcritic.lsp.threads import JudgeThread
-from testcritic.proof.options import ProofOptions
+from testcritic.proof.options import proof_options
 from testcritic.proof.prover import clear_proven, prove
 from testcritic.providers import Spending
 from testcritic.review import Analysed
@@ -62,7 +62,7 @@ class Judges:
     async def prove(
         self, analysed: Analysed, ids: Collection[str], settings: Settings, python: str | None
     ) -> FileResult:
-        options = ProofOptions(root=settings.project.root, cache_dir=settings.cache_dir, python=python)
+        options = proof_options(settings, python)
         return await self._thread.run(lambda: prove(analysed, ids, options, self._store(settings)))
 
     async def close(self) -> None:

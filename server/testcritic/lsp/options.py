@@ -9,12 +9,18 @@ from msgspec import Struct
 from testcritic.project import Project
 from testcritic.settings import Settings, SettingsError, load_settings
 
+# The editor's own settings may come from the workspace, so they cannot loosen the sandbox.
+_IN_USER_FILE = "in your testcritic/config.toml"
 _SETTING_FOR_FLAG = {
     "--no-model": "turn off the `useModel` setting",
     "--provider": "the `provider` setting",
     "--model": "the `model` setting",
     "--base-url": "the `baseUrl` setting",
     "--python": "the `python` setting",
+    "--allow-network": f"`allow-network = true` {_IN_USER_FILE}",
+    "--no-sandbox": f"`use-sandbox = false` {_IN_USER_FILE}",
+    "--allow-write": f"`allow-write` {_IN_USER_FILE} for",
+    "--allow-env": f"`allow-env` {_IN_USER_FILE} for",
 }
 _FLAG = re.compile(rf"(?<!\S)(?:{'|'.join(_SETTING_FOR_FLAG)})\b")
 

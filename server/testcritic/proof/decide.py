@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from testcritic.catalogue import rules
 from testcritic.proof.dead import Death, Inquest
-from testcritic.proof.evidence import describe
+from testcritic.proof.evidence import describe, describe_for_keeping
 from testcritic.proof.outline import routes_to_checks
 from testcritic.proof.reach import was_evaluated
-from testcritic.proof.records import Observation, Run
+from testcritic.proof.records import Observation, Run, explained
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import Search, search
 from testcritic.source import Place, Source, Span
@@ -19,9 +19,9 @@ from testcritic.verdicts import Cause, Finding, Related, TestResult
 
 class Decision(Struct, frozen=True):
     test: TestResult
-    # The checks that were made to fail, and the files that this rests on.
+    # The checks that were made to fail, and the evidence to store with them.
     live: tuple[int, ...] = ()
-    files: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
 
 
 async def decide(runner: Runner, test: TestResult, is_shared: bool) -> Decision:
@@ -36,11 +36,16 @@ async def decide(runner: Runner, test: TestResult, is_shared: bool) -> Decision:
         return Decision(replace(test, evidence=("It passes, and has no check that could be made to fail.",)))
 
     deaths = await Inquest(runner, test, observation, is_shared).deaths()
+    if deaths and observation.run.hindrances:
+        # Code that cannot reach its server may well return nothing, and so leave a sound check unreached.
+        detail = f"A check looks dead, but may not be. {explained(observation.run.hindrances)}"
+        return Decision(unjudged(test, "inconclusive", detail))
     test = _with_deaths(test, deaths, runner.source)
     is_hopeless = bool(deaths) and not any(check.live for check in test.checks)
     found = Search() if is_hopeless else await search(runner, test, observation, _worth_proving(test, observation))
     test = replace(test, evidence=describe(test, observation, deaths, found))
-    return Decision(_with_verdict(test, bool(deaths), found, observation), tuple(found.caught), observation.files)
+    kept = describe_for_keeping(test, observation, deaths, found)
+    return Decision(_with_verdict(test, bool(deaths), found, observation), tuple(found.caught), kept)
 
 
 def unjudged(test: TestResult, cause: Cause, detail: str) -> TestResult:
@@ -51,18 +56,22 @@ def unjudged(test: TestResult, cause: Cause, detail: str) -> TestResult:
 
 
 async def _not_passing(runner: Runner, test: TestResult, run: Run) -> TestResult:
+    hindered = explained(run.hindrances)
     if run.outcome == "skipped":
-        return unjudged(test, "skipped", f"It is skipped here: {run.detail}" if run.detail else "It is skipped here.")
+        detail = f"It is skipped here: {run.detail}" if run.detail else "It is skipped here."
+        return unjudged(test, "skipped", f"{hindered} {detail}".strip())
     if run.outcome == "missing":
         return unjudged(test, "run_failed", f"{run.detail} Check that the project's own runner finds it.")
     if run.outcome == "timed_out":
         seconds = runner.options.timeout
-        return unjudged(test, "run_failed", f"It did not finish in {seconds:g} s. Allow more with --timeout.")
+        detail = f"It did not finish in {seconds:g} s. {hindered or 'Allow more with --timeout.'}"
+        return unjudged(test, "run_failed", detail)
     plain = await runner.run_untouched(test)
     if plain.outcome == "passed":
         detail = "It failed while traced and passed without. It is flaky, or it measures time, memory or the stack."
         return unjudged(test, "inconclusive", detail)
-    detail = f"It fails on unbroken code, run alone in a scratch copy. Make it pass first. {plain.detail or run.detail}"
+    cure = hindered or "Make it pass first."
+    detail = f"It fails on unbroken code, run alone in a scratch copy. {cure} {plain.detail or run.detail}"
     return unjudged(test, "run_failed", detail)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from testcritic.proof.dead import Death
 from testcritic.proof.outline import Route, routes_to_checks
 from testcritic.proof.reach import find_obstacle, was_evaluated
@@ -14,6 +16,14 @@ _UNNOTICED_SHOWN = 5
 
 def describe(test: TestResult, observation: Observation, deaths: Sequence[Death], found: Search) -> tuple[str, ...]:
     return (*_about_checks(test, observation, deaths, found), *(() if found.caught else _unnoticed(found)))
+
+
+def describe_for_keeping(
+    test: TestResult, observation: Observation, deaths: Sequence[Death], found: Search
+) -> tuple[str, ...]:
+    """Without the values that the code gave, which must not reach the cache."""
+    caught = {index: replace(breakage, gave="") for index, breakage in found.caught.items()}
+    return tuple(_about_checks(test, observation, deaths, replace(found, caught=caught)))
 
 
 def _about_checks(test: TestResult, observation: Observation, deaths: Sequence[Death], found: Search) -> Iterator[str]:
@@ -47,4 +57,4 @@ def _unnoticed(found: Search) -> Iterator[str]:
 
 
 def _placed(breakage: Breakage) -> str:
-    return f"{breakage.description} ({breakage.path}:{breakage.line})"
+    return f"{breakage.with_value} ({breakage.path}:{breakage.line})"

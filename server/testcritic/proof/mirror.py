@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import tempfile
 from collections.abc import Collection
 from threading import Event
 
@@ -17,19 +18,34 @@ _SKIPPED_NAMES = frozenset({".git", ".hg", ".svn", ".jj", ".tox", ".nox", "node_
 # A folder that holds one of these is an environment or a cache.
 _SKIPPED_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 
+_Stamp = tuple[int, ...]
+
 
 class Mirror:
-    """No link in the copy leads out of it: a link to the outside is replaced by what it points to."""
+    """No link in the copy leads out of it: a link to the outside is replaced by what it points to.
 
-    def __init__(self, origin: str, copy: str, left_out: Collection[str], stop: Event) -> None:
+    Each file is given an ancient time of access, by which a read shows, whatever program made it.
+    """
+
+    def __init__(self, origin: str, copy: str, left_out: Collection[str] = ()) -> None:
         self._origin = os.path.realpath(origin)
         self._copy = copy
         self._left_out = {os.path.realpath(path) for path in left_out}
+        # For each file of the copy, the stamps that it and its origin had when it was made.
+        self._stamps: dict[str, tuple[_Stamp, _Stamp]] = {}
+        # The files that were read or changed before an update.
+        self.used: set[str] = set()
+
+    def update(self, stop: Event) -> None:
         self._stop = stop
         self._bytes = self._files = 0
-
-    def update(self) -> None:
         self._mirror_folder(self._origin, self._copy, ())
+
+    def files_used(self) -> set[str]:
+        """All of them, on a file system that keeps no times of access."""
+        if not _shows_reads(os.path.dirname(self._copy)):
+            return set(self._stamps)
+        return self.used | {copy for copy, (_, stamp) in self._stamps.items() if _look_at(copy) != (stamp, False)}
 
     def _mirror_folder(self, origin: str, copy: str, followed: tuple[str, ...]) -> None:
         """`followed` holds the folders from which a link was taken on the way here."""
@@ -76,15 +92,40 @@ class Mirror:
                 f"{self._origin} holds more than {MAX_BYTES // 2**30} GB or {MAX_FILES:,} files, which is too much "
                 "to copy. Put a testcritic.toml in the smallest folder that holds the tests and their code."
             )
-        mode = status.st_mode | stat.S_IWUSR
-        if os.path.lexists(copy):
-            found = os.lstat(copy)
-            if (found.st_size, found.st_mtime_ns, found.st_mode) == (status.st_size, status.st_mtime_ns, mode):
-                return
-        clear_for_writing(copy)
-        shutil.copyfile(origin, copy)
-        os.chmod(copy, mode)
-        os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
+        stamp, was_read = _look_at(copy)
+        known = self._stamps.get(copy)
+        if known and (was_read or stamp != known[1]):
+            self.used.add(copy)
+        if known != (_stamp(status), stamp):
+            clear_for_writing(copy)
+            shutil.copyfile(origin, copy)
+            os.chmod(copy, status.st_mode | stat.S_IWUSR)
+        elif not was_read:
+            return
+        os.utime(copy, ns=(0, status.st_mtime_ns))
+        self._stamps[copy] = _stamp(status), _look_at(copy)[0]
+
+
+def _stamp(status: os.stat_result) -> _Stamp:
+    """No program can set the time of a change, so an edit that keeps the size and the date still shows."""
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _look_at(copy: str) -> tuple[_Stamp, bool]:
+    """Its stamp, and whether it was read."""
+    try:
+        status = os.lstat(copy)
+    except OSError:
+        return (), False
+    return _stamp(status), status.st_atime_ns != 0
+
+
+def _shows_reads(folder: str) -> bool:
+    with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+        file.write(b".")
+        os.utime(file.fileno(), ns=(0, 1))
+        os.pread(file.fileno(), 1, 0)
+        return os.fstat(file.fileno()).st_atime_ns != 0
 
 
 def make_folder(path: str) -> None:

@@ -2,7 +2,10 @@
 
 from msgspec import Struct
 
+from testcritic.settings.effective import Allowances, Settings
+
 PROVABLE_LANGUAGES = ("python", "go")
+DEFAULT_TIMEOUT = 120.0
 
 
 class ProofError(Exception):
@@ -12,9 +15,14 @@ class ProofError(Exception):
 class ProofOptions(Struct, frozen=True):
     # The project's root, which is what gets copied.
     root: str
-    # Scratch copies are kept in a folder under it.
+    # The copy leaves it out.
     cache_dir: str
     # None means VIRTUAL_ENV, else the project's `.venv`, else the interpreter on PATH.
     python: str | None = None
     # The deadline, in seconds, for building or collecting the tests, and for one unbroken run of a test.
-    timeout: float = 120.0
+    timeout: float = DEFAULT_TIMEOUT
+    allow: Allowances = Allowances()
+
+
+def proof_options(settings: Settings, python: str | None, timeout: float = DEFAULT_TIMEOUT) -> ProofOptions:
+    return ProofOptions(settings.project.root, settings.cache_dir, python, timeout, settings.allow)

@@ -1,6 +1,7 @@
 """Child processes that have a deadline and leave nothing behind."""
 
 import asyncio
+import json
 import os
 import signal
 from asyncio.subprocess import DEVNULL, STDOUT, Process
@@ -8,8 +9,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
-
-import msgspec
 
 from testcritic.proof.options import ProofError
 
@@ -82,7 +81,7 @@ def take_events(path: str) -> Events:
         whole_lines = file.read().rpartition(b"\n")[0]
         file.truncate(0)
     events: Events = defaultdict(list)
-    for name, *fields in msgspec.json.Decoder().decode_lines(whole_lines):
+    for name, *fields in map(json.loads, whole_lines.splitlines()):
         events[name].append(fields)
     return events
 

@@ -26,6 +26,7 @@ async def prove(
 ) -> FileResult:
     """Settles the tests whose ids are in `only`, or all of them. A test that cannot be run is `run_failed`."""
     from testcritic.proof.proving import Proving
+    from testcritic.proof.scratch import sharing_copies
 
     result, proven = analysed.result, {}
 
@@ -35,20 +36,21 @@ async def prove(
             on_progress(test)
 
     chosen = [test for test in result.tests if only is None or test.id in only]
-    await Proving(analysed.source, result, options, store, take).prove(chosen)
+    with sharing_copies():
+        await Proving(analysed.source, result, options, store, take).prove(chosen)
     return replace(result, tests=tuple(proven.get((test.id, test.span), test) for test in result.tests))
 
 
 def clear_proven(result: FileResult, source: Source, store: "Store") -> FileResult:
-    """Drops the model's flags that a stored proof refutes, while the test and the code it executed are unchanged."""
+    """Drops the model's flags that a stored proof refutes, while the test and all that it read are unchanged."""
     if not any(map(_has_model_flag, result.tests)):
         return result
     from testcritic.proof import stored
 
-    digest = cache(stored.digest_of)
+    holds = cache(lambda inputs: stored.inputs_hold(store, inputs))
 
     def cleared(test: TestResult) -> TestResult:
-        proof = stored.load(store, source, test, digest) if _has_model_flag(test) else None
+        proof = stored.load(store, source, test, holds) if _has_model_flag(test) else None
         return stored.without_refuted(test, proof) if proof else test
 
     return replace(result, tests=tuple(map(cleared, result.tests)))

@@ -4,7 +4,6 @@ import asyncio
 import os
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -12,7 +11,7 @@ from msgspec import Struct
 from testcritic.proof import stored
 from testcritic.proof.decide import Decision, decide, unjudged
 from testcritic.proof.options import ProofError, ProofOptions
-from testcritic.proof.runner import open_runner
+from testcritic.proof.runner import Runner, open_runner
 from testcritic.source import Source
 from testcritic.verdicts import FileResult, TestResult
 
@@ -28,7 +27,7 @@ class _Attempt(Struct, frozen=True):
     # As the analysis left it.
     test: TestResult
     decision: Decision
-    files: dict[str, str]
+    runner: Runner
 
     @property
     def has_finding(self) -> bool:
@@ -47,6 +46,9 @@ class Proving:
         self._source, self._options, self._store, self._on_result = source, options, store, on_result
         self._heirs = Counter(test.home.span if test.home else test.span for test in file.tests)
         self._has_seen_red = False
+        self._accepted: list[_Attempt] = []
+        # The key of what each runner's runs rest on, once it has finished.
+        self._inputs: dict[Runner, str] = {}
         # A second Go runner would spend longer on its build than it saves.
         self._max_runners = min(_MAX_RUNNERS, os.cpu_count() or 1) if file.language == "python" else 1
 
@@ -61,6 +63,9 @@ class Proving:
         if waiting and (error := await self._work(waiting, self._accept)):
             for test in waiting:
                 self._on_result(unjudged(test, "run_failed", _describe(error)))
+        for one in self._accepted:
+            decision, inputs = one.decision, self._inputs.get(one.runner, "")
+            stored.save(self._store, self._source, decision.test, decision.live, decision.evidence, inputs)
 
     async def _side_by_side(self, waiting: deque[TestResult], count: int) -> None:
         """Tests may clash over a port or a database, so those whose results could come of that are left waiting."""
@@ -84,14 +89,12 @@ class Proving:
         tests, test = list(waiting), None
         try:
             async with open_runner(self._source, tests, self._options) as runner:
-                scratch = runner.scratch
-                # Of the copy, which is what ran even if the user has saved an edit since.
-                digest = cache(lambda file: stored.digest_of(os.path.join(scratch.copy, file)))
                 while test := waiting.popleft() if waiting else None:
                     decision = await decide(runner, test, is_shared=test.home is not None or self._heirs[test.span] > 1)
                     self._has_seen_red |= runner.has_seen_red
-                    files = {os.path.join(scratch.root, file): digest(file) for file in decision.files}
-                    take(_Attempt(test, decision, files))
+                    take(_Attempt(test, decision, runner))
+                states = await asyncio.to_thread(runner.scratch.states_of_inputs, self._source.path)
+                self._inputs[runner] = stored.save_inputs(self._store, states)
         except Exception as error:  # One odd file must not cost the results of the others.
             if test:
                 waiting.appendleft(test)
@@ -99,7 +102,7 @@ class Proving:
         return None
 
     def _accept(self, attempt: _Attempt) -> None:
-        stored.save(self._store, self._source, attempt.decision.test, attempt.decision.live, attempt.files)
+        self._accepted.append(attempt)
         self._on_result(attempt.decision.test)
 
 
@@ -107,5 +110,5 @@ def _describe(error: Exception) -> str:
     if isinstance(error, ProofError):
         return str(error)
     if isinstance(error, OSError):
-        return f"The scratch copy failed: {error}. Check the cache folder, and try again."
+        return f"The scratch copy failed: {error}. Check that TMPDIR has room, and try again."
     return f"testcritic failed on this file ({error!r}). Please report this bug."

@@ -1,5 +1,6 @@
 """What a runner reports, in the same terms for every language."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from testcritic.proof.outline import Arm
 UNLISTED_CHECK = -1
 # In a breakage's description, until a run shows the value.
 WRONG_VALUE = "a wrong value"
+_FLAGS_SHOWN = 4
 
 # missing: the runner has no such test. unchanged: the breakage had no effect, as when a value has no wrong twin.
 Outcome = Literal["passed", "failed", "skipped", "timed_out", "missing", "unchanged"]
@@ -28,6 +30,29 @@ class Breakage(Struct, frozen=True):
     description: str
     # From 0, for a change that most checks notice, to 3, for one that few do.
     subtlety: int = 0
+    # The first wrong value that it gave in a run. It is made from a real one, which may be a secret.
+    gave: str = ""
+
+    @property
+    def with_value(self) -> str:
+        return self.description.replace(WRONG_VALUE, self.gave or WRONG_VALUE)
+
+
+class Hindrance(Struct, frozen=True, order=True):
+    """Something that the confinement kept from a run."""
+
+    # Completes "It …".
+    deed: str
+    flag: str
+
+
+def explained(hindrances: Sequence[Hindrance]) -> str:
+    """Names one deed for each flag, and is empty if there are none."""
+    deeds = {one.flag: one.deed for one in reversed(hindrances)}
+    flags = list(dict.fromkeys(one.flag for one in hindrances))[:_FLAGS_SHOWN]
+    if not flags:
+        return ""
+    return f"The sandbox hindered it: it {', and '.join(deeds[flag] for flag in flags)}. Allow that with {' '.join(flags)}."
 
 
 class Run(Struct, frozen=True):
@@ -41,6 +66,7 @@ class Run(Struct, frozen=True):
     failed: frozenset[int] = frozenset()
     # The first wrong value that the breakage gave, as in "0".
     gave: str = ""
+    hindrances: tuple[Hindrance, ...] = ()
 
 
 class Supplier(Struct, frozen=True):
@@ -79,5 +105,3 @@ class Observation(Struct, frozen=True):
     sightings: dict[int, Sighting] = {}
     # The types of each check's values, where the language shows them only at run time.
     values: dict[int, str] = {}
-    # The project's files that the run rests on, relative to the root.
-    files: tuple[str, ...] = ()

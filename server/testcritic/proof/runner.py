@@ -93,7 +93,7 @@ async def open_runner(source: Source, tests: Sequence[TestResult], options: Proo
     """`source` may hold any text, and `tests` come from the analysis of that text. Raises `ProofError`."""
     runner_class = _runner_class(source.path)
     root = runner_class.root_to_copy(source.path, options.root)
-    async with open_scratch(root, options.cache_dir) as scratch:
+    async with open_scratch(root, options) as scratch:
         runner = runner_class(source, tests, options, scratch)
         try:
             await runner.start()

@@ -1,22 +1,22 @@
-"""The scratch copy of a project, and the environment that its tests run in."""
+"""The scratch copy of a project, its sandbox, and the environment that its tests run in."""
 
 import asyncio
-import hashlib
-import itertools
 import os
 import re
-import tempfile
-import time
-from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from collections import defaultdict
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
+from contextvars import ContextVar
 from threading import Event
-from typing import IO
 
 from testcritic.paths import is_inside
+from testcritic.proof.footprint import Footprint
 from testcritic.proof.mirror import Mirror, clear_for_writing, make_folder, remove
-from testcritic.proof.options import ProofError
+from testcritic.proof.options import ProofError, ProofOptions
+from testcritic.proof.records import Hindrance
+from testcritic.proof.sandbox.confined import Sandbox
+from testcritic.proof.temporary import temporary_folder
 
-_UNUSED_SECONDS = 14 * 24 * 3600
 # Keys of model providers and other services, and whatever leads back to the user's own folders.
 _WITHHELD = re.compile(
     r"^(TESTCRITIC|AWS|AZURE|GOOGLE|GEMINI|OPENAI|OPENROUTER|ANTHROPIC|OLLAMA|XDG|GIT)_"
@@ -26,19 +26,32 @@ _WITHHELD = re.compile(
 
 
 class Scratch:
-    """One copy, held by one proof at a time, and kept for the next."""
+    """One copy, held by one proof at a time."""
 
-    def __init__(self, root: str, folder: str, cache_dir: str, temporary: str) -> None:
+    def __init__(self, root: str, folder: str, options: ProofOptions) -> None:
         self.root = root
-        # Holds the copy, and beside it what a runner generates.
+        # Holds what a runner generates. Of this, tests can write only to `writable`, `events` and `log`.
         self.folder = folder
-        self.copy = os.path.join(folder, "copy", os.path.basename(root) or "project")
-        self.home = os.path.join(folder, "home")
-        self.temporary = temporary
+        self.writable = os.path.join(folder, "w")
+        self.events, self.log = os.path.join(folder, "events"), os.path.join(folder, "log")
+        self.copy = os.path.join(self.writable, "copy", os.path.basename(root) or "project")
+        self.home = os.path.join(self.writable, "home")
+        self.temporary = os.path.join(self.writable, "tmp")
+        self.sandbox = Sandbox([self.writable, self.events, self.log], os.path.join(folder, "refused"), options.allow)
         # Broken code has run since the copy was last restored.
         self.may_be_damaged = True
-        self._cache_dir = cache_dir
+        self._allowed_variables = options.allow.env
+        self._mirror = Mirror(root, self.copy, [options.cache_dir])
         self._replaced: dict[str, bytes] = {}
+
+    async def begin(self) -> None:
+        """Forgets the proof that used it before."""
+        self.footprint = Footprint(self.root, self.copy, self.folder)
+        self._replaced, self.may_be_damaged = {}, True
+        for path in (self.events, self.log):
+            open(path, "wb").close()
+        await self.restore()
+        self._mirror.used.clear()
 
     def relative(self, path: str) -> str:
         """The file itself may be a link: it then stands at the link's place in the copy."""
@@ -70,23 +83,38 @@ class Scratch:
         try:
             await asyncio.shield(work)
         finally:
-            # The lock must outlast the thread that writes.
+            # The folder must outlast the thread that writes.
             stop.set()
             await asyncio.wait([work])
         self.may_be_damaged = False
 
     def _restore(self, stop: Event) -> None:
+        make_folder(self.writable)
         for folder in (self.home, self.temporary):
             remove(folder)
             os.mkdir(folder, 0o700)
         make_folder(os.path.dirname(self.copy))
-        Mirror(self.root, self.copy, [self._cache_dir, _scratch_folder(self._cache_dir), self.temporary], stop).update()
+        self._mirror.update(stop)
         for copy, content in list(self._replaced.items()):
             self.replace(os.path.join(self.root, os.path.relpath(copy, self.copy)), content)
 
+    def states_of_inputs(self, test_file: str) -> dict[str, str] | None:
+        """Of all that the runs read or looked for, but `test_file`. None if any of it has changed meanwhile."""
+        return self.footprint.states(self._mirror.files_used(), but=self.in_copy(test_file))
+
     def environment(self) -> dict[str, str]:
         kept = {name: self._redirected(value) for name, value in os.environ.items() if not _WITHHELD.search(name)}
-        return kept | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self.temporary) | {"HOME": self.home, "PWD": self.copy}
+        own = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "GOTMPDIR"), self.temporary) | {"HOME": self.home}
+        return kept | own | {name: os.environ[name] for name in self._allowed_variables if name in os.environ}
+
+    def take_hindrances(self, variables: Collection[str], complaint: str) -> tuple[Hindrance, ...]:
+        """What the last run was kept from, given the variables that it asked for and what it said as it failed."""
+        removed = (
+            Hindrance(f"asked for {name}, which `prove` removes", f"--allow-env {name}")
+            for name in {*variables, *re.findall(r"\w+", complaint.upper())}
+            if name in os.environ and _WITHHELD.search(name) and name not in self._allowed_variables
+        )
+        return tuple(dict.fromkeys([*sorted(removed), *self.sandbox.take_hindrances(complaint)]))
 
     def _redirected(self, value: str) -> str:
         """Paths into the project lead into the copy, except to what it leaves out, such as a virtual environment."""
@@ -100,57 +128,32 @@ class Scratch:
         return os.pathsep.join(map(redirect, value.split(os.pathsep)))
 
 
-@asynccontextmanager
-async def open_scratch(root: str, cache_dir: str) -> AsyncIterator[Scratch]:
+# What removes the copies, and those not in use by their roots.
+_copies: ContextVar[tuple[ExitStack, dict[tuple[str, ProofOptions], list[Scratch]]]] = ContextVar("copies")
+
+
+@contextmanager
+def sharing_copies() -> Iterator[None]:
+    """Within it, a copy serves one proof after another. At its end, every copy is removed."""
     with ExitStack() as stack:
+        if _copies.get(None) is None:
+            stack.callback(_copies.reset, _copies.set((stack, defaultdict(list))))
+        yield
+
+
+@asynccontextmanager
+async def open_scratch(root: str, options: ProofOptions) -> AsyncIterator[Scratch]:
+    with sharing_copies():
+        stack, by_root = _copies.get()
+        idle = by_root[root, options]
         try:
-            folder, lock = _claim(root, _scratch_folder(cache_dir))
-            stack.enter_context(lock)
-            # Outside the cache, whose path is often too long to hold a Unix socket.
-            temporary = os.path.realpath(tempfile.mkdtemp(prefix="tc-"))
-            stack.callback(remove, temporary)
-            scratch = Scratch(root, folder, cache_dir, temporary)
-            await scratch.restore()
+            scratch = idle.pop() if idle else Scratch(root, stack.enter_context(temporary_folder(root)), options)
+            await scratch.begin()
         except OSError as error:
             raise ProofError(
-                f"The scratch copy cannot be made ({error}). Set TESTCRITIC_CACHE_DIR to a writable folder with room."
+                f"The scratch copy cannot be made ({error}). Set TMPDIR to a writable folder with room."
             ) from error
-        yield scratch
-
-
-def _scratch_folder(cache_dir: str) -> str:
-    return os.path.join(os.path.realpath(cache_dir), "scratch")
-
-
-def _claim(root: str, parent: str) -> tuple[str, IO[bytes]]:
-    """Takes the project's first copy that no other proof is using."""
-    os.makedirs(parent, mode=0o700, exist_ok=True)
-    name = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
-    folders = (os.path.join(parent, f"{name}-{number}") for number in itertools.count())
-    folder, lock = next((folder, lock) for folder in folders if (lock := _lock(folder)))
-    os.utime(lock.name)
-    os.makedirs(folder, exist_ok=True)
-    _remove_unused(parent)
-    return folder, lock
-
-
-def _lock(folder: str) -> IO[bytes] | None:
-    """The lock ends with the file's closing, or with the process, however that dies."""
-    import fcntl  # Not on Windows, where this module must still import.
-
-    lock = open(folder + ".lock", "ab")  # noqa: SIM115 - the caller closes it
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        lock.close()
-        return None
-    return lock
-
-
-def _remove_unused(parent: str) -> None:
-    for entry in list(os.scandir(parent)):
-        marker = entry.path + ".lock"
-        is_unused = os.path.exists(marker) and time.time() - os.path.getmtime(marker) > _UNUSED_SECONDS
-        if is_unused and (lock := _lock(entry.path)):
-            with lock:
-                remove(entry.path)
+        try:
+            yield scratch
+        finally:
+            idle.append(scratch)

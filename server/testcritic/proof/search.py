@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from testcritic.proof.records import UNLISTED_CHECK, WRONG_VALUE, Breakage, Observation, Run
+from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Run
 from testcritic.proof.runner import Runner
 from testcritic.verdicts import TestResult
 
@@ -51,7 +51,7 @@ async def broken_runs(
         if time.monotonic() > deadline:
             return
         run = await runner.run(test, breakage, lenient=lenient)
-        yield replace(breakage, description=breakage.description.replace(WRONG_VALUE, run.gave or WRONG_VALUE)), run
+        yield replace(breakage, gave=run.gave), run
 
 
 async def search(runner: Runner, test: TestResult, observation: Observation, wanted: Collection[int]) -> Search:

@@ -1,4 +1,4 @@
-"""Keeps proofs that checks are live, for as long as the files that they rest on stay the same."""
+"""Keeps proofs that checks are live, for as long as all that their runs read or looked for stays the same."""
 
 import hashlib
 import os
@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from testcritic.proof.footprint import state_of
 from testcritic.proof.records import UNLISTED_CHECK
 from testcritic.source import Source, Span
 from testcritic.verdicts import Finding, TestResult
@@ -17,37 +18,48 @@ if TYPE_CHECKING:
     from testcritic.cache import Store
 
 # Changes with the shape of `Proof`.
-_NAMESPACE = "proof-1"
+_NAMESPACE = "proof-2"
+_INPUTS = "proof-inputs-1"
 
 
 class Proof(Struct, frozen=True):
     # The spans of the checks that were made to fail. One that the analysis did not list has none.
     live: tuple[Span | None, ...]
     evidence: tuple[str, ...]
-    # The digest of each file that the test executed, by absolute path.
-    files: dict[str, str]
+    # The key of the states that it rests on, which the tests of a file share.
+    inputs: str
 
 
-def digest_of(path: str) -> str:
+def save_inputs(store: "Store", states: dict[str, str] | None) -> str:
+    """Gives their key. That of None never holds."""
+    encoded = msgspec.json.encode(states)
+    key = hashlib.sha256(encoded).hexdigest()
+    store.put(_INPUTS, key, encoded)
+    return key
+
+
+def inputs_hold(store: "Store", key: str) -> bool:
     try:
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return ""
+        states = msgspec.json.decode(store.get(_INPUTS, key) or b"", type=dict[str, str])
+    except msgspec.DecodeError:
+        return False
+    return all(state_of(look) == state for look, state in states.items())
 
 
-def save(store: "Store", source: Source, test: TestResult, live: Iterable[int], files: dict[str, str]) -> None:
+def save(
+    store: "Store", source: Source, test: TestResult, live: Iterable[int], evidence: tuple[str, ...], inputs: str
+) -> None:
     """Saved even with no live check, so that it replaces an earlier proof."""
     spans = tuple(None if index == UNLISTED_CHECK else test.checks[index].span for index in live)
-    store.put(_NAMESPACE, _key(source, test), msgspec.json.encode(Proof(spans, test.evidence, files)))
+    store.put(_NAMESPACE, _key(source, test), msgspec.json.encode(Proof(spans, evidence, inputs)))
 
 
-def load(store: "Store", source: Source, test: TestResult, digest: Callable[[str], str]) -> Proof | None:
+def load(store: "Store", source: Source, test: TestResult, holds: Callable[[str], bool]) -> Proof | None:
     try:
         proof = msgspec.json.decode(store.get(_NAMESPACE, _key(source, test)) or b"", type=Proof)
     except msgspec.DecodeError:
         return None
-    return proof if all(digest(path) == known for path, known in proof.files.items()) else None
+    return proof if holds(proof.inputs) else None
 
 
 def without_refuted(test: TestResult, proof: Proof) -> TestResult:

@@ -67,6 +67,16 @@ class ModelSettings(Struct, frozen=True):
     context_window: int = 32_768
 
 
+class Allowances(Struct, frozen=True):
+    """How far the user has loosened the confinement of broken code."""
+
+    network: bool = False
+    # Absolute paths.
+    write: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()
+    use_sandbox: bool = True
+
+
 class Settings(Struct, frozen=True):
     """`Settings(Project(root))` is safe to fall back on: default rules, no model and no cache on disk."""
 
@@ -83,5 +93,6 @@ class Settings(Struct, frozen=True):
     cache_dir: str = ""
     use_cache: bool = False
     model: ModelSettings = ModelSettings()
+    allow: Allowances = Allowances()
     # Where each setting that is not a default came from, by its name in snake case.
     origins: dict[str, str] = {}

@@ -36,7 +36,7 @@ PROJECT_SETTINGS = {
     "assertion_helpers": _LIST,
     "use_model": _SWITCH,
 }
-# These decide where source goes, what it costs and where files are written, so a cloned repository has no say.
+# These decide where source goes, what it costs and what broken code can touch, so a cloned repository has no say.
 USER_SETTINGS = {
     "provider": _TEXT,
     "model": _TEXT,
@@ -53,6 +53,10 @@ USER_SETTINGS = {
     "context_window": Kind(Annotated[int, Meta(ge=1024)], "a whole number of tokens, 1024 or more"),
     "cache_dir": _TEXT,
     "use_cache": _SWITCH,
+    "allow_network": _SWITCH,
+    "allow_write": _LIST,
+    "allow_env": _LIST,
+    "use_sandbox": _SWITCH,
 }
 _SETTINGS = PROJECT_SETTINGS | USER_SETTINGS
 _SECRETS = ("api_key", "base_url")

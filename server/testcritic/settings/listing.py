@@ -12,6 +12,7 @@ def shown_settings(settings: Settings) -> Iterator[tuple[str, str, str]]:
     """Name, value and source. The model's settings are left out while it is off, and no secret is shown."""
     values = asdict(settings.project) | asdict(settings)
     del values["model"]
+    values |= {name if name == "use_sandbox" else f"allow_{name}": one for name, one in asdict(settings.allow).items()}
     if settings.use_model:
         model = settings.model
         values |= asdict(model) | {"region": model.region or None}

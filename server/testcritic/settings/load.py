@@ -1,11 +1,12 @@
 """Merges the sources into the effective settings."""
 
+import itertools
 import os
 from collections.abc import Mapping
 
 from testcritic.project import Project
 from testcritic.settings import sources
-from testcritic.settings.effective import ModelSettings, Settings
+from testcritic.settings.effective import Allowances, ModelSettings, Settings, SettingsError
 from testcritic.settings.layers import Choices, checked_layer
 
 
@@ -32,5 +33,15 @@ def load_settings(root: str | os.PathLike[str], overrides: Mapping[str, object] 
         cache_dir=os.path.abspath(os.path.expanduser(choices.pick("cache_dir") or sources.default_cache_dir())),
         use_cache=choices.pick("use_cache", True),
         model=model,
+        allow=_allowances(choices),
         origins=choices.origins,
     )
+
+
+def _allowances(choices: Choices) -> Allowances:
+    paths = tuple(map(os.path.expanduser, choices.pick("allow_write", ())))
+    # A relative path would name something else in every project, which could make it a link to anywhere.
+    for path in itertools.filterfalse(os.path.isabs, paths):
+        raise SettingsError(f"{choices.origins['allow_write']}: `allow-write` needs absolute paths, not {path!r}.")
+    network, variables = choices.pick("allow_network", False), choices.pick("allow_env", ())
+    return Allowances(network, paths, variables, choices.pick("use_sandbox", True))

@@ -33,7 +33,9 @@ def how_to_set(name: str) -> str:
 
 
 def variable_layer(variable: str, name: str) -> Layer:
-    return checked_layer(variable, {name: os.environ.get(variable)})
+    text = os.environ.get(variable)
+    is_list = name in ("allow_write", "allow_env")
+    return checked_layer(variable, {name: text.split(os.pathsep) if text and is_list else text})
 
 
 def environment_layers() -> list[Layer]:

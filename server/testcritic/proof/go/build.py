@@ -25,6 +25,7 @@ _MODULE_PATH = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _GO_VERSION = re.compile(r"^\s*go\s+1\.(\d+)", re.MULTILINE)
 _FIRST_WITH_GENERICS = 18
 _RELATIVE_PATH = re.compile(r'(?<=[\s"])\.\.(?:/[^\s"]*)?(?=[\s"]|$)')
+_FOLDER = re.compile(r'(?:=>|^\s*(?:use)?)\s*"?((?:\.\.|/\w)[^\s"]*)', re.MULTILINE)
 _FAILING_FILE = re.compile(r"^(\S+\.go):\d+", re.MULTILINE)
 
 
@@ -68,12 +69,15 @@ class Builder:
             if not os.path.isfile(path):
                 continue
 
-            def anchor(match: re.Match[str], folder: str = os.path.dirname(path)) -> str:
-                target = os.path.normpath(os.path.join(folder, match[0]))
+            def anchor(match: re.Match[str], base: str = os.path.dirname(path)) -> str:
+                target = os.path.normpath(os.path.join(base, match[0]))
                 is_quoted = match.string[match.start() - 1] == '"'
                 return match[0] if is_inside(target, root) else target if is_quoted else f'"{target}"'
 
             text = Source.read(path).text
+            for named in _FOLDER.findall(text):
+                if not is_inside(folder := os.path.normpath(os.path.join(os.path.dirname(path), named)), root):
+                    self._scratch.footprint.add("files", folder, "**/*.go")
             is_vendored = os.path.isdir(os.path.join(os.path.dirname(path), "vendor"))
             if not is_vendored and (anchored := _RELATIVE_PATH.sub(anchor, text)) != text:
                 self._scratch.replace(path, anchored.encode())
@@ -95,7 +99,7 @@ class Builder:
         """What went wrong, if anything. No broken code runs here, so `go` has the user's caches and credentials."""
         workspace = os.path.join(self._scratch.copy, "go.work")
         uses_workspace = os.path.isfile(workspace) and os.environ.get("GOWORK") != "off"
-        environment = {**os.environ, "GOWORK": workspace if uses_workspace else "off"}
+        environment = {**os.environ, "GOWORK": workspace if uses_workspace else "off", "GOTMPDIR": self._scratch.folder}
         folder = self._compiled_at(os.path.dirname(self._file))
         code = await run_logged(command, folder, environment, self._log, self._seconds)
         if code is None:
@@ -105,11 +109,13 @@ class Builder:
         return read_log(self._log) if code else None
 
     async def caches(self) -> dict[str, str]:
-        """For tests that run `go` themselves, which would otherwise look under the scratch HOME."""
+        """For tests that run `go` themselves. They can read the user's modules, but not write to the user's cache."""
         names = ("GOCACHE", "GOMODCACHE")
         if problem := await self._run([self._toolchain.go, "env", *names]):
             raise ProofError(f"`go env` failed: {last_lines(problem)}")
-        return dict(zip(names, read_log(self._log).splitlines()[-len(names) :], strict=True))
+        caches = dict(zip(names, read_log(self._log).splitlines()[-len(names) :], strict=True))
+        is_writable = self._scratch.sandbox.can_write(caches["GOCACHE"])
+        return caches if is_writable else caches | {"GOCACHE": os.path.join(self._scratch.writable, "go-build")}
 
     async def instrument(self, tests: Sequence[TestResult]) -> Instrumented:
         try:

@@ -1,20 +1,24 @@
 """Runs the tests of one Go file: one binary, and one short process for each run."""
 
 import os
-import time
+import sys
 from collections.abc import Iterable
 
 from msgspec import Struct
 
+from testcritic.proof import spawner
 from testcritic.proof.go.build import Builder, find_above
+from testcritic.proof.go.inputs import note_build, note_run
 from testcritic.proof.go.output import Output
 from testcritic.proof.go.protocol import Outline
+from testcritic.proof.mirror import remove
 from testcritic.proof.outline import Sense, routes, routes_to_checks
-from testcritic.proof.processes import Events, read_log, run_logged, take_events
+from testcritic.proof.processes import Events, read_log, take_events
 from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Run, Sighting
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import ranked
 from testcritic.proof.vocabulary import is_about_environment, is_about_identity, is_about_trouble
+from testcritic.proof.worker import Worker
 from testcritic.verdicts import TestResult
 
 _NOTHING_ACTIVE = -1
@@ -41,10 +45,13 @@ class LanguageRunner(Runner):
         return min(filter(None, (root, *holders)), key=len)
 
     async def start(self) -> None:
+        self._worker = Worker(self.scratch)
         self._builder = Builder(self.source, self.scratch, self.options.timeout)
         self._instrumented = instrumented = await self._builder.instrument(self.tests)
         self._binary = await self._builder.build(instrumented)
         self._environment = self.scratch.environment() | await self._builder.caches()
+        package = os.path.dirname(self.scratch.in_copy(self.source.path))
+        self._named_variables = note_build(self.scratch.footprint, instrumented.files, package)
         self._breakages = {
             one.probe: Breakage(
                 self._relative(one.path), one.key, one.line, one.function, one.description, one.subtlety
@@ -56,7 +63,7 @@ class LanguageRunner(Runner):
             _weigh_names(outline)
 
     async def close(self) -> None:
-        """Each run has ended its own process."""
+        await self._worker.close()
 
     def _relative(self, path: str) -> str:
         return os.path.relpath(path, self.scratch.copy)
@@ -73,14 +80,12 @@ class LanguageRunner(Runner):
         if done.run.outcome == "missing" and self._instrumented.constrained:
             return Observation(Run("skipped", _LEFT_OUT), outline.body)
         reached = (self._breakages[probe] for (probe,) in done.events["ran"] if probe in self._breakages)
-        own_file = self.scratch.in_copy(self.source.path)
         return Observation(
             done.run,
             outline.body,
             partial=done.output.has_skips,
             breakages=ranked(reached, outline.calls),
             sightings={} if is_about_identity(test.id) else _sightings(outline, done.events),
-            files=tuple(self._relative(path) for path in self._instrumented.files if path != own_file),
         )
 
     async def _run(
@@ -99,23 +104,32 @@ class LanguageRunner(Runner):
         self, binary: str, test: TestResult, seconds: float, active: int = _NOTHING_ACTIVE, mode: str = ""
     ) -> _Execution:
         file = self.scratch.in_copy(self.source.path)
-        events_file, log = os.path.join(self.scratch.folder, "events"), os.path.join(self.scratch.folder, "log")
-        asked = {"EVENTS": events_file, "FILE": os.path.basename(file), "ACTIVE": str(active), "MODE": mode}
-        environment = self._environment | {f"TESTCRITIC_{name}": value for name, value in asked.items()}
+        scratch, folder = self.scratch, os.path.dirname(file)
+        asked = {"EVENTS": scratch.events, "FILE": os.path.basename(file), "ACTIVE": str(active), "MODE": mode}
         command = [binary, "-test.v", f"-test.timeout={seconds + _BACKSTOP_SECONDS:.3f}s", *self._selection(test)]
-        if not os.path.isdir(os.path.dirname(file)):
-            await self.scratch.restore()
-        take_events(events_file)
-        started = time.monotonic()
-        code = await run_logged(command, os.path.dirname(file), environment, log, seconds)
-        took = time.monotonic() - started
-        events, output = take_events(events_file), Output(read_log(log), os.path.basename(file))
-        outcome, detail = output.outcome(test.id.rpartition(".")[2], code)
+        looks = os.path.join(scratch.writable, "looks")
+        if mode == "observing":
+            remove(looks)
+            command.append(f"-test.testlogfile={looks}")
+        if not os.access(folder, os.X_OK):
+            await scratch.restore()
+        if not self._worker.is_running:
+            await self._worker.start([sys.executable, "-IS", spawner.__file__], self._environment)
+        take_events(scratch.events)
+        environment = {f"TESTCRITIC_{name}": value for name, value in asked.items()}
+        request = {"command": command, "folder": folder, "environment": environment, "log": scratch.log}
+        reply, took = await self._worker.run(request, seconds)
+        events, output = take_events(scratch.events), Output(read_log(scratch.log), os.path.basename(file))
+        outcome, detail = output.outcome(test.id.rpartition(".")[2], None if took is None else reply.get("code", 1))
+        variables = note_run(scratch.footprint, looks, folder) if mode == "observing" else set()
+        # What `init` asked for is not logged, and matters only if the test then does not pass.
+        hindrances = scratch.take_hindrances(
+            variables | (set() if outcome == "passed" else self._named_variables), detail
+        )
         ran = frozenset(probe for (probe,) in events["ran"])
         gave = bytes.fromhex(events["gave"][0][0]).decode(errors="replace") if events["gave"] else ""
-        return _Execution(
-            Run(outcome, detail, took, ran, self._failed(test, ran, events, output), gave), events, output
-        )
+        failed = self._failed(test, ran, events, output)
+        return _Execution(Run(outcome, detail, took or seconds, ran, failed, gave, hindrances), events, output)
 
     def _selection(self, test: TestResult) -> list[str]:
         suite, _, name = test.id.rpartition(".")

@@ -115,7 +115,7 @@ class LanguageRunner(Runner):
             for change in self._changes_of(function).values()
             if change.breakage.line in subject.lines[function.module.path]
         )
-        files = {*lines, *imported} - {self.scratch.in_copy(self.source.path)}
+        self.scratch.footprint.add_files([*lines, *imported])
         return Observation(
             run,
             survey.body,
@@ -123,7 +123,6 @@ class LanguageRunner(Runner):
             breakages=ranked(breakages, survey.names),
             sightings=survey.sightings,
             values=survey.values,
-            files=tuple(sorted(map(self._relative, files))),
         )
 
     def _subject(self, test: TestResult, lines: dict[str, list[int]]) -> Subject:
@@ -173,9 +172,8 @@ class LanguageRunner(Runner):
         outcome, detail = _outcome(events) if took is not None else ("timed_out", "")
         ran = frozenset(probe for (probe,) in events["ran"])
         failed = frozenset(index for failure in events["failed"] for index in self._checks_behind(test, *failure))
-        return Run(
-            outcome, detail, took or seconds, ran, failed, events["gave"][0][0] if events["gave"] else ""
-        ), events
+        gave = events["gave"][0][0] if events["gave"] else ""
+        return Run(outcome, detail, took or seconds, ran, failed, gave, self._session.take_hindrances(detail)), events
 
     def _checks_behind(self, test: TestResult, watch: int, file: str, function: str) -> list[int]:
         survey = self._surveys[test.id]

@@ -4,18 +4,16 @@ import asyncio
 import os
 import shutil
 import site
-import time
-from asyncio.subprocess import PIPE, Process
-from contextlib import suppress
 from threading import Event
 from typing import Any
 
-import msgspec
-
 from testcritic.proof.mirror import Mirror
 from testcritic.proof.options import ProofError, ProofOptions
-from testcritic.proof.processes import Events, end, kill_group, last_lines, read_log, spawn, take_events
+from testcritic.proof.processes import Events, last_lines, read_log, take_events
+from testcritic.proof.python.inputs import note_events, note_pytest
+from testcritic.proof.records import Hindrance, explained
 from testcritic.proof.scratch import Scratch
+from testcritic.proof.worker import Worker
 
 _AGENT = "testcritic_agent"
 _BOOTSTRAP = f"import sys; sys.path.insert(0, sys.argv.pop()); from {_AGENT}.start import main; main()"
@@ -40,39 +38,46 @@ class Session:
     def __init__(self, scratch: Scratch, options: ProofOptions, test_file: str, plans: object) -> None:
         self._scratch, self._options = scratch, options
         self._interpreter = find_interpreter(options)
-        self._events = os.path.join(scratch.folder, "events")
-        self._log = os.path.join(scratch.folder, "log")
-        self._process: Process | None = None
+        self._worker = Worker(scratch)
+        # The variables that the project read as it was imported, and those that the last run read.
+        self._early_variables: set[str] = set()
+        self._variables: set[str] = set()
+        note_pytest(scratch.footprint, test_file)
         arguments = [
             *(test_file, "--assert=plain", "--tb=native", "-q", f"--rootdir={scratch.copy}"),
             *(f"--confcutdir={scratch.copy}", f"--basetemp={os.path.join(scratch.temporary, 'pytest')}"),
         ]
         root = os.path.realpath(scratch.root)
-        self._job = {"root": root, "copy": scratch.copy, "events": self._events, "plans": plans, "arguments": arguments}
+        self._job = {
+            "root": root,
+            "copy": scratch.copy,
+            "events": scratch.events,
+            "plans": plans,
+            "arguments": arguments,
+        }
 
     async def start(self) -> None:
         scratch = self._scratch
-        Mirror(
-            os.path.join(os.path.dirname(__file__), "agent"), os.path.join(scratch.folder, _AGENT), (), Event()
-        ).update()
+        Mirror(os.path.join(os.path.dirname(__file__), "agent"), os.path.join(scratch.folder, _AGENT)).update(Event())
         # Stops pytest from taking its settings from a folder above the copy.
         with open(os.path.join(scratch.folder, "pytest.ini"), "w"):
             pass
-        with open(self._log, "wb") as log:
-            command = [self._interpreter, "-c", _BOOTSTRAP, scratch.folder]
-            self._process = await spawn(command, scratch.copy, self._environment(), stdin=PIPE, stdout=PIPE, stderr=log)
+        await self._worker.start([self._interpreter, "-c", _BOOTSTRAP, scratch.folder], self._environment())
         try:
             async with asyncio.timeout(self._options.timeout):
-                reply = await self._ask(self._job)
+                reply = await self._worker.ask(self._job)
         except TimeoutError:
-            raise ProofError("pytest did not collect the file in time. Allow more with --timeout.") from None
+            cure = explained(self.take_hindrances("")) or "Allow more with --timeout."
+            raise ProofError(f"pytest did not collect the file in time. {cure}") from None
+        events = self._take_events()
+        self._early_variables = {name for name, is_own in events["variable"] if is_own}
+        problem = last_lines(read_log(scratch.log)) if reply is None else last_lines(reply.get("problem", ""), 1)
+        hindered = explained(self.take_hindrances(problem))
         if reply is None:
-            raise ProofError(f"pytest did not start: {last_lines(read_log(self._log))}")
+            raise ProofError(" ".join(filter(None, ("pytest did not start:", problem, hindered))))
         if "problem" in reply:
-            raise ProofError(
-                f"pytest cannot collect the file with {self._interpreter}. Install what it needs there, or name "
-                f"another interpreter with --python. {last_lines(reply['problem'], 1)}"
-            )
+            cure = hindered or "Install what it needs there, or name another interpreter with --python."
+            raise ProofError(f"pytest cannot collect the file with {self._interpreter}. {cure} {problem}")
 
     def _environment(self) -> dict[str, str]:
         # With HOME moved, these would lose packages installed with --user, and the interpreters behind shims.
@@ -83,41 +88,21 @@ class Session:
 
     async def run(self, request: dict[str, Any], seconds: float) -> tuple[Events, float | None]:
         """The events of the run, and how long it took, or None if it was cut off."""
-        if self._process is None:
+        if not self._worker.is_running:
             await self._scratch.restore()
             await self.start()
-        take_events(self._events)
-        started = time.monotonic()
-        child = await self._ask(request)
-        if child is None:
-            raise ProofError(f"pytest ended unexpectedly. Try again. {last_lines(read_log(self._log))}")
-        took: float | None = None
-        try:
-            async with asyncio.timeout(seconds):
-                has_survived = await self._receive() is not None
-            took = time.monotonic() - started
-        except TimeoutError:
-            kill_group(child["pid"])
-            has_survived = await self._receive() is not None
-        if not has_survived:
-            kill_group(child["pid"], is_running=False)
-            await self.close()
-        return take_events(self._events), took
+        take_events(self._scratch.events)
+        _, took = await self._worker.run(request, seconds)
+        return self._take_events(), took
+
+    def take_hindrances(self, complaint: str) -> tuple[Hindrance, ...]:
+        return self._scratch.take_hindrances(self._variables | self._early_variables, complaint)
+
+    def _take_events(self) -> Events:
+        events = take_events(self._scratch.events)
+        note_events(self._scratch.footprint, events)
+        self._variables = {name for name, _ in events["variable"]}
+        return events
 
     async def close(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            await end(process)
-
-    async def _ask(self, message: object) -> Any:
-        assert self._process and self._process.stdin
-        with suppress(ConnectionError):
-            self._process.stdin.write(msgspec.json.encode(message) + b"\n")
-            await self._process.stdin.drain()
-        return await self._receive()
-
-    async def _receive(self) -> Any:
-        """None when the agent has ended."""
-        assert self._process and self._process.stdout
-        line = await self._process.stdout.readline()
-        return msgspec.json.decode(line) if line else None
+        await self._worker.close()

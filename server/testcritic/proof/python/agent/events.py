@@ -26,6 +26,10 @@ class Events:
             self._sent.add(event)
             self.send(*event)
 
+    def forget(self, name: str) -> None:
+        """Events of that name are sent once more."""
+        self._sent = {event for event in self._sent if event[0] != name}
+
 
 def innermost(traceback: TracebackType) -> TracebackType:
     while traceback.tb_next is not None:

@@ -15,6 +15,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from .instrument import instrument
+from .looks import looks
 
 # The text that a module has when it is first imported, where that is not the file's.
 replaced_sources: dict[str, str] = {}
@@ -100,6 +101,7 @@ class _CopyFinder:
         return twin if os.path.exists(twin) else None
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        looks.note_import(name, path)
         finders = (finder for finder in sys.meta_path[sys.meta_path.index(self) + 1 :] if hasattr(finder, "find_spec"))
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
         if spec is None:

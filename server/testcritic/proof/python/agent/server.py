@@ -19,6 +19,7 @@ import pytest
 
 from . import imports, probes
 from .events import innermost
+from .looks import looks
 from .probes import events, state
 from .swap import Functions
 from .tracing import Tracer
@@ -117,6 +118,9 @@ class Server:
         if not items and self._skip_reason:
             events.send("outcome", "skipped", self._skip_reason)
         state.observing, state.lenient = request["observing"], request["lenient"]
+        looks.is_on = state.observing
+        if state.observing:
+            events.forget("variable")
         state.forced, state.forced_way = request["forced"]
         if items and getattr(getattr(items[0], "obj", None), "is_hypothesis_test", False):
             state.aborting = request["aborting"]

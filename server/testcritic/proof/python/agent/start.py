@@ -8,6 +8,7 @@ import os
 import sys
 
 from . import imports, probes
+from .looks import looks
 
 
 def main() -> None:
@@ -19,6 +20,7 @@ def main() -> None:
     probes.events.open(job["events"])
     setattr(builtins, probes.NAME, probes)
     imports.install(job["root"], job["copy"], job["plans"])
+    looks.install(job["copy"])
     try:
         import pytest
     except ModuleNotFoundError as error:
@@ -29,4 +31,5 @@ def main() -> None:
         )
     from .server import Server
 
+    looks.is_on = True
     sys.exit(pytest.main(job["arguments"], plugins=[Server(job["copy"], requests, replies)]))
