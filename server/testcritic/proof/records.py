@@ -52,7 +52,8 @@ def explained(hindrances: Sequence[Hindrance]) -> str:
     flags = list(dict.fromkeys(one.flag for one in hindrances))[:_FLAGS_SHOWN]
     if not flags:
         return ""
-    return f"The sandbox hindered it: it {', and '.join(deeds[flag] for flag in flags)}. Allow that with {' '.join(flags)}."
+    done = ", and ".join(deeds[flag] for flag in flags)
+    return f"The sandbox hindered it: it {done}. Allow that with {' '.join(flags)}."
 
 
 class Run(Struct, frozen=True):

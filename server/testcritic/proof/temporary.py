@@ -50,14 +50,14 @@ def temporary_folder(purpose: str) -> Iterator[str]:
 
 
 def _claim(parent: str, purpose: str) -> tuple[str, int]:
-    for number in itertools.count():
-        name = hashlib.sha256(os.fsencode(f"{os.geteuid()} {number} {purpose}")).hexdigest()[:_DIGITS]
+    numbers = itertools.count()
+    while True:
+        name = hashlib.sha256(os.fsencode(f"{os.geteuid()} {next(numbers)} {purpose}")).hexdigest()[:_DIGITS]
         folder = os.path.join(parent, _PREFIX + name)
         with suppress(FileExistsError):
             os.mkdir(folder, 0o700)
             if (lock := _lock(folder)) is not None:
-                break
-    return folder, lock
+                return folder, lock
 
 
 def _lock(folder: str) -> int | None:

@@ -1,4 +1,4 @@
-"""A confined process that takes requests as lines of JSON. For each it names the child that runs it, and then ends it."""
+"""A confined process that takes requests as lines of JSON, and runs each in a child that it names."""
 
 import asyncio
 import time

@@ -18,7 +18,7 @@ _VARIABLE = re.compile(r'\b(?:Getenv|LookupEnv)\("(\w+)"')
 
 
 def note_build(footprint: Footprint, files: Collection[str], package: str) -> set[str]:
-    """Gives the variables that the sources name. Go logs nothing that `init` or `TestMain` looks for, hence the names."""
+    """Gives the variables that the sources name, since Go logs nothing that `init` or `TestMain` looks for."""
     footprint.add_files([*files, *(f"{folder}/{name}" for folder in folders_upward(package) for name in _MODULE_FILES)])
     variables = set()
     for file in files:

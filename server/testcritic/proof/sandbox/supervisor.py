@@ -41,8 +41,13 @@ class _Path(NamedTuple):
 
 _OPENS = {"open": _Path(0, None, 1), "openat": _Path(1, 0, 2), "creat": _Path(0)}
 _ADDS = {
-    "mkdir": _Path(0), "link": _Path(1), "symlink": _Path(1), "rename": _Path(1), "mkdirat": _Path(1, 0),
-    "symlinkat": _Path(2, 1), **dict.fromkeys(("linkat", "renameat", "renameat2"), _Path(3, 2)),
+    "mkdir": _Path(0),
+    "link": _Path(1),
+    "symlink": _Path(1),
+    "rename": _Path(1),
+    "mkdirat": _Path(1, 0),
+    "symlinkat": _Path(2, 1),
+    **dict.fromkeys(("linkat", "renameat", "renameat2"), _Path(3, 2)),
 }
 _REMOVES = {
     **dict.fromkeys(("rmdir", "unlink", "rename"), _Path(0)),
@@ -52,7 +57,10 @@ _REMOVES = {
 _ALTERS = {
     **dict.fromkeys(("truncate", "chmod", "chown", "lchown", "utime", "utimes", "setxattr", "removexattr"), _Path(0)),
     **dict.fromkeys(("fchmod", "fchown"), _Path(None, 0)),
-    "fchmodat": _Path(1, 0), "fchmodat2": _Path(1, 0, 3), "fchownat": _Path(1, 0, 4), "utimensat": _Path(1, 0, 3),
+    "fchmodat": _Path(1, 0),
+    "fchmodat2": _Path(1, 0, 3),
+    "fchownat": _Path(1, 0, 4),
+    "utimensat": _Path(1, 0, 3),
 }
 _SIGNALS = (Rule("kill", 1), Rule("pidfd_send_signal", 1))
 
@@ -131,7 +139,7 @@ class Supervisor:
         return 0
 
     def _reach_abstract(self, held: Held, name: str) -> int:
-        """Such a socket is outside if our own network has it. Without namespaces, only Landlock can tell whose it is."""
+        """It is outside if our own network has it. Without namespaces, only Landlock can tell whose it is."""
         with open("/proc/net/unix", errors="surrogateescape") as file:
             if f" {name}\n" in file.read():
                 self._report("reached", name)
@@ -166,7 +174,7 @@ class Supervisor:
                 alters = not is_open or (flags & os.O_TRUNC and os.path.isfile(path))
                 return errno.EACCES if alters and not self._walls.has_namespaces else 0
         for table, must_exist in ((_OPENS, False), (_ADDS, False), (_REMOVES, True)):
-            path = held.name in table and self._outside(held, table[held.name], follows=table is _OPENS)
+            path = self._outside(held, table[held.name], follows=table is _OPENS) if held.name in table else None
             is_replaced = held.name.startswith("rename")
             if path and os.path.isdir(os.path.dirname(path)) and (os.path.lexists(path) == must_exist or is_replaced):
                 self._report("wrote", path)

@@ -43,7 +43,7 @@ class Looks:
                 events.send_once("variable", name, asker.startswith(copy))
             return read(environment, name)
 
-        type(os.environ).__getitem__ = read_variable  # type: ignore[method-assign,assignment]
+        type(os.environ).__getitem__ = read_variable  # type: ignore[method-assign]
 
     def note_import(self, name: str, folders: Sequence[str] | None) -> None:
         """A library's own modules are left out: they change only with its version."""
