@@ -22,6 +22,8 @@ from testcritic.critic.answers import BadAnswer, read_verdicts
 from testcritic.critic.schemas import verdicts_schema
 from testcritic.errors import UsageError
 from testcritic.project import find_root
+from testcritic.proof.options import ProofError
+from testcritic.proof.sandbox.trial import reaches_own_server
 from testcritic.providers import Provider, ProviderError, Reply, Request, open_provider
 from testcritic.review import analyse
 from testcritic.settings import ModelSettings, Settings, load_settings
@@ -78,6 +80,7 @@ def _checks(settings: Settings, path: str) -> Iterator[Check]:
     """One at a time, so that each shows before the next, slower one starts."""
     yield _check_cache(settings)
     yield _check_go(settings, path)
+    yield _check_sandbox(settings)
     if settings.use_model:
         yield from asyncio.run(_check_model(settings.model))
     else:
@@ -107,6 +110,22 @@ def _check_go(settings: Settings, path: str) -> Check:
     if needed:
         return Check("FAIL", "go", problem)
     return Check("note", "go", f"Only Go files need it. {problem}")
+
+
+def _check_sandbox(settings: Settings) -> Check:
+    if not settings.allow.use_sandbox:
+        text = f"The sandbox is off ({settings.origins['use_sandbox']}), so broken code can destroy whatever you can."
+        return Check("note", "prove", text)
+    if os.name != "posix":
+        return Check("note", "prove", "It needs Linux or macOS. On Windows, run it under WSL.")
+    try:
+        has_loopback = asyncio.run(reaches_own_server(settings.allow))
+    except (ProofError, OSError) as error:
+        return Check("note", "prove", f"Only `prove` and `bench` need a sandbox. {error}")
+    if has_loopback:
+        return Check("ok", "prove", "Broken code runs confined, and tests can call servers that they start.")
+    text = "Broken code runs confined. No private network can be had here, so a test cannot call even its own server."
+    return Check("note", "prove", text, "For such tests, pass --allow-network.")
 
 
 async def _check_model(settings: ModelSettings) -> list[Check]:

@@ -76,10 +76,14 @@ class Reviews:
 
     def drop_proofs(self, changed: Collection[str]) -> None:
         for document in self._session.documents.values():
-            if document.proofs and any(_could_be_run(path, document) for path in changed):
-                document.proofs = Rulings()
-                self._session.show(document)
-                self.recall(document)
+            if any(_could_be_run(path, document) for path in changed):
+                # Also when there are none yet, since one may be under way.
+                had_proofs, document.proofs = bool(document.proofs), Rulings()
+                if had_proofs:
+                    self._session.show(document)
+                # A stored proof that cleared a flag may have lapsed.
+                if had_proofs or document.opinions.rest_on_proof:
+                    self.recall(document)
 
     async def close(self) -> None:
         await self._judges.close()
@@ -139,6 +143,9 @@ class Reviews:
             # A change to the project replaces these rulings, so that a proof which it overtakes is lost with them.
             proofs = document.proofs
             proven = await self._judges.prove(Analysed(source, None, result), ids, settings, python)
+            if document.proofs is not proofs:
+                self._editor.warn(f"The project changed during the proof of {min(ids)}. Prove it again.")
+                return
             for analysed, judged in zip(result.tests, proven.tests, strict=True):
                 if analysed.id in ids:
                     proofs.record(source, analysed, judged)
@@ -228,7 +235,7 @@ def _unedited_and_unread(document: Document, view: View) -> set[str]:
 
 
 def _could_be_run(path: str, document: Document) -> bool:
-    """A proof can reach any other file of its project. Its own scratch copy lies in the cache."""
+    """A proof can reach any other file of its project. What it stores lies in the cache."""
     if document.loaded is None or path in (document.path, os.path.dirname(document.path)):
         return False
     settings = document.loaded.settings

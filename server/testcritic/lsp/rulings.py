@@ -34,6 +34,11 @@ class Rulings:
     def __bool__(self) -> bool:
         return bool(self._by_key)
 
+    @property
+    def rest_on_proof(self) -> bool:
+        """Whether a stored proof has overruled any of them."""
+        return any(ruling.test.evidence for ruling in self._by_key.values())
+
     def record(self, source: Source, analysed: TestResult, judged: TestResult) -> None:
         judged = judged if judged.complete else replace(judged, detail=in_editor_terms(judged.detail))
         self._by_key[key_of(source, analysed)] = Ruling(_premise(analysed), judged)

@@ -1,5 +1,6 @@
 """Settles one test's verdict from what its runs show. Written once, for every language."""
 
+import asyncio
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -70,9 +71,16 @@ async def _not_passing(runner: Runner, test: TestResult, run: Run) -> TestResult
     if plain.outcome == "passed":
         detail = "It failed while traced and passed without. It is flaky, or it measures time, memory or the stack."
         return unjudged(test, "inconclusive", detail)
-    cure = hindered or "Make it pass first."
+    cure = hindered or _cure_for_failure(await asyncio.to_thread(runner.scratch.removed_variables_in_use))
     detail = f"It fails on unbroken code, run alone in a scratch copy. {cure} {plain.detail or run.detail}"
     return unjudged(test, "run_failed", detail)
+
+
+def _cure_for_failure(removed: Sequence[str]) -> str:
+    if not removed:
+        return "Make it pass first."
+    flags = " ".join(f"--allow-env {name}" for name in removed)
+    return f"`prove` removes {', '.join(removed)}, which the project names. If the test needs that, pass {flags}."
 
 
 def _worth_proving(test: TestResult, observation: Observation) -> list[int]:

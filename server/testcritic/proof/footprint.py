@@ -12,7 +12,7 @@ from testcritic.paths import is_inside
 # file: its content, or its absence. names: what a glob matches. files: the same, with content.
 Kind = Literal["file", "names", "files", "variable"]
 
-_NO_FILES = ("/proc", "/sys", "/dev")
+_NO_FILES = ("/proc/", "/sys/", "/dev/")
 # The tests get their own, so these say nothing about a run.
 _OWN_VARIABLES = frozenset({"HOME", "PWD", "TMPDIR", "TEMP", "TMP", "GOTMPDIR", "PATH", "PYTHONPATH"})
 # A larger file goes by the time of its last change.
@@ -24,6 +24,7 @@ class Footprint:
         self._root, self._copy, self._scratch_folder = root, copy, scratch_folder
         self._started = time.time_ns()
         self._looks: set[tuple[Kind, str, str]] = set()
+        self._own_looks: set[str] = set()
 
     def add_files(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -37,8 +38,15 @@ class Footprint:
         path = os.path.normpath(path)
         if is_inside(path, self._copy):
             self._looks.add((kind, self._original(path), pattern))
-        elif not any(is_inside(path, folder) for folder in (self._scratch_folder, *_NO_FILES)):
+        elif is_inside(path, self._scratch_folder):
+            self._own_looks.add(path)
+        elif not path.startswith(_NO_FILES):
             self._looks.add((kind, path, pattern))
+
+    def take_looks_inside(self, folder: str) -> list[str]:
+        """What was looked for in one of the scratch folders since the last call, without the folder's own path."""
+        paths, self._own_looks = self._own_looks, set()
+        return [path.removeprefix(folder) for path in paths if is_inside(path, folder)]
 
     def states(self, used: Collection[str], but: str) -> dict[str, str] | None:
         """`used` are files that were copied, and then read. None if anything has changed since the runs began."""

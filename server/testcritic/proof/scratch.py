@@ -5,8 +5,9 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from contextvars import ContextVar
+from glob import glob
 from threading import Event
 
 from testcritic.paths import is_inside
@@ -23,6 +24,9 @@ _WITHHELD = re.compile(
     r"|(^|_)(API_?KEY|TOKEN|CREDENTIALS)$|^(SSH_AUTH_SOCK|OLDPWD)$",
     re.IGNORECASE,
 )
+_SEARCHED_CHARACTERS = 2**20
+# The first release kept its copies in the cache, ignored files included.
+_OLD_COPIES = os.path.join("scratch", "[0-9a-f]" * 12 + "-[0-9]*")
 
 
 class Scratch:
@@ -41,6 +45,7 @@ class Scratch:
         # Broken code has run since the copy was last restored.
         self.may_be_damaged = True
         self._allowed_variables = options.allow.env
+        self._removed = set(filter(_WITHHELD.search, os.environ)).difference(options.allow.env)
         self._mirror = Mirror(root, self.copy, [options.cache_dir])
         self._replaced: dict[str, bytes] = {}
 
@@ -103,7 +108,7 @@ class Scratch:
         return self.footprint.states(self._mirror.files_used(), but=self.in_copy(test_file))
 
     def environment(self) -> dict[str, str]:
-        kept = {name: self._redirected(value) for name, value in os.environ.items() if not _WITHHELD.search(name)}
+        kept = {name: self._redirected(value) for name, value in os.environ.items() if name not in self._removed}
         own = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "GOTMPDIR"), self.temporary) | {"HOME": self.home}
         return kept | own | {name: os.environ[name] for name in self._allowed_variables if name in os.environ}
 
@@ -112,9 +117,22 @@ class Scratch:
         removed = (
             Hindrance(f"asked for {name}, which `prove` removes", f"--allow-env {name}")
             for name in {*variables, *re.findall(r"\w+", complaint.upper())}
-            if name in os.environ and _WITHHELD.search(name) and name not in self._allowed_variables
+            if name in self._removed
         )
-        return tuple(dict.fromkeys([*sorted(removed), *self.sandbox.take_hindrances(complaint)]))
+        at_home = (
+            Hindrance(f"looked for ~{name}, and `prove` gives it an empty home folder", "--allow-env HOME")
+            for name in sorted(self.footprint.take_looks_inside(self.home))
+            if os.path.isfile(os.path.expanduser(f"~{name}"))
+        )
+        return tuple(dict.fromkeys([*sorted(removed), *self.sandbox.take_hindrances(complaint), *at_home]))
+
+    def removed_variables_in_use(self) -> list[str]:
+        """Those that a file which the runs read names. A subprocess may have asked for them unseen."""
+        named: set[str] = set()
+        for path in self._mirror.files_used() if self._removed else ():
+            with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+                named |= self._removed.intersection(re.findall(r"\w+", file.read(_SEARCHED_CHARACTERS).upper()))
+        return sorted(named)
 
     def _redirected(self, value: str) -> str:
         """Paths into the project lead into the copy, except to what it leaves out, such as a virtual environment."""
@@ -146,6 +164,9 @@ async def open_scratch(root: str, options: ProofOptions) -> AsyncIterator[Scratc
     with sharing_copies():
         stack, by_root = _copies.get()
         idle = by_root[root, options]
+        for name in glob(_OLD_COPIES, root_dir=options.cache_dir):
+            with suppress(OSError):
+                remove(os.path.join(options.cache_dir, name))
         try:
             scratch = idle.pop() if idle else Scratch(root, stack.enter_context(temporary_folder(root)), options)
             await scratch.begin()

@@ -27,4 +27,4 @@ def note_events(footprint: Footprint, events: Events) -> None:
             footprint.add("names", folder, "*.dist-info")
         else:
             footprint.add_files(os.path.join(folder, name + end) for end in ("", ".py", "/__init__.py"))
-    footprint.add_variables(name for name, is_own in events["variable"] if is_own)
+    footprint.add_variables(name for (name,) in events["variable"])

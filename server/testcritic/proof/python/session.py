@@ -4,10 +4,8 @@ import asyncio
 import os
 import shutil
 import site
-from threading import Event
 from typing import Any
 
-from testcritic.proof.mirror import Mirror
 from testcritic.proof.options import ProofError, ProofOptions
 from testcritic.proof.processes import Events, last_lines, read_log, take_events
 from testcritic.proof.python.inputs import note_events, note_pytest
@@ -39,9 +37,9 @@ class Session:
         self._scratch, self._options = scratch, options
         self._interpreter = find_interpreter(options)
         self._worker = Worker(scratch)
-        # The variables that the project read as it was imported, and those that the last run read.
-        self._early_variables: set[str] = set()
+        # Those that the project asked for in the last run, or as it was imported.
         self._variables: set[str] = set()
+        self._early_hindrances: tuple[Hindrance, ...] = ()
         note_pytest(scratch.footprint, test_file)
         arguments = [
             *(test_file, "--assert=plain", "--tb=native", "-q", f"--rootdir={scratch.copy}"),
@@ -58,7 +56,8 @@ class Session:
 
     async def start(self) -> None:
         scratch = self._scratch
-        Mirror(os.path.join(os.path.dirname(__file__), "agent"), os.path.join(scratch.folder, _AGENT)).update(Event())
+        if not os.path.exists(agent := os.path.join(scratch.folder, _AGENT)):
+            shutil.copytree(os.path.join(os.path.dirname(__file__), "agent"), agent)
         # Stops pytest from taking its settings from a folder above the copy.
         with open(os.path.join(scratch.folder, "pytest.ini"), "w"):
             pass
@@ -69,10 +68,11 @@ class Session:
         except TimeoutError:
             cure = explained(self.take_hindrances("")) or "Allow more with --timeout."
             raise ProofError(f"pytest did not collect the file in time. {cure}") from None
-        events = self._take_events()
-        self._early_variables = {name for name, is_own in events["variable"] if is_own}
+        self._take_events()
         problem = last_lines(read_log(scratch.log)) if reply is None else last_lines(reply.get("problem", ""), 1)
-        hindered = explained(self.take_hindrances(problem))
+        # What the project was kept from as it was imported may skip or fail any of its tests.
+        self._early_hindrances = self.take_hindrances(problem)
+        hindered = explained(self._early_hindrances)
         if reply is None:
             raise ProofError(" ".join(filter(None, ("pytest did not start:", problem, hindered))))
         if "problem" in reply:
@@ -96,12 +96,13 @@ class Session:
         return self._take_events(), took
 
     def take_hindrances(self, complaint: str) -> tuple[Hindrance, ...]:
-        return self._scratch.take_hindrances(self._variables | self._early_variables, complaint)
+        found = self._scratch.take_hindrances(self._variables, complaint)
+        return tuple(dict.fromkeys((*found, *self._early_hindrances)))
 
     def _take_events(self) -> Events:
         events = take_events(self._scratch.events)
         note_events(self._scratch.footprint, events)
-        self._variables = {name for name, _ in events["variable"]}
+        self._variables = {name for (name,) in events["variable"]}
         return events
 
     async def close(self) -> None:

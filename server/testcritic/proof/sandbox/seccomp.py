@@ -22,7 +22,7 @@ _NUMBERS = {
     "chown": (92, None), "lchown": (94, None), "fchown": (93, 55), "fchownat": (260, 54),
     "utime": (132, None), "utimes": (235, None), "utimensat": (280, 88),
     "setxattr": (188, 5), "removexattr": (197, 14),
-    "socket": (41, 198), "connect": (42, 203), "sendto": (44, 206),
+    "socket": (41, 198), "connect": (42, 203), "sendto": (44, 206), "sendmsg": (46, 211),
     "kill": (62, 129), "pidfd_send_signal": (424, 424), "io_uring_setup": (425, 425), "seccomp": (317, 277),
 }
 # fmt: on

@@ -19,6 +19,9 @@ _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _AT_CURRENT_FOLDER, _AT_NO_FOLLOW = -100, 0x100
 # These lead to the caller's own descriptors, which here would be ours.
 _OWN_DESCRIPTORS = ("/proc/", "/dev/fd/", "/dev/std")
+_INTERNET = (socket.AF_INET, socket.AF_INET6)
+_MULTIPATH_TCP = 262
+_TCP = (0, socket.IPPROTO_TCP, _MULTIPATH_TCP)
 _LISTENING, _UNCONNECTED = "0A", "07"
 
 
@@ -70,7 +73,7 @@ def supervised_calls(walls: Walls) -> Iterator[Rule]:
     yield from map(Rule, _ADDS | _REMOVES | _ALTERS)
     yield from _SIGNALS
     if not walls.keeps_network:
-        yield from (Rule("socket"), Rule("connect"), Rule("sendto", 5))
+        yield from (Rule("socket"), Rule("connect"), Rule("sendto", 5), Rule("sendmsg", 2, socket.MSG_FASTOPEN))
 
 
 def unsafe_calls(walls: Walls) -> Iterator[Rule]:
@@ -95,13 +98,16 @@ class Supervisor:
             return self._decide(held)
         except (OSError, ValueError, struct.error):
             # Its memory cannot be read, or its arguments are bad. Only what the kernel confines by itself goes on.
-            is_unsafe = held.name == "connect" and self._walls.landlock < landlock.UNIX_PATHS
+            is_walled = self._walls.has_namespaces and self._walls.landlock >= landlock.UNIX_PATHS
+            is_unsafe = held.name in ("connect", "sendto") and not is_walled
             return errno.EACCES if is_unsafe or held.name in {rule.name for rule in unsafe_calls(self._walls)} else 0
 
     def _decide(self, held: Held) -> int:
         match held.name, held.arguments:
-            case "socket", (domain, kind, *_):
-                return self._socket(domain, kind & 0xF)
+            case "socket", (domain, kind, protocol, *_):
+                return self._socket(domain, kind & 0xF, protocol)
+            case "sendmsg", _:
+                return 0 if self._walls.has_namespaces else self._refuse("socket", "")
             case ("connect", (_, address, size, *_)) | ("sendto", (*_, address, size)):
                 return self._reach(held, _memory(held, address, min(size, 110)))
             case "kill", (target, *_):
@@ -111,7 +117,10 @@ class Supervisor:
                     return self._signal(max(0, int(file.read().partition("Pid:")[2].split()[0])))
         return self._write(held)
 
-    def _socket(self, domain: int, kind: int) -> int:
+    def _socket(self, domain: int, kind: int, protocol: int) -> int:
+        if domain in _INTERNET and kind == socket.SOCK_STREAM and protocol in _TCP:
+            # Libraries open one just to learn what the machine has. It leads nowhere until it connects.
+            return 0
         if domain == socket.AF_UNIX:
             # `sendmsg` could address a datagram to any socket, unseen.
             is_allowed = kind != socket.SOCK_DGRAM or self._walls.landlock >= landlock.UNIX_PATHS
@@ -121,9 +130,11 @@ class Supervisor:
 
     def _reach(self, held: Held, address: bytes) -> int:
         (domain,) = struct.unpack_from("H", address)
-        if domain in (socket.AF_INET, socket.AF_INET6):
+        if domain in _INTERNET:
             port = int.from_bytes(address[2:4])
             host = socket.inet_ntop(domain, address[4:8] if domain == socket.AF_INET else address[8:24])
+            if not self._walls.has_namespaces:
+                return self._refuse("reached", f"{host}:{port}")
             is_local = host.removeprefix("::ffff:").startswith("127.") or host in ("::1", "::", "0.0.0.0")
             # The C library connects to port 0 only to sort a name's addresses.
             if port and is_local and self._is_served(held, port):

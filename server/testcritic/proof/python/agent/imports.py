@@ -107,6 +107,7 @@ class _CopyFinder:
         if spec is None:
             return self._only_installed(name)
         twin = self.in_copy(spec.origin) if spec.origin and spec.has_location else None
+        looks.note_module(spec.origin if spec.has_location else None)
         return importlib.util.spec_from_file_location(name, twin) if twin else spec
 
     def _only_installed(self, name: str) -> ModuleSpec | None:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import functools
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 # Bound now, because tests patch these modules.
 from os import fsdecode, getcwd
 from sys import _getframe
+from types import FrameType
 from typing import Any
 
 from .probes import events
@@ -26,8 +27,8 @@ class Looks:
         self._copy = ""
 
     def install(self, copy: str) -> None:
-        self._copy = copy
-        sys.addaudithook(self._audit)
+        """Before any library can take `os.stat` for itself. Nothing is reported until `begin`."""
+        self._copy = copy + os.sep
         for name in ("stat", "lstat", "access"):
             plain = getattr(os, name)
             # Unlike a function, this does not become a method in a class that keeps it.
@@ -38,15 +39,22 @@ class Looks:
         read = type(os.environ).__getitem__
 
         def read_variable(environment: Any, name: str) -> str:
-            asker = self._asker() if self.is_on and isinstance(name, str) else None
-            if asker is not None:
-                events.send_once("variable", name, asker.startswith(copy))
+            if self.is_on and isinstance(name, str) and not _is_for_machinery() and self._is_for_project():
+                events.send_once("variable", name)
             return read(environment, name)
 
         type(os.environ).__getitem__ = read_variable  # type: ignore[method-assign]
 
+    def begin(self) -> None:
+        self.is_on = True
+        sys.addaudithook(self._audit)
+
+    def note_module(self, file: str | None) -> None:
+        if self.is_on and file and ("-packages" in file or not file.startswith(_STANDARD)):
+            events.send_once("look", "file", file)
+
     def note_import(self, name: str, folders: Sequence[str] | None) -> None:
-        """A library's own modules are left out: they change only with its version."""
+        """Where a module could appear that would be found first."""
         for folder in (sys.path if folders is None else folders) if self.is_on else ():
             is_installed = "-packages" in str(folder)
             if is_installed and folders is None:
@@ -65,28 +73,35 @@ class Looks:
 
     def _report(self, kind: str, path: Any) -> None:
         # A path of the test's own making may count its conversions, so only the standard ones are converted.
-        if type(path).__module__.partition(".")[0] in ("builtins", "pathlib") and self._asker() is not None:
+        if type(path).__module__.partition(".")[0] in ("builtins", "pathlib") and not _is_for_machinery():
             try:
                 name = fsdecode(path)
                 events.send_once("look", kind, name if name.startswith("/") else f"{getcwd()}/{name}")
             except (OSError, TypeError):
                 pass
 
-    def _asker(self) -> str | None:
-        """The file of the nearest caller outside the standard library, or None if that is machinery."""
-        frame: Any = _getframe(1)
-        while frame.f_globals is globals():
-            frame = frame.f_back
-            if frame is None:
-                return ""
-        while frame:
-            module, file = frame.f_globals.get("__name__") or "", frame.f_code.co_filename
-            if module.partition(".")[0] in _MACHINERY and not module.startswith("importlib.resources"):
-                return None
-            if not file.startswith((_STANDARD, "<frozen")) or "-packages" in file:
-                return str(file)
-            frame = frame.f_back
-        return ""
+    def _is_for_project(self) -> bool:
+        """Also when a library asks on its behalf."""
+        return any(frame.f_code.co_filename.startswith(self._copy) for frame in _callers())
+
+
+def _is_for_machinery() -> bool:
+    """Goes by the nearest caller that is machinery, or is outside the standard library."""
+    for frame in _callers():
+        module, file = frame.f_globals.get("__name__") or "", frame.f_code.co_filename
+        if module.partition(".")[0] in _MACHINERY and not module.startswith("importlib.resources"):
+            return True
+        if not file.startswith((_STANDARD, "<frozen")) or "-packages" in file:
+            break
+    return False
+
+
+def _callers() -> Iterator[FrameType]:
+    frame: FrameType | None = _getframe(1)
+    while frame:
+        if frame.f_globals is not globals():
+            yield frame
+        frame = frame.f_back
 
 
 looks = Looks()

@@ -40,6 +40,9 @@ class Server:
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None, Any, None]:
         # pytest-cov would take the trace function.
         early_config.known_args_namespace.cov_source = []
+        gc.freeze()
+        gc.enable()
+        looks.begin()
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -70,6 +73,7 @@ class Server:
             vars(item)["repr_failure"] = lambda *_, **__: "failed"
         state.failure_types = (AssertionError, pytest.fail.Exception)
         imports.export_to_subprocesses(self._copy)
+        gc.unfreeze()
         functions = Functions(self._copy)
         gc.freeze()
         # Threads do not survive a fork, so a project that starts one on import gets a new process for each run.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import gc
 import json
 import os
 import sys
@@ -12,6 +13,8 @@ from .looks import looks
 
 
 def main() -> None:
+    # Until the project's own code is loaded: pytest and its plugins leave no garbage worth the search.
+    gc.disable()
     # The pipes to testcritic move out of the way of pytest's capture, and of tests that print.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -31,5 +34,4 @@ def main() -> None:
         )
     from .server import Server
 
-    looks.is_on = True
     sys.exit(pytest.main(job["arguments"], plugins=[Server(job["copy"], requests, replies)]))
