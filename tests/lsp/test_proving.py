@@ -38,7 +38,8 @@ def test_an_untrusted_workspace_runs_nothing(start):
     assert PROVE in editor.actions(CART, 4)
 
 
-def test_an_editor_that_dies_during_a_proof_leaves_no_process(start, model_server):
+def test_an_editor_that_dies_during_a_proof_leaves_no_process(start, model_server, monkeypatch):
+    monkeypatch.setenv("TESTCRITIC_ALLOW_NETWORK", "true")
     editor = start("--no-model", options={"python": sys.executable})
     # The test tells us that it is running by calling our server, which keeps it waiting.
     model_server.behaviour = delayed(600)

@@ -3,14 +3,19 @@ import sys
 
 import pytest
 
+from support.sentinels import Sentinels
 from testcritic.cli.main import main
 
 
-@pytest.fixture
-def prove(capsys, monkeypatch):
-    """Runs the command, and gives its exit code and its tests by id."""
-    # The plugins of our own environment take a second to load.
+@pytest.fixture(autouse=True)
+def no_plugins(monkeypatch):
+    """Those of our own environment take a second to load."""
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+
+@pytest.fixture
+def prove(capsys):
+    """Runs the command, and gives its exit code and its tests by id."""
 
     def run(*arguments, python=sys.executable):
         chosen = ["--python", str(python)] if python else []
@@ -19,3 +24,11 @@ def prove(capsys, monkeypatch):
         return code, {test["id"]: test for file in report["files"] for test in file["tests"]}
 
     return run
+
+
+@pytest.fixture
+def sentinels(monkeypatch):
+    with Sentinels() as made:
+        for name, value in made.variables.items():
+            monkeypatch.setenv(name, value)
+        yield made

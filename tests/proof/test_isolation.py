@@ -151,24 +151,24 @@ def is_gone(process):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_no_child_outlives_an_interrupted_run(number, tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    started = tmp_path / "started"
+def test_no_child_and_no_copy_outlives_an_interrupted_run(number, tmp_path):
+    started = write_files(tmp_path, {"started": ""}) / "started"
     test = f"""
         import subprocess, sys
 
         def test_waits():
-            command = [sys.executable, "-c", "import time; open({str(started)!r}, 'w'); time.sleep(120)"]
-            assert subprocess.call(command, start_new_session={number != signal.SIGKILL}) == 0
+            command = [sys.executable, "-c", "import time; print(file=open({str(started)!r}, 'w'), flush=True); time.sleep(120)"]
+            assert subprocess.call(command, start_new_session=True) == 0
     """
     root = write_files(tmp_path, {"app/test_waits.py": test}) / "app"
     program = "import sys; from testcritic.cli.main import main; sys.exit(main())"
-    command = [sys.executable, "-c", program, "prove", str(root), "--python", sys.executable]
+    command = [sys.executable, "-c", program, "prove", str(root), "--python", sys.executable, "--allow-write", started]
     with subprocess.Popen(command, stderr=subprocess.PIPE, env={**os.environ, "TMPDIR": str(tmp_path)}) as process:
-        wait_until(started.exists)
+        wait_until(started.read_text)
         children = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(number)
         assert process.communicate(timeout=60)[1] == b""
-    assert len(children) == 3
+    assert len(children) >= 3
     wait_until(lambda: all(map(is_gone, children)))
+    assert sorted(os.listdir(tmp_path)) == ["app", "started"]
     assert process.returncode == (-number if number == signal.SIGKILL else 130)

@@ -55,8 +55,7 @@ class Project:
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+def project(tmp_path):
     return Project(tmp_path)
 
 
@@ -78,12 +77,6 @@ async def test_two_proofs_at_once_each_run_their_own_unsaved_text(project):
     green, red = await asyncio.gather(project.prove(), project.prove(TESTS.replace("== 3", "== 4")))
     assert (green.verdict, red.cause) == ("sound", "run_failed")
     assert (project.root / "test_cart.py").read_text() == TESTS
-
-
-async def test_the_kept_copy_follows_an_edit_of_the_same_size(project):
-    assert (await project.prove()).verdict == "sound"
-    write_files(project.root, {"cart.py": "def total(prices):\n    return max(prices)\n"})
-    assert (await project.prove()).cause == "run_failed"
 
 
 async def test_a_breakage_holds_for_a_variant_of_the_test(project):

@@ -1,0 +1,171 @@
+"""What a proof leaves behind, and for how long a stored one is trusted."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from support.cli import run_child
+from support.files import write_files
+from support.go import GO_MOD, analysed
+from support.tools import require_tool
+from testcritic.cache import Store
+from testcritic.proof.options import proof_options
+from testcritic.proof.prover import clear_proven, prove
+from testcritic.proof.scratch import sharing_copies
+from testcritic.settings import load_settings
+from testcritic.verdicts import Finding
+
+SECRET = "made-up-sentinel"
+PYTHON = {
+    "shop/pyproject.toml": "",
+    "shop/data.txt": "1",
+    "shop/child.txt": "1",
+    "shop/cases/a.txt": "1",
+    "shop/shop.py": """
+        import glob, os, subprocess
+        import library
+
+        def total():
+            subprocess.check_output(["cat", "child.txt"])
+            glob.glob("cases/*.txt"), os.path.exists("optional.txt"), library.setting("SHOP_MODE")
+            return int(open("data.txt").read()) + int(open(os.environ["OUTSIDE"]).read())
+    """,
+    "shop/tests/test_shop.py": "import shop\n\ndef test_total():\n    assert shop.total() == 2\n",
+    "site-packages/library.py": "import os\ndef setting(name):\n    return os.getenv(name)\n",
+    "outside.txt": "1",
+}
+GO = {
+    "shop/go.mod": GO_MOD,
+    "shop/testdata/data.txt": "1",
+    "shop/embedded.txt": "1",
+    "shop/shop.go": """
+        package shop
+
+        import (
+            _ "embed"
+            "os"
+        )
+
+        //go:embed embedded.txt
+        var embedded string
+
+        func Total() int {
+            inside, _ := os.ReadFile("testdata/" + "data.txt")
+            outside, _ := os.ReadFile(os.Getenv("OUTSIDE"))
+            return len(inside) + len(outside) + len(embedded) + len(os.Getenv("SHOP_MODE"))
+        }
+    """,
+    "shop/shop_test.go": """
+        package shop
+
+        import "testing"
+
+        func TestTotal(t *testing.T) {
+            if Total() != 3 {
+                t.Fatal()
+            }
+        }
+    """,
+    "outside.txt": "1",
+}
+# The files, the test file, and each file whose change or coming ends the proof.
+LANGUAGES = {
+    "python": (
+        PYTHON,
+        "tests/test_shop.py",
+        "shop.py data.txt child.txt cases/b.txt optional.txt conftest.py tests/conftest.py tests/shop.py library.py"
+        " pytest.ini ../outside.txt ../site-packages/library.py",
+    ),
+    "go": (GO, "shop_test.go", "shop.go testdata/data.txt embedded.txt main_test.go go.mod ../outside.txt"),
+}
+
+
+class Project:
+    def __init__(self, folder, language):
+        files, self.test_file, inputs = LANGUAGES[language]
+        self.root = write_files(folder, files) / "shop"
+        self.inputs = inputs.split()
+        self.store = Store(None)
+
+    async def prove(self):
+        options = proof_options(load_settings(str(self.root)), sys.executable)
+        return (await prove(analysed(self.root, self.test_file), None, options, self.store)).tests[0]
+
+    def is_flag_cleared(self):
+        file = analysed(self.root, self.test_file)
+        [test] = file.result.tests
+        flag = Finding("suspected-dead-check", test.name_span, "", "", basis="model")
+        flagged = replace(file.result, tests=(replace(test, verdict="vacuous", basis="model", findings=(flag,)),))
+        return not clear_proven(flagged, file.source, self.store).tests[0].findings
+
+
+@pytest.fixture(params=LANGUAGES)
+def project(request, tmp_path, monkeypatch):
+    if request.param == "go":
+        require_tool("go")
+    monkeypatch.setenv("OUTSIDE", str(tmp_path / "outside.txt"))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site-packages"))
+    return Project(tmp_path, request.param)
+
+
+def rewrite_unnoticeably(path, content):
+    """Keeps its size and its date."""
+    before = path.stat()
+    path.write_bytes(content)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert path.stat().st_size == before.st_size
+
+
+async def test_a_proof_holds_only_while_all_that_it_read_or_looked_for_is_the_same(project, monkeypatch):
+    assert (await project.prove()).verdict == "sound"
+    write_files(project.root, {"NOTES.md": "unrelated"})
+    assert project.is_flag_cleared()
+
+    for path in (project.root / name for name in project.inputs):
+        content = path.read_bytes() if path.exists() else None
+        path.touch() if content is None else rewrite_unnoticeably(path, content[:-1] + b" ")
+        assert not project.is_flag_cleared(), path
+        path.unlink() if content is None else path.write_bytes(content)
+        assert project.is_flag_cleared(), path
+
+    monkeypatch.setenv("SHOP_MODE", "other")
+    assert not project.is_flag_cleared()
+
+
+async def test_a_copy_that_is_used_again_follows_an_edit_that_keeps_size_and_date(project):
+    [code] = project.root.glob("shop.*")
+    with sharing_copies():
+        assert (await project.prove()).verdict == "sound"
+        rewrite_unnoticeably(code, code.read_bytes().replace(b") + ", b") - "))
+        assert (await project.prove()).cause == "run_failed"
+
+
+@pytest.mark.parametrize("flags", [(), ("--no-cache",)])
+def test_no_secret_outlives_the_run(flags, tmp_path, monkeypatch):
+    files = {
+        ".gitignore": ".env",
+        ".env": SECRET,
+        "shop.py": "def key():\n    return open('.env').read()\n",
+        "test_shop.py": "import shop\ndef test_key():\n    assert shop.key() == open('.env').read()\n",
+    }
+    root, kept = write_files(tmp_path / "shop", files), tmp_path / "kept"
+    (kept / "tmp").mkdir(parents=True)
+    monkeypatch.setenv("TMPDIR", str(kept / "tmp"))
+    monkeypatch.setenv("TESTCRITIC_CACHE_DIR", str(kept / "cache"))
+
+    done = run_child(root, "prove", "--python", sys.executable, "--format=json", *flags)
+
+    assert done.verdicts == {"test_key": "sound"}
+    assert list((kept / "tmp").iterdir()) == []
+    assert (kept / "cache").exists() == (not flags)
+    assert not [path for path in filter(Path.is_file, kept.rglob("*")) if SECRET[:-1].encode() in path.read_bytes()]
+
+
+def test_copies_that_an_earlier_version_kept_in_the_cache_are_removed(tmp_path):
+    cache = Path(os.environ["TESTCRITIC_CACHE_DIR"])
+    write_files(cache / "scratch", {"0123456789ab-0/copy/shop/.env": SECRET, "mine/notes.txt": ""})
+    run_child(write_files(tmp_path, {"test_a.py": "def test_a():\n    assert len('a') == 1\n"}), "prove")
+    assert os.listdir(cache / "scratch") == ["mine"]
