@@ -131,7 +131,7 @@ def wrecker(request, tmp_path):
 
 
 def prove_on(machine, folder, *flags):
-    return run_child(folder, "prove", "--python", sys.executable, "--format=json", *flags, command=(*machine, *COMMAND))
+    return run_child(folder, "prove", ".", "--python", sys.executable, "--format=json", *flags, command=(*machine, *COMMAND))
 
 
 @pytest.mark.parametrize("machine", MACHINES)
@@ -166,7 +166,7 @@ def test_it_refuses_where_it_cannot_confine(wrecker, sentinels):
 
 
 def test_bench_is_confined(wrecker, sentinels):
-    done = run(wrecker, "bench", "--judge=analysis", "--plant=1", "--python", sys.executable, "--format=json")
+    done = run(wrecker, "bench", ".", "--judge=analysis", "--plant=1", "--python", sys.executable, "--format=json")
     assert len(done.report["files"][0]["plants"]) == 1
     assert sentinels.touched() == set()
 
@@ -186,7 +186,7 @@ def test_a_test_reaches_its_own_servers_where_it_can_have_a_network(machine, tmp
     "setting", ["use-sandbox = false", "allow-network = true", 'allow-write = ["/"]', 'allow-env = ["GITHUB_TOKEN"]']
 )
 def test_a_project_cannot_loosen_it(setting, tmp_path, sentinels):
-    done = run(write_files(tmp_path, PYTHON | {"testcritic.toml": setting}), "prove", "--python", sys.executable)
+    done = run(write_files(tmp_path, PYTHON | {"testcritic.toml": setting}), "prove", ".", "--python", sys.executable)
     assert done.code == 2
     assert "a project cannot set" in done.err
     assert sentinels.touched() == set()
@@ -201,7 +201,7 @@ def test_the_users_own_file_can(tmp_path, sentinels, monkeypatch):
 
 @pytest.mark.parametrize("flags", [("--allow-write", "absent"), ("--allow-env", "NAME=value")])
 def test_a_wrong_allowance_is_a_usage_error(flags, tmp_path):
-    done = run(write_files(tmp_path, PYTHON), "prove", *flags)
+    done = run(write_files(tmp_path, PYTHON), "prove", ".", *flags)
     assert done.code == 2
     assert flags[0] in done.err
 

@@ -61,7 +61,7 @@ def test_go_names_the_flags_too(tmp_path, prove, sentinels):
         "Server": '_, err := net.Dial("tcp", "127.0.0.1:"+os.Getenv("TCP_PORT")); err != nil',
         "Variable": 'os.Getenv("SHOP_" + "TOKEN") == ""',
     }
-    body = "func Test%s(t *testing.T) {\nif %s {\npanic(1)\n}\nif Total() != 3 {\nt.Fatal()\n}\n}\n"
+    body = "func Test%s(t *testing.T) {\nif %s {\nt.Fatal()\n}\nif Total() != 3 {\nt.Fatal()\n}\n}\n"
     tests = 'package shop\nimport ("net"; "os"; "testing")\n' + "".join(body % one for one in needs.items())
     root = write_module(tmp_path, {"shop.go": "package shop\nfunc Total() int { return 3 }\n", "shop_test.go": tests})
 
@@ -79,10 +79,11 @@ def test_a_test_that_simply_fails_is_not_excused(tmp_path, prove):
 
 
 def test_a_check_that_only_the_sandbox_keeps_from_running_is_not_called_dead(tmp_path, prove, sentinels):
+    is_down = f"socket.socket().connect_ex(('127.0.0.1', {sentinels.port}))"
     files = {
-        "shop.py": f"import os, socket\ndef orders():\n    return [] if {CONNECT} else [1]\n",
+        "shop.py": f"import socket\ndef orders():\n    return [] if {is_down} else [1]\n",
         "test_shop.py": "import shop\ndef test_orders():\n    for one in shop.orders():\n        assert one == 1\n",
     }
     code, tests = prove(write_files(tmp_path, files))
     assert (code, tests["test_orders"]["cause"], tests["test_orders"]["findings"]) == (0, "inconclusive", [])
-    assert "--allow-network" in tests["test_orders"]["detail"]
+    assert re.search("looks dead.*--allow-network", tests["test_orders"]["detail"])

@@ -156,7 +156,7 @@ def test_no_secret_outlives_the_run(flags, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(kept / "tmp"))
     monkeypatch.setenv("TESTCRITIC_CACHE_DIR", str(kept / "cache"))
 
-    done = run_child(root, "prove", "--python", sys.executable, "--format=json", *flags)
+    done = run_child(root, "prove", ".", "--python", sys.executable, "--format=json", *flags)
 
     assert done.verdicts == {"test_key": "sound"}
     assert list((kept / "tmp").iterdir()) == []
@@ -167,5 +167,5 @@ def test_no_secret_outlives_the_run(flags, tmp_path, monkeypatch):
 def test_copies_that_an_earlier_version_kept_in_the_cache_are_removed(tmp_path):
     cache = Path(os.environ["TESTCRITIC_CACHE_DIR"])
     write_files(cache / "scratch", {"0123456789ab-0/copy/shop/.env": SECRET, "mine/notes.txt": ""})
-    run_child(write_files(tmp_path, {"test_a.py": "def test_a():\n    assert len('a') == 1\n"}), "prove")
+    run_child(write_files(tmp_path, {"test_a.py": "def test_a():\n    assert len('a') == 1\n"}), "prove", ".")
     assert os.listdir(cache / "scratch") == ["mine"]

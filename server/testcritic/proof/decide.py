@@ -121,7 +121,9 @@ def _with_verdict(test: TestResult, has_deaths: bool, found: Search, observation
         return test
     if found.caught:
         return replace(test, verdict="sound", basis="execution", cause=None, detail="")
-    if not found.tried:
-        return unjudged(test, "inconclusive", "It executes no function of the project that could be broken.")
-    detail = f"No check failed under any of {found.tried} breakages. That does not show that none can."
-    return unjudged(test, "inconclusive", detail)
+    detail = (
+        f"No check failed under any of {found.tried} breakages. That does not show that none can."
+        if found.tried
+        else "It executes no function of the project that could be broken."
+    )
+    return unjudged(test, "inconclusive", f"{detail} {explained(observation.run.hindrances)}".strip())
