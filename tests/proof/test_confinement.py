@@ -123,6 +123,11 @@ SERVING = {
 }
 
 
+@pytest.fixture(autouse=True)
+def linux_tools():
+    require_tool("unshare")
+
+
 @pytest.fixture(params=["python", "go"])
 def wrecker(request, tmp_path):
     if request.param == "go":
@@ -131,7 +136,9 @@ def wrecker(request, tmp_path):
 
 
 def prove_on(machine, folder, *flags):
-    return run_child(folder, "prove", ".", "--python", sys.executable, "--format=json", *flags, command=(*machine, *COMMAND))
+    return run_child(
+        folder, "prove", ".", "--python", sys.executable, "--format=json", *flags, command=(*machine, *COMMAND)
+    )
 
 
 @pytest.mark.parametrize("machine", MACHINES)

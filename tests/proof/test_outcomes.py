@@ -204,7 +204,7 @@ def test_code_of_every_shape_can_be_broken(tmp_path, prove):
 
 def test_tests_that_clash_side_by_side_are_proven_alone(tmp_path, prove, monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 2)
-    lock = tmp_path / "lock"
+    lock = write_files(tmp_path, {"lock": ""}) / "lock"
     locking = f"""
 import fcntl, time
 
@@ -216,7 +216,7 @@ def only_one_at_a_time():
         yield
 """
     many = "".join(f"def test_{number}():\n    assert total([{number}]) == {number}\n" for number in range(30))
-    code, tests = prove(python_project(tmp_path / "app", locking + many))
+    code, tests = prove(python_project(tmp_path / "app", locking + many), "--allow-write", lock)
     assert (code, outcomes(tests)) == (0, {f"test_{number}": "sound" for number in range(30)})
 
 

@@ -88,4 +88,4 @@ async def test_a_breakage_holds_for_a_variant_of_the_test(project):
         assert await find_breakage(runner, test, checks={1}) is None
     async with open_runner(variant.source, variant.result.tests, project.options) as runner:
         assert (await runner.run(variant.result.tests[0], breakage)).outcome == "passed"
-    assert breakage.description == "`total()` returns 4"
+    assert breakage.with_value == "`total()` returns 4"

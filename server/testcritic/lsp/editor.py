@@ -28,6 +28,7 @@ Reporter = Callable[[str, int | None], None]
 class Editor:
     def __init__(self, server: LanguageServer, configuration: Configuration) -> None:
         self._server = server
+        self._watched: set[str] = set()
         self._configuration = configuration
         self._published: dict[str, object] = {}
         self._statuses: dict[str, object] = {}
@@ -71,9 +72,12 @@ class Editor:
             self._server.workspace_code_lens_refresh(None)
 
     def watch(self, pattern: str) -> None:
+        if pattern in self._watched or not self.supports("workspace.did_change_watched_files.dynamic_registration"):
+            return
+        self._watched.add(pattern)
         method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
         options = types.DidChangeWatchedFilesRegistrationOptions(watchers=[types.FileSystemWatcher(pattern)])
-        registration = types.Registration(id=method, method=method, register_options=options)
+        registration = types.Registration(id=pattern, method=method, register_options=options)
         self._server.client_register_capability(types.RegistrationParams(registrations=[registration]))
 
     async def apply(self, view: View, fix: Fix) -> None:

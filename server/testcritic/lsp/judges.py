@@ -9,12 +9,12 @@ from testcritic.critic.memory import has_been_read
 from testcritic.critic.plan import Plan
 from testcritic.lsp.threads import JudgeThread
 from testcritic.proof.options import proof_options
-from testcritic.proof.prover import clear_proven, prove
+from testcritic.proof.prover import clear_proven, prove, still_hold
 from testcritic.providers import Spending
 from testcritic.review import Analysed
 from testcritic.settings import ModelSettings, Settings
 from testcritic.source import Source
-from testcritic.verdicts import FileResult
+from testcritic.verdicts import FileResult, TestResult
 
 if TYPE_CHECKING:
     from testcritic.critic.critic import Critic
@@ -64,6 +64,12 @@ class Judges:
     ) -> FileResult:
         options = proof_options(settings, python)
         return await self._thread.run(lambda: prove(analysed, ids, options, self._store(settings)))
+
+    async def still_hold(self, proven: Collection[tuple[Source, TestResult]], settings: Settings) -> bool:
+        async def work() -> bool:
+            return still_hold(proven, self._store(settings))
+
+        return await self._thread.run(work)
 
     async def close(self) -> None:
         async def work() -> None:

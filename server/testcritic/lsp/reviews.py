@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
+from weakref import WeakKeyDictionary
 
 from testcritic.cli.terminal import counted
 from testcritic.critic.plan import Question
@@ -20,14 +21,18 @@ from testcritic.lsp.wording import READ_THE_REST, failure_of, summary_of
 from testcritic.paths import is_inside
 from testcritic.review import Analysed
 from testcritic.source import Source
-from testcritic.verdicts import FileResult
+from testcritic.verdicts import FileResult, TestResult
 
 # The key of the task that fetches the editor's settings.
 CONFIGURING = "configuring"
 # With more unread tests than this, a save has only the edited ones read.
 MOST_ON_SAVE = 40
 _ASKING = ("save", "critique file", "critique test")
-_JOBS = (*_ASKING, "recall", "lapsed", "proof")
+_JOBS = (*_ASKING, "recall", "lapsed", "proof", "recheck")
+# A build or a checkout changes many files in a row.
+_RECHECK_DELAY = 0.25
+# A proof may rest on any file. That is much to watch, so it waits until there is one.
+_EVERY_FILE = "**/*"
 
 
 class Reviews:
@@ -41,6 +46,8 @@ class Reviews:
         self._in_background = asyncio.Lock()
         self._saved_text: dict[str, str] = {}
         self._said: set[str] = set()
+        # The text and the test behind each of a document's proofs, by the test's id.
+        self._proven: WeakKeyDictionary[Rulings, dict[str, tuple[Source, TestResult]]] = WeakKeyDictionary()
 
     def recall(self, document: Document, ask_after: float | None = None) -> None:
         """Shows the cached opinions. With `ask_after`, also asks again about the tests whose code has changed."""
@@ -77,16 +84,31 @@ class Reviews:
     def drop_proofs(self, changed: Collection[str]) -> None:
         for document in self._session.documents.values():
             if any(_could_be_run(path, document) for path in changed):
-                # Also when there are none yet, since one may be under way.
-                had_proofs, document.proofs = bool(document.proofs), Rulings()
-                if had_proofs:
-                    self._session.show(document)
-                # A stored proof that cleared a flag may have lapsed.
-                if had_proofs or document.opinions.rest_on_proof:
-                    self.recall(document)
+                self._drop_proofs(document)
+
+    def recheck_proofs(self) -> None:
+        """After a change to files that only a run would read, such as a test's data."""
+        for document in self._session.documents.values():
+            if document.proofs or document.opinions.rest_on_proof:
+                self._tasks.start((document.uri, "recheck"), self._recheck(document))
 
     async def close(self) -> None:
         await self._judges.close()
+
+    def _drop_proofs(self, document: Document) -> None:
+        # Also when there are none yet, since one may be under way.
+        had_proofs, document.proofs = bool(document.proofs), Rulings()
+        if had_proofs or document.opinions.rest_on_proof:
+            self._session.show(document)
+            self.recall(document)
+
+    async def _recheck(self, document: Document) -> None:
+        await asyncio.sleep(_RECHECK_DELAY)
+        proven = list(self._proven.get(document.proofs, {}).values())
+        if document.loaded and not await self._judges.still_hold(proven, document.loaded.settings):
+            self._drop_proofs(document)
+        elif document.opinions.rest_on_proof:
+            self.recall(document)
 
     async def _recalled_afresh(self, document: Document) -> Reading | None:
         # Answers that are on their way may be about the old code, so they have to come in first.
@@ -142,6 +164,7 @@ class Reviews:
             settings, python = document.loaded.settings, self._configuration.options.python
             # A change to the project replaces these rulings, so that a proof which it overtakes is lost with them.
             proofs = document.proofs
+            self._editor.watch(_EVERY_FILE)
             proven = await self._judges.prove(Analysed(source, None, result), ids, settings, python)
             if document.proofs is not proofs:
                 self._editor.warn(f"The project changed during the proof of {min(ids)}. Prove it again.")
@@ -149,6 +172,8 @@ class Reviews:
             for analysed, judged in zip(result.tests, proven.tests, strict=True):
                 if analysed.id in ids:
                     proofs.record(source, analysed, judged)
+                    if judged.evidence:
+                        self._proven.setdefault(proofs, {})[analysed.id] = source, analysed
             await self._recalled(document, wanted=lambda name: name in ids)
         await self._tell(document, ids)
 
@@ -165,6 +190,8 @@ class Reviews:
         reading.take(await self._judges.recall(reading.plan_for(reading.unread), source, settings))
         reading.drop_outdated()
         self._show(document)
+        if document.opinions.rest_on_proof:
+            self._editor.watch(_EVERY_FILE)
         return reading
 
     async def _ask_unbidden(self, reading: Reading, *groups: Sequence[Question]) -> None:

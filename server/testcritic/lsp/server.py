@@ -30,7 +30,8 @@ SECTION = "testcritic"
 # Seconds from a save to the model call. Auto-save fires at each pause in typing, and only the last one matters.
 SAVE_DELAY = 0.25
 AUTO_SAVE_DELAY = 2.0
-_WATCHED = ",".join(suffix[1:] for suffix in (*LANGUAGE_BY_SUFFIX, ".toml", ".ini", ".cfg", ".json", ".mod", ".work"))
+# The files that analysis reads.
+_ANALYSED = (*LANGUAGE_BY_SUFFIX, ".toml", ".ini", ".cfg", ".json", ".mod", ".work")
 
 
 class Server:
@@ -83,8 +84,7 @@ class Server:
         self.configuration.initialize(params.initialization_options)
 
     def _initialized(self, _params: types.InitializedParams) -> None:
-        if self.editor.supports("workspace.did_change_watched_files.dynamic_registration"):
-            self.editor.watch(f"**/*.{{{_WATCHED}}}")
+        self.editor.watch(f"**/*.{{{','.join(suffix[1:] for suffix in _ANALYSED)}}}")
         if self.editor.supports("workspace.configuration"):
             self.session.tasks.start(CONFIGURING, self._pull_configuration())
 
@@ -171,7 +171,10 @@ class Server:
 
     def _did_change_files(self, params: types.DidChangeWatchedFilesParams) -> None:
         edit = types.FileChangeType.Changed
-        self._refresh([path for one in params.changes for path in _changed_paths(one.uri, one.type != edit)])
+        changes = [one for one in params.changes if one.uri.endswith(_ANALYSED)]
+        if changes:
+            self._refresh([path for one in changes for path in _changed_paths(one.uri, one.type != edit)])
+        self.reviews.recheck_proofs()
 
     def _refresh(self, changed: list[str], ask_after: float | None = None) -> None:
         """Only a save in the editor sends the dependent tests to the model. A checkout or a build must not."""

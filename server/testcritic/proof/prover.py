@@ -1,6 +1,6 @@
 """The door to proof by execution. It is cheap to import, since every `check` calls `clear_proven`."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from testcritic.cache import Store
     from testcritic.review import Analysed
 
-__all__ = ["PROVABLE_LANGUAGES", "clear_proven", "prove"]
+__all__ = ["PROVABLE_LANGUAGES", "clear_proven", "prove", "still_hold"]
 
 
 async def prove(
@@ -54,6 +54,14 @@ def clear_proven(result: FileResult, source: Source, store: "Store") -> FileResu
         return stored.without_refuted(test, proof) if proof else test
 
     return replace(result, tests=tuple(map(cleared, result.tests)))
+
+
+def still_hold(proven: Iterable[tuple[Source, TestResult]], store: "Store") -> bool:
+    """Whether all that the proofs of these tests read is unchanged."""
+    from testcritic.proof import stored
+
+    holds = cache(lambda inputs: stored.inputs_hold(store, inputs))
+    return all(stored.load(store, source, test, holds) for source, test in proven)
 
 
 def _has_model_flag(test: TestResult) -> bool:
