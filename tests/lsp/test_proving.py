@@ -62,7 +62,7 @@ def test_a_proof_that_an_edit_overtakes_is_not_shown(start, model_server, monkey
     editor.save("cart.py")
     editor.hover(CART, 4)
     has_saved.set()
-    editor.wait(lambda: any("changed during the proof" in message for message in editor.messages()))
+    editor.wait(lambda: any("changed during the proof" in message for message in editor.messages))
 
 
 def test_the_editors_settings_cannot_loosen_the_sandbox(start, model_server):

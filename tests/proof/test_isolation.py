@@ -154,10 +154,10 @@ def is_gone(process):
 def test_no_child_and_no_copy_outlives_an_interrupted_run(number, tmp_path):
     started = write_files(tmp_path, {"started": ""}) / "started"
     test = f"""
-        import subprocess, sys
+        import subprocess
 
         def test_waits():
-            command = [sys.executable, "-c", "import time; print(file=open({str(started)!r}, 'w'), flush=True); time.sleep(120)"]
+            command = ["sh", "-c", 'echo > "$0"; exec sleep 120', {str(started)!r}]
             assert subprocess.call(command, start_new_session=True) == 0
     """
     root = write_files(tmp_path, {"app/test_waits.py": test}) / "app"
