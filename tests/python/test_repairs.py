@@ -61,6 +61,8 @@ REST_ON_A_TYPE = [
     "assert str(f()).startswith",
     f"{MOCK}m.awaited_once()",
     f"{RAISES}    assert e.args[0] == 'a'",
+    f"{RAISES}    assert e == 'a'",
+    f"{RAISES}    assert isinstance(e, KeyError)",
 ]
 MAY_MEAN_SOMETHING_ELSE = [
     "assert (f(), g())",

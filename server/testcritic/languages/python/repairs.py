@@ -22,6 +22,8 @@ _QUESTIONS = frozenset(
 )
 # What the manager of `pytest.raises` holds once it has caught an exception. unittest's has only `exception`.
 _CAUGHT_BY_PYTEST = frozenset({"value", "type", "typename", "match", "errisinstance", "exconly"})
+# pytest's manager prints a shortened form of its exception.
+_SHOWN = frozenset({"str", "repr"})
 # The arguments of `assert_has_calls`, which raises `TypeError` when it is given the calls one by one.
 _LIST_OF_CALLS = ([ast.List], [ast.ListComp], [ast.Tuple], [ast.Name])
 # These bind less tightly than a comparison, or need parentheses wherever they stand.
@@ -307,14 +309,20 @@ def _move_out(site: _Site) -> Fix | None:
     numbers = range(span_of(kept[-1]).end_line + 1, span_of(block).end_line + 1)
     indented = [n for n in numbers if lines[n - 1].strip() and not lines[n - 1][:width].strip()]
     caught = last_name(block.items[0].optional_vars)
-    uses = [node.attr for node in nodes if type(node) is ast.Attribute and getattr(node.value, "id", None) == caught]
+    uses = _uses_of(caught, nodes)
     is_unittest = last_name(block.items[0].context_expr).startswith("assertRaises")
-    if not set(uses) <= ({"exception"} if is_unittest else _CAUGHT_BY_PYTEST):
-        # It takes the manager for the exception, and would only raise `AttributeError`.
+    if not uses <= ({"exception"} if is_unittest else _CAUGHT_BY_PYTEST | _SHOWN):
+        # It takes the manager for the exception, and could never pass.
         return None
     # A check of anything but the exception may describe a call that succeeds.
-    safe = all(caught in reads([check]) for check in moved) and len(uses) == reads(moved).count(caught)
+    safe = all(caught in reads([check]) for check in moved) and uses.isdisjoint(_SHOWN)
     return Fix("Move it after the block", tuple(Edit(Span(n, 0, n, width), "") for n in indented), safe)
+
+
+def _uses_of(name: str, nodes: list[ast.AST]) -> set[str]:
+    """The attributes that are read from the name, and the functions that it is given to. Any other use is ""."""
+    users = (node for node in nodes for child in ast.iter_child_nodes(node) if getattr(child, "id", None) == name)
+    return {last_name(user) if isinstance(user, ast.Attribute | ast.Call) else "" for user in users}
 
 
 def _words(name: str) -> set[str]:
