@@ -9,7 +9,8 @@ RAISES = "with pytest.raises(KeyError) as e:\n    f()\n"
 SAFE = [
     ("assert (\n    f() == 1,\n    'wrong',\n)", "assert f() == 1, 'wrong'"),
     ("assert (f() == '#fff', 'wrong: %s' % f())", "assert f() == '#fff', 'wrong: %s' % f()"),
-    ("assert (f(\n    1,  # why\n), 'wrong')", "assert (f(\n    1,  # why\n)), 'wrong'"),
+    ("assert (f(\n    1,  # why\n), 'wrong')", "assert f(\n    1,  # why\n), 'wrong'"),
+    ("assert (f()\n    == 1, 'wrong')", "assert (f()\n    == 1), 'wrong'"),
     ("why = 'wrong'\nassert (f() == 1, why)", "why = 'wrong'\nassert f() == 1, why"),
     (f"{MOCK}assert m.has_calls([g(1)])", f"{MOCK}m.assert_has_calls([g(1)])"),
     ("assert str(f()).isupper", "assert str(f()).isupper()"),
@@ -32,6 +33,7 @@ GUESSES = [
     ("self.assertTrue(x > 0 for x in f())", "self.assertTrue(all(x > 0 for x in f()))"),
     ("assert f() == 'a' or 'b'", "assert f() in ('a', 'b')"),
     ("assert f().total, 30", "assert f().total == 30"),
+    ("assert f(), [\n    1,\n]", "assert f() == [\n    1,\n]"),
     ("assert len(f()), 3", "assert len(f()) == 3"),
     ("self.assertTrue(f().status_code, 200)", "self.assertEqual(f().status_code, 200)"),
     ("if f():\n    ValueError('bad')", "if f():\n    raise ValueError('bad')"),

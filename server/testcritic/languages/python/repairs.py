@@ -128,10 +128,18 @@ def _rewritten(whole: ast.expr | ast.stmt, *parts: str | ast.expr) -> tuple[Edit
             text += part
             continue
         # Its own parentheses lie in the text that is replaced.
-        span, is_loose = span_of(part), part.lineno != part.end_lineno or isinstance(part, _LOOSE)
+        span, is_loose = span_of(part), _needs_parentheses(part)
         edits.append(Edit(Span(*start, span.line, span.column), text + "(" * is_loose))
         start, text = (span.end_line, span.end_column), ")" * is_loose
     return (*edits, Edit(Span(*start, outer.end_line, outer.end_column), text))
+
+
+def _needs_parentheses(node: ast.expr) -> bool:
+    """Whether it binds loosely, or may end a line outside its own brackets."""
+    if isinstance(node, ast.List | ast.Set | ast.Dict):
+        return False
+    unbracketed = node.func if type(node) is ast.Call else node
+    return isinstance(node, _LOOSE) or unbracketed.lineno != unbracketed.end_lineno
 
 
 def _is_check(statement: ast.stmt) -> bool:
