@@ -78,6 +78,12 @@ def test_no_edit_is_offered_where_it_could_break_a_correct_test(listed, callback
     assert only_finding(listed, f"{IMPORTS}it('x', {callback});")[1].fix is None
 
 
+def test_function_that_is_declared_void_is_not_made_async(listed):
+    listing = listed("it('x', (): void => { a().then((b) => expect(b).toBe(1)); });", "cart.test.ts")
+    (finding,) = judge_test(listing, listing.tests[0]).findings
+    assert finding.fix is None
+
+
 def test_function_that_takes_done_is_not_made_async(listed):
     assert only_finding(listed, "it('x', (done) => { done(); a().then((b) => expect(b).toBe(1)); });")[1].fix is None
 

@@ -22,7 +22,20 @@ def test_a_fix_carries_its_edit_where_a_command_cannot_send_one(start):
     [change] = fix["edit"]["documentChanges"]
     assert "command" not in fix
     assert change["textDocument"] == {"uri": editor.uri(CART), "version": 1}
-    assert change["edits"] == [{"range": between(8, 4, 41), "newText": 'assert total([1]) == 1, "one price"'}]
+    assert change["edits"] == [
+        {"range": between(8, 4, 12), "newText": "assert "},
+        {"range": between(8, 27, 29), "newText": ", "},
+        {"range": between(8, 40, 41), "newText": ""},
+    ]
+
+
+def test_a_guess_is_offered_but_only_a_safe_fix_is_preferred(start):
+    editor = start("--no-model", plain=True)
+    editor.open("test_a.py", "def test_a():\n    assert (f(), 'no'); f() == 1\n")
+    where = {"textDocument": {"uri": editor.uri("test_a.py")}, "range": between(1, 4, 4)}
+    actions = editor.request("textDocument/codeAction", **where, context={"diagnostics": []})
+    assert "Assert the result" in [action["title"] for action in actions]
+    assert [action["title"] for action in actions if action.get("isPreferred")] == ["Remove the parentheses"]
 
 
 def test_a_change_that_comes_as_ranges_is_applied_to_the_text(start):

@@ -28,5 +28,5 @@ def explain(doubt: Doubt) -> Explanation:
         )
     return Explanation(
         "The comparison after the comma is only the failure message, so it cannot fail the test.",
-        "Assert it on a line of its own.",
+        "If it is a check of its own, assert it on its own line. Otherwise the comma is misplaced.",
     )
