@@ -23,6 +23,8 @@ PYTHON = {
 PYTHON_ALONE = {
     "outside any test function": "def main():\n    assert total() == 3\nif __name__ == '__main__':\n    main()\n",
     "`load_tests`": "def load_tests(loader, tests, pattern):\n    return build(tests)\n",
+    "`case(…)`": "from runner import case\n@case\ndef adds():\n    assert total() == 3\n",
+    "an import": "from drivers.testing.suite import *\n",
     "doctest": '"""\n>>> total()\n3\n"""\nimport doctest\ndoctest.testmod()\n',
     "base class": "from drivers import DriverTests\nclass TestMine(DriverTests):\n    driver = 'mine'\n",
     "calls itself": (
@@ -42,13 +44,16 @@ JAVASCRIPT_ALONE = {
     "outside any test function": "function adds() { assert.equal(f(), 1); }\nfor (const one of [adds]) one();\n",
     "`promise_test(…)`": 'promise_test(async () => { assert_equals(await f(), 1); }, "adds");\n',
     "`testRule(…)`": 'testRule({ accept: ["a {}"] });\n',
-    "an object of functions": 'module.exports = { "adds up": function () { assert.equal(f(), 1); } };\n',
+    "`Tinytest.add(…)`": 'Tinytest.add("adds", (test) => { f(); });\n',
+    "finds by name": "export function testAdds() { assertEquals(f(), 1); }\n",
+    "a runner finds": 'module.exports = { "adds up": function () { assert.equal(f(), 1); } };\n',
     "`@test`": "class Cart { @test adds() { expect(f()).toBe(1); } }\n",
 }
 GO = {
     "Ginkgo": 'import . "github.com/onsi/ginkgo/v2"\nvar _ = Describe("cart", func() { It("adds", func() {}) })\n',
     "gocheck": 'import . "gopkg.in/check.v1"\ntype S struct{}\nfunc (s *S) TestAdds(c *C) { c.Check(1, IsNil) }\n',
     "reflection": "type s struct{}\nfunc (s) TestAdds(t *testing.T) { t.Fail() }\n",
+    "`Register(…)`": 'func init() { Register("adds", func(t *testing.T) { t.Fail() }) }\n',
     "`Group(…)`": 'var _ = Group("cart", func() {})\n',
 }
 
@@ -112,6 +117,8 @@ HELPERS = [
         "test_rows = load_rows()\ndef make(n):\n    def check():\n        assert n\n    return check\n",
     ),
     ("tests/test_base.py", "import unittest\nclass ShopTest(unittest.TestCase):\n    def setUp(self): ...\n"),
+    ("tests/test_steps.py", 'import allure\n@allure.step("log in")\ndef log_in():\n    assert user()\n'),
+    ("tests/test_shared.py", "def should_be_idle():\n    assert not jobs()\n"),
     ("tests/test_docs.py", 'def double(n):\n    """\n    >>> double(1)\n    2\n    """\n'),
     ("test/helpers.js", "exports.testConnection = function (db) { assert.ok(db.open); };\n"),
     ("test/checks.js", "export function paid(order) { expect(order.paid).toBe(true); }\n"),

@@ -34,7 +34,7 @@ _OTHER_WORDS = HOOKS | {
     "on",
     "once",
     "bench",
-    "add",
+    "Commands",
     "addMatchers",
     "addMethod",
 }
@@ -42,7 +42,7 @@ _CHECK = re.compile(
     rf"(?:chai\.)?(?:assert\w*(?:\.\w+)*|expect)$|.*\.should\.|(?:t|tap)\.(?:{'|'.join(CONTEXT_CHECKS)})$"
 )
 _RUNNING_NAME = re.compile(r"(?:^|_)(?:test|spec|suite)|[a-z](?:Test|Spec|Suite)(?:s|Cases?)?$|Behaves?Like")
-_PLAIN_TEST = re.compile(rb"(?<![.\w])(?:it|test|describe)(?:\.\w+)*\(")
+_PLAIN_TEST = re.compile(rb"(?<![.\w])(?<!function )(?:it|test|describe)(?:\.\w+)*\((?!\))")
 # Helpers are called `test-utils.js` and `utils-test.js`, but not this.
 _ONLY_A_TEST_NAME = re.compile(r"(?:[._](?:test|spec|cy)|Spec)\.\w+$")
 _EXPORT = re.compile(rb"(?m)^export\b(?! \{\s*\})|\bmodule\.exports\b|^exports\b")
@@ -96,7 +96,8 @@ class _Finder:
 
     def _is_test(self, call: Node, words: list[str], is_loading: bool) -> bool:
         given = syntax.arguments(call)
-        if not given or syntax.holder(call).type not in ("expression_statement", "await_expression", "arrow_function"):
+        is_statement = syntax.holder(call).type in ("expression_statement", "await_expression", "arrow_function")
+        if not given or not (is_statement or (words[0] in _FRAMEWORKS and words[-1] in TESTS)):
             return False
         callback = next((argument for argument in given if argument.type in syntax.FUNCTIONS), None)
         title = text(given[0]) if given[0].type in _TITLES else ""
@@ -114,9 +115,9 @@ class _Finder:
         if not is_loading or callback == given[0]:
             return False
         is_named = _DECLARING_NAME.match(words[-1]) is not None
-        if has_check:
-            return is_named or " " in title or (bool(title) and len(words) == 1)
-        return " " in title and (is_named or (self._must_hold_tests and len(words) == 1))
+        if title and self._must_hold_tests:
+            return True
+        return (is_named or " " in title) if has_check else (is_named and " " in title)
 
     def _runs_a_table(self, call: Node, words: list[str], title: str) -> bool:
         """Whether a call that is given no function declares tests from data."""
@@ -198,15 +199,17 @@ def _runner_of(function: Node) -> str | None:
 
 
 def _member_form(node: Node) -> str | None:
-    """How a member of a class, an object or `exports` is a test, if it is."""
+    """How a member of a class, an object or a module is a test, if it is."""
     if node.type == "decorator":
         return "`@test`" if text(node).lower().partition("(")[0] in ("@test", "@it") else None
     if node.type == "assignment_expression" and text(node).startswith(("exports", "module.exports")):
         key, function = text(field(node, "left")).partition("exports")[2], field(node, "right")
+    elif node.type == "function_declaration" and syntax.holder(node).type == "export_statement":
+        key, function = "" if syntax.parameters(node) else text(field(node, "name")), node
     elif node.type in ("pair", "method_definition"):
         key, function = syntax.member_name(node) or "", node.child_by_field_name("value") or node
     else:
         return None
     is_titled = " " in key or re.match(r"\W*test[A-Z_]", key) is not None
     is_test = is_titled and function.type in syntax.FUNCTIONS and _MEMBER_CHECK.search(text(function))
-    return "an object of functions" if is_test else None
+    return "functions that a runner finds by name" if is_test else None

@@ -1,7 +1,9 @@
 """Finds the tests that a file declares in forms that cannot be listed."""
 
 import ast
+import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 
 from testcritic.languages.base import Unread
@@ -22,11 +24,14 @@ from testcritic.languages.python.symbols import (
 # By the package that a declaration is imported from.
 _FRAMEWORKS = {"ward": "ward", "mamba": "mamba", "pytest_bdd": "pytest-bdd", "behave": "behave", "vedro": "Vedro"}
 _DECLARING_WORD = re.compile(r"(?i)(?:test|it|should|spec|scenario|test_?case|describe|description|fact)$")
+_NO_RUNNERS = ("pytest", "pytest_bdd", "mock")
+_NO_TEST_WORD = re.compile(r"step|fixture|register|route|command|task|retry|contextmanager|staticmethod")
 _GROUP_NAME = re.compile(r"(?:describe|context|when)_")
 _SPECIFICATION_NAME = re.compile(r"(?:it|should|spec)_")
 _CHECKING_NAME = re.compile(r"_*(?:assert|expect$|raises$|should)")
 # A `TestCase` brings assertions. These bring tests.
-_TESTS_BASE = re.compile(r"(?:Tests?|Suite|Contract|Test\w*Mixin)$")
+_TESTS_BASE = re.compile(r"(?:Tests?|Suite|Spec|Contract|Test\w*Mixin)$")
+_TESTS_MODULE = re.compile(r"(?:^|\.)(?:suite|tests|test_\w+)$")
 _NAMESPACES = ("globals", "locals", "vars")
 # Walking a whole tree is slow, so the text is asked first.
 _MAY_BIND = re.compile(r"(?<![.\w])(?:setattr|globals|locals|vars|type)\(|metaclass")
@@ -70,9 +75,7 @@ class _Finder:
     def _function_form(self, function: Def) -> str | None:
         """How a function that is not listed is a test or a group of them, if it is."""
         for decorator in function.decorator_list:
-            if _declares(decorator) or (
-                _is_titled(decorator, " ") and self._is_from_a_plugin(decorator) and holds_check(function)
-            ):
+            if _declares(decorator) or self._registers_a_test(decorator, function):
                 return self._form_of(decorator)
         inner = [statement for statement in function.body if isinstance(statement, DEFS)]
         if unused := [one for one in inner if not _is_used(one.name, function)]:
@@ -81,8 +84,9 @@ class _Finder:
             is_plain = not function.decorator_list and not function.args.args
             if is_plain and any(not one.decorator_list and holds_check(one) for one in unused):
                 return "nested functions"
-        takes_nothing = all(parameter.arg in ("self", "cls") for parameter in function.args.args)
-        name = _SPECIFICATION_NAME.match(function.name)
+        name, parameters = _SPECIFICATION_NAME.match(function.name), [one.arg for one in function.args.args]
+        # Outside a class, `should_…` is mostly a helper.
+        takes_nothing = parameters in (["self"], ["cls"]) or not (parameters or function.name.startswith("should"))
         if name and takes_nothing and holds_check(function) and not _is_used(function.name, self._module.tree):
             return f"names like `{name[0]}…` that are not in `python_functions`"
         return None
@@ -128,9 +132,20 @@ class _Finder:
         starts = (_start_of(spelling) for spelling in spellings)
         return any(self._config.names_function(start) or self._config.names_class(start) for start in starts)
 
-    def _is_from_a_plugin(self, decorator: ast.expr) -> bool:
+    def _registers_a_test(self, decorator: ast.expr, function: Def) -> bool:
+        """Whether a decorator of any name is all that can run the function's checks."""
         package = dotted_name(self._module, decorator).partition(".")[0]
-        return package not in ("", "pytest", "unittest", "pytest_bdd")
+        if package in _NO_RUNNERS or package in sys.stdlib_module_names or _NO_TEST_WORD.search(last_name(decorator)):
+            return False
+        must_hold_tests = not self._listed and not SUPPORT_NAME.search(os.path.basename(self._module.path))
+        is_telling = (
+            function.name == "_"
+            or (bool(package) and _is_titled(decorator, " "))
+            or (must_hold_tests and not function.args.args)
+        )
+        if not is_telling or not holds_check(function):
+            return False
+        return function.name == "_" or not _is_used(function.name, self._module.tree)
 
     def _form_of(self, declaration: ast.expr) -> str:
         package = dotted_name(self._module, declaration).partition(".")[0]
@@ -206,11 +221,14 @@ def _tests_of_other_runners(module: Module, config: PytestConfig) -> Iterator[Un
             yield Unread(symbol.node.lineno, "`load_tests`")
         if type(symbol) is not Class or (symbol.node.bases and _is_used(name, module.tree)):
             continue
-        is_named = config.names_class(name) or name.endswith(("Test", "Tests"))
+        is_named = config.names_class(name) or name.endswith(("Test", "Tests", "Spec"))
         if is_named and not SUPPORT_NAME.search(name) and any(map(_TESTS_BASE.search, lineage(symbol).foreign)):
             yield Unread(symbol.node.lineno, "a base class from outside the project")
         methods = (method for method in symbol.names if config.names_function(method))
         if "__main__" in text and not symbol.node.bases and any(_is_used(one, module.tree) for one in methods):
             yield Unread(symbol.node.lineno, "methods that the script calls itself")
+    for star in module.stars:
+        if star.alias and _TESTS_MODULE.search(star.module) and type(follow(star)) is not Module:
+            yield Unread(star.alias.lineno, "an import from outside the project")
     if (example := text.find(">>> ")) >= 0 and "doctest" in module.names:
         yield Unread(text.count("\n", 0, example) + 1, "doctest")

@@ -39,7 +39,7 @@ func (d *document) findUnread() {
 			continue
 		}
 		each(top, func(call *ast.CallExpr) {
-			if specBody(call) != nil && declaresSpec.MatchString(lastName(call.Fun)) {
+			if d.isSpec(call) || isFunction && function.Name.Name == "init" && registersTest(call) {
 				d.addUnread(call, "`"+lastName(call.Fun)+"(…)`")
 			}
 		})
@@ -47,6 +47,20 @@ func (d *document) findUnread() {
 			each(top, d.noteRegistration)
 		}
 	}
+}
+
+func (d *document) isSpec(call *ast.CallExpr) bool {
+	return declaresSpec.MatchString(lastName(call.Fun)) && (specBody(call) != nil || framework(d.source) == "Ginkgo")
+}
+
+// registersTest is true of `Register("title", func(t *testing.T) { … })`.
+func registersTest(call *ast.CallExpr) bool {
+	body := specBody(call)
+	return body != nil && hasTitle(call) && takesHandle(body.Type)
+}
+
+func takesHandle(signature *ast.FuncType) bool {
+	return signature.Params.NumFields() > 0 && isHandleName[lastName(signature.Params.List[0].Type)]
 }
 
 // noteRegistration finds `var _ = Group("title", func() { … })`, whatever the function is called.
@@ -81,8 +95,7 @@ func (d *document) isFoundByReflection(method *ast.FuncDecl) bool {
 	if method.Recv == nil || method.Body == nil || !strings.HasPrefix(name, "Test") || signature.Results.NumFields() > 0 {
 		return false
 	}
-	takesHandle := signature.Params.NumFields() > 0 && isHandleName[lastName(signature.Params.List[0].Type)]
-	if !takesHandle && !containsCall(method.Body, looksLikeCheck) {
+	if !takesHandle(signature) && !containsCall(method.Body, looksLikeCheck) {
 		return false
 	}
 	mention := regexp.MustCompile(`\.` + name + `\b`)
