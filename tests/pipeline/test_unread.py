@@ -123,6 +123,7 @@ HELPERS = [
     ("test/helpers.js", "exports.testConnection = function (db) { assert.ok(db.open); };\n"),
     ("test/checks.js", "export function paid(order) { expect(order.paid).toBe(true); }\n"),
     ("test/setup.js", "assert(process.env.HOME);\nafterEach(() => { expect(leaks()).toEqual([]); });\n"),
+    ("test/report.js", "const assertions = [];\nassertions.push(read());\n"),
     ("test/matchers.js", "expect.extend({ toBePaid(order) { expect(order).toBeDefined(); } });\n"),
     ("test/commands.js", 'Cypress.Commands.add("log in", () => { expect(user()).to.exist; });\n'),
     ("test/server.js", 'route("GET /a", () => 1);\nexport const test = () => 1;\n'),

@@ -8,7 +8,7 @@ TEST_FOLDERS = frozenset({"test", "tests", "Tests", "__tests__", "spec", "specs"
 DATA_FOLDERS = frozenset({"fixtures", "__fixtures__", "__mocks__", "__snapshots__", "testdata", "test_data"})
 # A file with such a name is there for other files to use.
 SUPPORT_NAME = re.compile(
-    r"(?i)conftest|util|helper|fixture|factor[yi]|common(?!js)|support|mixin|setup|config|bench|(?<![a-z])base(?![a-z\d])"
+    r"(?i)conftest|util|helper|fixture|factor[yi]|common(?!js)|support|mixin|setup|config|bench|(?<![a-z])(?:base|tools)(?![a-z\d])"
 )
 # A larger file is a bundle or a table.
 _MOST_BYTES = 2**20

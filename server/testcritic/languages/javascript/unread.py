@@ -4,7 +4,7 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from tree_sitter import Node
 
@@ -25,27 +25,16 @@ _FRAMEWORKS = {
 _DECLARING_WORDS = TESTS | {"suite", "Scenario", "scenario", "spec"}
 _DECLARING_NAME = re.compile(r"(?:it|test|should)[A-Z_]|.*(?:It|Test)$")
 # `test.step("…", …)` and `it.before.each(…)` declare no test.
-_OTHER_WORDS = HOOKS | {
-    "step",
-    "extend",
-    "use",
-    "macro",
-    "mock",
-    "on",
-    "once",
-    "bench",
-    "Commands",
-    "addMatchers",
-    "addMethod",
-}
+_EXTENSIONS = {"extend", "use", "macro", "Commands", "addMatchers", "addMethod"}
+_OTHER_WORDS = HOOKS | _EXTENSIONS | {"step", "mock", "on", "once", "bench"}
 _CHECK = re.compile(
-    rf"(?:chai\.)?(?:assert\w*(?:\.\w+)*|expect)$|.*\.should\.|(?:t|tap)\.(?:{'|'.join(CONTEXT_CHECKS)})$"
+    rf"(?:chai\.)?(?:assert(?![a-z])\w*(?:\.\w+)*|expect)$|.*\.should\.|(?:t|tap)\.(?:{'|'.join(CONTEXT_CHECKS)})$"
 )
 _RUNNING_NAME = re.compile(r"(?:^|_)(?:test|spec|suite)|[a-z](?:Test|Spec|Suite)(?:s|Cases?)?$|Behaves?Like")
 _PLAIN_TEST = re.compile(rb"(?<![.\w])(?<!function )(?:it|test|describe)(?:\.\w+)*\((?!\))")
 # Helpers are called `test-utils.js` and `utils-test.js`, but not this.
 _ONLY_A_TEST_NAME = re.compile(r"(?:[._](?:test|spec|cy)|Spec)\.\w+$")
-_EXPORT = re.compile(rb"(?m)^export\b(?! \{\s*\})|\bmodule\.exports\b|^exports\b")
+_SUITE = re.compile(rb"\b(?:describe|suite|context)\(")
 _MAIN_GUARD = re.compile(rb"require\.main\b|import\.meta\.main\b")
 _MEMBER_CHECK = re.compile(r"\b(?:assert|expect)\w*[.(]|\.should\b|\btest\.(?:done|ok|equal)")
 _SCRIPT = "checks outside any test function"
@@ -145,11 +134,11 @@ class _Finder:
     def script_checks(self) -> Iterator[Unread]:
         """In a file with no tests: checks that running it reaches, as `node --test` allows."""
         module = self._module
-        is_library = module.mentions(_EXPORT) and not module.mentions(_MAIN_GUARD)
+        is_library = _exports_something(module) and not module.mentions(_MAIN_GUARD)
         if not self._is_named_test and (is_library or self._is_support or not module.mentions(CHECKING_TEXT)):
             return
         # Where nothing else can call them, every function of a test file counts, as in tests of types.
-        every_function = self._is_named_test and not is_library and not module.mentions(_PLAIN_TEST)
+        every_function = self._is_named_test and not is_library and not module.mentions(_SUITE)
         pending, entered = [(module.root, _SCRIPT)], set[int]()
         while pending:
             body, form = pending.pop()
@@ -177,6 +166,12 @@ class _Finder:
         binding = self._module.scope_at(node).find(text(node))
         named = as_function(self._resolver.bound(binding)) if binding and binding.kind != "import" else None
         return named.node if named and named.scope.module is self._module else None
+
+
+def _exports_something(module: Module) -> bool:
+    statements = (node for node in module.root.named_children if node.type == "export_statement")
+    uses = chain(module.identifiers("module", module.root, rb"\.exports"), module.identifiers("exports", module.root))
+    return any(not text(statement).startswith("export {}") for statement in statements) or any(uses)
 
 
 def _is_check(node: Node) -> bool:

@@ -34,7 +34,7 @@ _TESTS_BASE = re.compile(r"(?:Tests?|Suite|Spec|Contract|Test\w*Mixin)$")
 _TESTS_MODULE = re.compile(r"(?:^|\.)(?:suite|tests|test_\w+)$")
 _NAMESPACES = ("globals", "locals", "vars")
 # Walking a whole tree is slow, so the text is asked first.
-_MAY_BIND = re.compile(r"(?<![.\w])(?:setattr|globals|locals|vars|type)\(|metaclass")
+_BINDING_TEXTS = (" setattr(", "\nsetattr(", "\tsetattr(", "metaclass", *(f"{name}()[" for name in _NAMESPACES))
 
 
 def holds_check(node: ast.AST) -> bool:
@@ -113,7 +113,7 @@ class _Finder:
 
     def bound_at_run_time(self) -> Iterator[Unread]:
         """Code outside the tests that stores something under a test's name."""
-        if not _MAY_BIND.search(self._module.source.text):
+        if not any(one in self._module.source.text for one in _BINDING_TEXTS):
             return
         pending: list[tuple[ast.AST, ast.AST]] = [(statement, statement) for statement in self._module.tree.body]
         while pending:
