@@ -18,6 +18,8 @@ from testcritic.settings import Settings, load_settings
 _SKIPPED_FOLDERS = frozenset({".git", "__pycache__", "node_modules", "site-packages"})
 # These mostly hold other people's code, or data. But a project's own code can be about vendors, too.
 _FOREIGN_FOLDERS = frozenset({"testdata", "vendor", "venv"})
+# What `go test ./...` passes over in them even so.
+_NOT_GO_PACKAGES = {"testdata": "*.go", "vendor": "*/**/*.go"}
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
 _ROOT_MARKERS = frozenset(ROOT_MARKERS)
 SOURCE_SUFFIXES = tuple(LANGUAGE_BY_SUFFIX)
@@ -196,6 +198,8 @@ def _way_into(folder: str, root: str | None, ignores: Ignores) -> Ignores | None
         is_part_of_the_code = name == "vendor" and root not in (None, parent)
         if not is_part_of_the_code:
             return None
+    if name in _NOT_GO_PACKAGES:
+        ignores = replace(ignores, excludes=(Patterns(folder, [_NOT_GO_PACKAGES[name]]), *ignores.excludes))
     return None if name in _SKIPPED_FOLDERS else ignores.inside(folder)
 
 

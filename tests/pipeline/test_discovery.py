@@ -112,6 +112,12 @@ def test_vendor_among_the_tests_is_the_project_s_own_unless_it_is_a_copied_proje
     assert found(tmp_path) == own
 
 
+def test_go_files_in_vendor_and_testdata_count_as_for_go_test(tmp_path):
+    with_tests(tmp_path, "shop/vendor/a_test.go", "shop/vendor/lib/a_test.go", "tests/testdata/a_test.go")
+    assert found(tmp_path) == ["shop/vendor/a_test.go"]
+    assert found(tmp_path, "tests/testdata") == ["tests/testdata/a_test.go"]
+
+
 JAVASCRIPT_TEST = 'it("adds", () => { expect(add(1, 2)).toBe(3); });\n'
 
 

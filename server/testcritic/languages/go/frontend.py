@@ -86,10 +86,9 @@ class Frontend(Language):
         self._reader = Reader()
 
     def is_test_file(self, path: str, project: Project) -> bool:
-        # `go` ignores these folders, and whatever has a name that starts with `_` or `.`.
+        # `go` ignores files and folders whose names start with `_` or `.`.
         parts = os.path.relpath(path, project.root).split(os.sep) if path.endswith("_test.go") else ["_"]
-        is_hidden = any(part.startswith(("_", ".")) and part != os.pardir for part in parts)
-        return not is_hidden and "testdata" not in parts and "vendor" not in parts[:-2]
+        return not any(part.startswith(("_", ".")) and part != os.pardir for part in parts)
 
     def list_tests(self, source: Source, project: Project) -> Listing:
         return GoListing(self._reader, source, project)
