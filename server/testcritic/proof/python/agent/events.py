@@ -9,6 +9,8 @@ from json import dumps
 from os import write
 from types import TracebackType
 
+_STAND_INS = f"{__package__}.looks"
+
 
 class Events:
     def __init__(self) -> None:
@@ -32,6 +34,7 @@ class Events:
 
 
 def innermost(traceback: TracebackType) -> TracebackType:
-    while traceback.tb_next is not None:
+    """Not counting our own stand-ins for built-in functions."""
+    while traceback.tb_next is not None and traceback.tb_next.tb_frame.f_globals.get("__name__") != _STAND_INS:
         traceback = traceback.tb_next
     return traceback

@@ -6,11 +6,13 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from importlib import import_module
 
 # Bound now, because tests patch these modules.
 from os import fsdecode, getcwd
 from sys import _getframe
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 from .probes import events
@@ -18,24 +20,28 @@ from .probes import events
 _STANDARD = os.path.dirname(os.__file__)
 # What pytest and the import system look for is known without watching, and they list whole folders to find it.
 _MACHINERY = ("_pytest", "pluggy", "importlib", "_frozen_importlib", "_frozen_importlib_external", __package__)
-_AUDITED = {"open": "file", "sqlite3.connect": "file", "os.listdir": "names", "os.scandir": "names"}
+_PATH_MAKERS = ("builtins", "pathlib", "posix", "_pytest")
+# An audit hook would see these too, but it is also called twice for each call that is traced.
+_WATCHED = {
+    **dict.fromkeys(("builtins.open", "io.open", "os.open", "_sqlite3.connect"), "file"),
+    **dict.fromkeys(("os.stat", "os.lstat", "os.access"), "file"),
+    **dict.fromkeys(("os.listdir", "os.scandir"), "names"),
+}
 
 
 class Looks:
     def __init__(self) -> None:
         self.is_on = False
         self._copy = ""
+        self._replaced: list[tuple[ModuleType, str, object, object]] = []
 
     def install(self, copy: str) -> None:
-        """Before any library can take `os.stat` for itself. Nothing is reported until `begin`."""
+        """Before any library can take these functions for itself. Nothing is reported until `is_on`."""
         self._copy = copy + os.sep
-        for name in ("stat", "lstat", "access"):
-            plain = getattr(os, name)
-            # Unlike a function, this does not become a method in a class that keeps it.
-            watched = functools.update_wrapper(functools.partial(self._look, plain), plain)
-            setattr(os, name, watched)
-            for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
-                supported.update([watched] if plain in supported else [])
+        for function, kind in _WATCHED.items():
+            module, _, name = function.partition(".")
+            with suppress(ImportError):
+                self._watch(import_module(module), name, kind)
         read = type(os.environ).__getitem__
 
         def read_variable(environment: Any, name: str) -> str:
@@ -45,9 +51,20 @@ class Looks:
 
         type(os.environ).__getitem__ = read_variable  # type: ignore[method-assign]
 
-    def begin(self) -> None:
-        self.is_on = True
-        sys.addaudithook(self._audit)
+    def _watch(self, module: ModuleType, name: str, kind: str) -> None:
+        plain = getattr(module, name)
+        # Unlike a function, this does not become a method in a class that keeps it.
+        watched = functools.update_wrapper(functools.partial(self._look, plain, kind), plain)
+        setattr(module, name, watched)
+        self._replaced.append((module, name, watched, plain))
+        for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
+            supported.update([watched] if plain in supported else [])
+
+    def stop(self) -> None:
+        self.is_on = False
+        for module, name, watched, plain in self._replaced:
+            if getattr(module, name) is watched:
+                setattr(module, name, plain)
 
     def note_module(self, file: str | None) -> None:
         if self.is_on and file and ("-packages" in file or not file.startswith(_STANDARD)):
@@ -62,23 +79,18 @@ class Looks:
             elif not is_installed and not str(folder).startswith(os.path.dirname(_STANDARD)):
                 events.send_once("import", str(folder), name.rpartition(".")[2])
 
-    def _look(self, plain: Callable[..., object], *arguments: Any, **options: Any) -> object:
-        if self.is_on and arguments:
-            self._report("file", arguments[0])
+    def _look(self, plain: Callable[..., object], kind: str, /, *arguments: Any, **options: Any) -> object:
+        if self.is_on:
+            named = (options[name] for name in ("file", "path", "database") if name in options)
+            self._report(kind, arguments[0] if arguments else next(named, "."))
         return plain(*arguments, **options)
-
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _AUDITED and self.is_on and not (event == "open" and arguments[2] & os.O_WRONLY):
-            self._report(_AUDITED[event], "." if arguments[0] is None else arguments[0])
 
     def _report(self, kind: str, path: Any) -> None:
         # A path of the test's own making may count its conversions, so only the standard ones are converted.
-        if type(path).__module__.partition(".")[0] in ("builtins", "pathlib") and not _is_for_machinery():
-            try:
+        if type(path).__module__.partition(".")[0] in _PATH_MAKERS and not _is_for_machinery():
+            with suppress(OSError, TypeError):
                 name = fsdecode(path)
                 events.send_once("look", kind, name if name.startswith("/") else f"{getcwd()}/{name}")
-            except (OSError, TypeError):
-                pass
 
     def _is_for_project(self) -> bool:
         """Also when a library asks on its behalf."""

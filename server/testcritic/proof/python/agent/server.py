@@ -42,7 +42,7 @@ class Server:
         early_config.known_args_namespace.cov_source = []
         gc.freeze()
         gc.enable()
-        looks.begin()
+        looks.is_on = True
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -122,9 +122,10 @@ class Server:
         if not items and self._skip_reason:
             events.send("outcome", "skipped", self._skip_reason)
         state.observing, state.lenient = request["observing"], request["lenient"]
-        looks.is_on = state.observing
         if state.observing:
             events.forget("variable")
+        else:
+            looks.stop()
         state.forced, state.forced_way = request["forced"]
         if items and getattr(getattr(items[0], "obj", None), "is_hypothesis_test", False):
             state.aborting = request["aborting"]
