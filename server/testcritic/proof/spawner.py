@@ -6,6 +6,8 @@ import signal
 import sys
 from contextlib import suppress
 
+COMMAND = [sys.executable, "-IS", __file__]
+
 
 def _reply(**fields: int) -> None:
     print(json.dumps(fields), flush=True)

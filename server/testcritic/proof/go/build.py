@@ -99,7 +99,13 @@ class Builder:
         """What went wrong, if anything. No broken code runs here, so `go` has the user's caches and credentials."""
         workspace = os.path.join(self._scratch.copy, "go.work")
         uses_workspace = os.path.isfile(workspace) and os.environ.get("GOWORK") != "off"
-        environment = {**os.environ, "GOWORK": workspace if uses_workspace else "off", "GOTMPDIR": self._scratch.folder}
+        # The tools end soon, and spend less time collecting garbage with this.
+        environment = {
+            "GOGC": "400",
+            **os.environ,
+            "GOWORK": workspace if uses_workspace else "off",
+            "GOTMPDIR": self._scratch.folder,
+        }
         folder = self._compiled_at(os.path.dirname(self._file))
         code = await run_logged(command, folder, environment, self._log, self._seconds)
         if code is None:

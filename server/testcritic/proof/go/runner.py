@@ -1,7 +1,6 @@
 """Runs the tests of one Go file: one binary, and one short process for each run."""
 
 import os
-import sys
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -114,7 +113,7 @@ class LanguageRunner(Runner):
         if not os.access(folder, os.X_OK):
             await scratch.restore()
         if not self._worker.is_running:
-            await self._worker.start([sys.executable, "-IS", spawner.__file__], self._environment)
+            await self._worker.start(spawner.COMMAND, self._environment)
         take_events(scratch.events)
         environment = {f"TESTCRITIC_{name}": value for name, value in asked.items()}
         request = {"command": command, "folder": folder, "environment": environment, "log": scratch.log}

@@ -13,6 +13,7 @@ from typing import NamedTuple, NoReturn
 
 from py_landlock import LandlockError
 
+from testcritic.proof import spawner
 from testcritic.proof.sandbox import family, landlock, namespaces, seccomp
 from testcritic.proof.sandbox.libc import call
 from testcritic.proof.sandbox.supervisor import Supervisor, Walls, supervised_calls, unsafe_calls
@@ -61,6 +62,10 @@ def _start(job: Job, report: Callable[[str, str], None], with_namespaces: bool) 
         try:
             _become_confined(job, theirs, with_namespaces)
             os.chdir(job.folder)
+            if job.command == spawner.COMMAND:
+                # A second start of Python would take longer than most of the runs.
+                spawner.main()
+                os._exit(0)
             os.execvp(job.command[0], job.command)
         except (OSError, LandlockError) as error:
             if theirs.fileno() < 0:

@@ -17,7 +17,7 @@ from typing import IO, Any
 
 import pytest
 
-from . import imports, probes
+from . import collector, imports, probes
 from .events import innermost
 from .looks import looks
 from .probes import events, state
@@ -40,8 +40,6 @@ class Server:
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None, Any, None]:
         # pytest-cov would take the trace function.
         early_config.known_args_namespace.cov_source = []
-        gc.freeze()
-        gc.enable()
         looks.is_on = True
         yield
 
@@ -73,9 +71,9 @@ class Server:
             vars(item)["repr_failure"] = lambda *_, **__: "failed"
         state.failure_types = (AssertionError, pytest.fail.Exception)
         imports.export_to_subprocesses(self._copy)
-        gc.unfreeze()
         functions = Functions(self._copy)
         gc.freeze()
+        collector.resume()
         # Threads do not survive a fork, so a project that starts one on import gets a new process for each run.
         can_fork = threading.active_count() == 1
         self._reply({})

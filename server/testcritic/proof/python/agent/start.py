@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import builtins
-import gc
 import json
 import os
 import sys
 
-from . import imports, probes
+from . import collector, imports, probes
 from .looks import looks
 
 
 def main() -> None:
-    # Until the project's own code is loaded: pytest and its plugins leave no garbage worth the search.
-    gc.disable()
+    collector.pause()
     # The pipes to testcritic move out of the way of pytest's capture, and of tests that print.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
