@@ -67,6 +67,8 @@ def _run(arguments: Namespace) -> int:
     if arguments.command in ("check", "list"):
         # They build millions of objects that all stay in use, and the collector would walk them again and again.
         gc.disable()
+    elif arguments.command == "prove":
+        gc.set_threshold(50_000)
     try:
         code: int = import_module(f"testcritic.cli.{arguments.command}_command").run(arguments)
         return code
