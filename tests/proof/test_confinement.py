@@ -103,6 +103,7 @@ GO = {
 FILES = {"written", "added", "removed", "moved", "renamed", "cut", "locked", "users.db"}
 SERVERS = {"tcp", "udp", "unix", "abstract"}
 SERVING = {
+    "pyproject.toml": "",
     "shop.py": "def total():\n    return 3\n",
     "test_serving.py": """
         import socket
