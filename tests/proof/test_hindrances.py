@@ -87,3 +87,19 @@ def test_a_check_that_only_the_sandbox_keeps_from_running_is_not_called_dead(tmp
     code, tests = prove(write_files(tmp_path, files))
     assert (code, tests["test_orders"]["cause"], tests["test_orders"]["findings"]) == (0, "inconclusive", [])
     assert re.search("looks dead.*--allow-network", tests["test_orders"]["detail"])
+
+
+def test_what_tests_commonly_do_is_not_hindered(tmp_path, prove):
+    deeds = {
+        "pool": "multiprocessing.Pool(1).map(os.stat, ['.'])",
+        "terminal": "os.openpty()",
+        "signal": "subprocess.Popen(['sleep', '60']).terminate()",
+        "folders": "shutil.rmtree(shutil.copytree('.', tempfile.mkdtemp(), dirs_exist_ok=True))",
+        "copy": "copy.deepcopy(type('Reader', (), {'opener': open})().opener)('shop.py').close()",
+    }
+    test = "import copy, multiprocessing, os, shutil, subprocess, tempfile\nimport shop\n" + "".join(
+        f"def test_{name}():\n    {deed}\n    assert shop.total() == 3\n" for name, deed in deeds.items()
+    )
+    _, tests = prove(write_files(tmp_path, {"shop.py": SHOP, "test_shop.py": test}))
+    assert {name: test["detail"] for name, test in tests.items() if test["verdict"] != "sound"} == {}
+    assert len(tests) == len(deeds)

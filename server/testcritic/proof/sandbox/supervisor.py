@@ -179,15 +179,18 @@ class Supervisor:
             flags = 0 if where.flags is None else held.arguments[where.flags]
             is_open = held.name in _OPENS
             follows = is_open or not (flags & _AT_NO_FOLLOW or held.name == "lchown")
-            path = self._outside(held, where, follows)
-            if path and os.path.lexists(path):
+            if not (path := self._outside(held, where, follows)):
+                return 0
+            if os.path.lexists(path):
                 self._report("wrote", path)
                 alters = not is_open or (flags & os.O_TRUNC and os.path.isfile(path))
                 return errno.EACCES if alters and not self._walls.has_namespaces else 0
         for table, must_exist in ((_OPENS, False), (_ADDS, False), (_REMOVES, True)):
             path = self._outside(held, table[held.name], follows=table is _OPENS) if held.name in table else None
             is_replaced = held.name.startswith("rename")
-            if path and os.path.isdir(os.path.dirname(path)) and (os.path.lexists(path) == must_exist or is_replaced):
+            # A missing device is only being looked for.
+            has_folder = path and os.path.dirname(path) != "/dev" and os.path.isdir(os.path.dirname(path))
+            if path and has_folder and (os.path.lexists(path) == must_exist or is_replaced):
                 self._report("wrote", path)
         return 0
 
@@ -198,6 +201,9 @@ class Supervisor:
         if name.startswith(_OWN_DESCRIPTORS):
             return None
         path = _absolute(held, name, _AT_CURRENT_FOLDER if where.folder is None else held.arguments[where.folder])
+        if self._walls.has_namespaces and self._is_writable(os.path.normpath(path)):
+            # Following links is slow, and here the kernel refuses one that leads out.
+            return None
         folder, last = os.path.split(path.rstrip("/") or "/")
         path = os.path.realpath(path) if follows else os.path.normpath(os.path.join(os.path.realpath(folder), last))
         return None if self._is_writable(path) else path

@@ -11,6 +11,7 @@ from importlib import import_module
 
 # Bound now, because tests patch these modules.
 from os import fsdecode, getcwd
+from pkgutil import resolve_name
 from sys import _getframe
 from types import FrameType, ModuleType
 from typing import Any
@@ -53,8 +54,7 @@ class Looks:
 
     def _watch(self, module: ModuleType, name: str, kind: str) -> None:
         plain = getattr(module, name)
-        # Unlike a function, this does not become a method in a class that keeps it.
-        watched = functools.update_wrapper(functools.partial(self._look, plain, kind), plain)
+        watched = _StandIn(f"{module.__name__}:{name}", plain, kind)
         setattr(module, name, watched)
         self._replaced.append((module, name, watched, plain))
         for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
@@ -79,13 +79,7 @@ class Looks:
             elif not is_installed and not str(folder).startswith(os.path.dirname(_STANDARD)):
                 events.send_once("import", str(folder), name.rpartition(".")[2])
 
-    def _look(self, plain: Callable[..., object], kind: str, /, *arguments: Any, **options: Any) -> object:
-        if self.is_on:
-            named = (options[name] for name in ("file", "path", "database") if name in options)
-            self._report(kind, arguments[0] if arguments else next(named, "."))
-        return plain(*arguments, **options)
-
-    def _report(self, kind: str, path: Any) -> None:
+    def report(self, kind: str, path: Any) -> None:
         # A path of the test's own making may count its conversions, so only the standard ones are converted.
         if type(path).__module__.partition(".")[0] in _PATH_MAKERS and not _is_for_machinery():
             with suppress(OSError, TypeError):
@@ -95,6 +89,23 @@ class Looks:
     def _is_for_project(self) -> bool:
         """Also when a library asks on its behalf."""
         return any(frame.f_code.co_filename.startswith(self._copy) for frame in _callers())
+
+
+class _StandIn:
+    """Like a built-in function, it can be copied and pickled, and does not become a method in a class."""
+
+    def __init__(self, name: str, plain: Callable[..., object], kind: str) -> None:
+        functools.update_wrapper(self, plain)
+        self._name, self._plain, self._kind = name, plain, kind
+
+    def __call__(self, /, *arguments: Any, **options: Any) -> object:
+        if looks.is_on:
+            named = (options[name] for name in ("file", "path", "database") if name in options)
+            looks.report(self._kind, arguments[0] if arguments else next(named, "."))
+        return self._plain(*arguments, **options)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return resolve_name, (self._name,)
 
 
 def _is_for_machinery() -> bool:
