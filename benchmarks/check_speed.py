@@ -24,7 +24,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import testcritic
-from testcritic.discovery import find_targets
+from testcritic.project.discovery import find_targets
 
 CHECK = [str(Path(sys.executable).with_name("testcritic")), "check", "--no-model"]
 PEERS = {"vacuous": ["vacuous", "check"], "falsegreen": ["falsegreen"]}

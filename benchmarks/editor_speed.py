@@ -21,9 +21,9 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from support.editor import Editor
 from support.model_server import ModelServer, delayed
-from testcritic.discovery import find_targets
 from testcritic.languages import close_languages
-from testcritic.review import analyse_path
+from testcritic.pipeline.review import analyse_path
+from testcritic.project.discovery import find_targets
 
 OPEN_FILES = 50
 # A fast typist's. It is shorter than the pause after which the server confirms its result.

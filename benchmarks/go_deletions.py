@@ -12,11 +12,11 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+from testcritic.base.source import Edit, Source
 from testcritic.languages import close_languages
-from testcritic.project import find_root
-from testcritic.review import analyse
-from testcritic.settings import load_settings
-from testcritic.source import Edit, Source
+from testcritic.pipeline.review import analyse
+from testcritic.project.root import find_root
+from testcritic.project.settings import load_settings
 
 FAILURE = re.compile(r"(?m)^\t+(?:t\.(?:Errorf?|Fatalf?|Fail|FailNow)\(|(?:assert|require)\.(?!New)\w+\(t,)")
 TOKEN = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|//.*|[()])"""

@@ -23,13 +23,13 @@ from msgspec import Struct
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from support.model_server import ModelServer
-from testcritic.cache import Store
+from testcritic.base.source import Source
 from testcritic.critic.critic import Critic
 from testcritic.critic.plan import make_plan
-from testcritic.discovery import find_targets
 from testcritic.languages import close_languages, language_for
-from testcritic.review import analyse, analyse_path
-from testcritic.source import Source
+from testcritic.pipeline.review import analyse, analyse_path
+from testcritic.project.discovery import find_targets
+from testcritic.store.store import Store
 
 FEWEST_TESTS = 5
 EDITS_A_FILE = 5

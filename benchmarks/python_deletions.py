@@ -9,9 +9,9 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from testcritic.review import analyse
-from testcritic.settings import load_settings
-from testcritic.source import Source
+from testcritic.base.source import Source
+from testcritic.pipeline.review import analyse
+from testcritic.project.settings import load_settings
 
 FILES_PER_PROJECT = 10
 TESTS_PER_FILE = 3

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from testcritic.catalogue import Rule
 from testcritic.cli.rule_command import rules_by_scope
+from testcritic.rules.catalogue import Rule
 
 PAGE = Path(__file__).parents[1] / "docs" / "rules.md"
 

@@ -3,8 +3,8 @@ import socket
 
 import pytest
 
-from testcritic.settings.layers import USER_SETTINGS
-from testcritic.settings.sources import variable_for
+from testcritic.project.settings.layers import USER_SETTINGS
+from testcritic.project.settings.sources import variable_for
 
 pytest_plugins = ["support.model_server", "support.ollama"]
 

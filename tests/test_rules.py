@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from support.tools import require_tool
-from testcritic.catalogue import rules
+from testcritic.base.source import Source
 from testcritic.languages import language_for
-from testcritic.review import analyse
-from testcritic.settings import load_settings
-from testcritic.source import Source
+from testcritic.pipeline.review import analyse
+from testcritic.project.settings import load_settings
+from testcritic.rules.catalogue import rules
 
 FIXTURES = Path(__file__).parent / "fixtures" / "rules"
 PROJECTS = sorted(path for path in FIXTURES.glob("*/*") if path.is_dir())

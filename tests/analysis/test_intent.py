@@ -1,6 +1,6 @@
 import pytest
 
-from testcritic.analysis.intent import expects_no_exception
+from testcritic.excuses.intent import expects_no_exception
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pytest
 from support.files import write_files
 from support.tools import require_tool
 from testcritic.bench.planting import SABOTEURS
-from testcritic.review import analyse_path
-from testcritic.settings import load_settings
+from testcritic.pipeline.review import analyse_path
+from testcritic.project.settings import load_settings
 
 PYTHON_HEAD = "import pytest\nfrom shop import order\n\ndef test_it():\n"
 GO_HEAD = 'package shop\n\nimport "testing"\n\nfunc TestIt(t *testing.T) {\n'

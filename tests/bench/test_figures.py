@@ -14,10 +14,10 @@ from testcritic.bench.advice import conclude
 from testcritic.bench.figures import Unmeasured, rate
 from testcritic.bench.planting import Recipe, plant
 from testcritic.bench.trials import Bench
-from testcritic.project import Project
+from testcritic.pipeline.review import analyse_path
+from testcritic.project.root import Project
+from testcritic.project.settings import Settings, load_settings
 from testcritic.proof.options import ProofOptions
-from testcritic.review import analyse_path
-from testcritic.settings import Settings, load_settings
 
 # Six tests, two of them planted, over two runs.
 RUNS, LISTED, PLANTED, UNPLANTED = 2, 12, 4, 8

@@ -262,7 +262,7 @@ def test_shards_that_write_at_once_keep_each_others_entries(tmp_path):
 def test_writer_that_cannot_get_the_lock_changes_nothing(adopted, monkeypatch):
     before = entries(adopted)
     (adopted / "tests/test_b.py").write_text(ALWAYS_TRUE)
-    monkeypatch.setattr("testcritic.baseline._LOCK_WAIT_SECONDS", 0)
+    monkeypatch.setattr("testcritic.adoption.baseline._LOCK_WAIT_SECONDS", 0)
     with SoftFileLock(adopted / "known.json.lock"):
         result = check(adopted, "--write-baseline", "known.json")
     assert (result.code, entries(adopted)) == (2, before)

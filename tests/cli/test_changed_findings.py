@@ -242,7 +242,7 @@ def test_reports_every_finding_and_says_why_when_the_past_cannot_be_read(tmp_pat
 
     commit_all(project(tmp_path, {"test_a.py": ALWAYS_TRUE}))
     edit(tmp_path / "test_a.py", "def", "import os\n\ndef")
-    monkeypatch.setattr("testcritic.past.Past._write", full_disk)
+    monkeypatch.setattr("testcritic.adoption.past.Past._write", full_disk)
     result = check_json(tmp_path, "--changed")
     assert result.code == 1
     assert "No space left" in result.err

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from support.cli import ALWAYS_TRUE, NO_CHECK, SOUND, check, check_json, project, run, run_child
-from testcritic.catalogue import rules
 from testcritic.cli.main import main
+from testcritic.rules.catalogue import rules
 
 BROKEN = "def test_broken(:\n"
 
@@ -114,7 +114,7 @@ def test_checking_one_file_imports_nothing_heavy(tmp_path):
     result = run_child(tmp_path, "check", "--no-model", "test_a.py", command=command)
     imported = {line.rpartition("|")[2].strip() for line in result.err.splitlines()}
     heavy = {"pydantic", "httpx", "rich", "asyncio", "pygls", "dataclasses", "multiprocessing"}
-    assert "testcritic.batch" in imported
+    assert "testcritic.pipeline.batch" in imported
     assert (result.code, imported & heavy) == (1, set())
 
 

@@ -4,10 +4,10 @@ import os
 import pytest
 
 from support.cli import ALWAYS_TRUE, check, check_json, commit_all, edit, git, project
+from testcritic.base.source import Edit, Source
 from testcritic.languages import language_for
-from testcritic.project import Project
-from testcritic.source import Edit, Source
-from testcritic.verdicts import Fix
+from testcritic.project.root import Project
+from testcritic.results.types import Fix
 
 FLAWED = "def test_tuple():\n    name = f('é'); assert (name == 'é', 'wrong')\n    assert (name, 'empty')"
 FIXED = "def test_tuple():\n    name = f('é'); assert name == 'é', 'wrong'\n    assert name, 'empty'"

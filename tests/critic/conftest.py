@@ -3,12 +3,12 @@ from contextlib import aclosing
 import pytest
 
 from support.files import write_files
-from testcritic.cache import Store
 from testcritic.critic.critic import Critic
 from testcritic.critic.plan import make_plan
 from testcritic.languages import refresh_languages
-from testcritic.review import analyse_path
-from testcritic.settings import load_settings
+from testcritic.pipeline.review import analyse_path
+from testcritic.project.settings import load_settings
+from testcritic.store.store import Store
 
 CART = """
     def total(prices):

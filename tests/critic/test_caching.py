@@ -4,9 +4,9 @@ import pytest
 
 from support.model_server import FAULTS, all_sound, delayed
 from support.scripted_critic import asked, judging
-from testcritic.cache import Store
 from testcritic.critic.memory import has_been_read
 from testcritic.critic.merge import with_failure
+from testcritic.store.store import Store
 
 
 def asked_since(server, count):

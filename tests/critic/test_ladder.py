@@ -4,7 +4,7 @@ import pytest
 
 from support.model_server import FAULTS, Say, Status, all_sound, refuses_schemas
 from support.scripted_critic import asked, recording, skips_silently
-from testcritic.providers import Spending
+from testcritic.critic.providers import Spending
 
 SOUND = ["sound"] * 3
 

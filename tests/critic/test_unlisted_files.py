@@ -2,8 +2,8 @@ import pytest
 
 from support.model_server import FAULTS
 from testcritic.critic.plan import make_plan
-from testcritic.languages.base import Unlistable
-from testcritic.review import analyse_path
+from testcritic.ir.frontend import Unlistable
+from testcritic.pipeline.review import analyse_path
 
 SPEC = """
     describe Cart do

@@ -4,7 +4,7 @@ import pytest
 
 from support.go import analysed, judge, write_module
 from testcritic.languages import language_for
-from testcritic.project import Project
+from testcritic.project.root import Project
 
 NAMES = """
     package shop

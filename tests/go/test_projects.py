@@ -6,10 +6,10 @@ import pytest
 
 from support.files import write_files
 from support.go import analysed, judge, outcomes, write_module
+from testcritic.base.source import Source
 from testcritic.languages import refresh_languages
-from testcritic.review import analyse
-from testcritic.settings import load_settings
-from testcritic.source import Source
+from testcritic.pipeline.review import analyse
+from testcritic.project.settings import load_settings
 
 SHOP = "package shop\n\nfunc Count() uint { return 1 }\n"
 HELPERS = """

@@ -1,9 +1,9 @@
 import pytest
 
 from support.files import write_files
+from testcritic.base.source import Source
 from testcritic.languages.javascript.frontend import Frontend
-from testcritic.project import Project
-from testcritic.source import Source
+from testcritic.project.root import Project
 
 
 @pytest.fixture

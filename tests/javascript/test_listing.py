@@ -1,9 +1,9 @@
 import pytest
 
 from support.files import write_files
-from testcritic.languages.base import Unlistable
-from testcritic.project import Project
-from testcritic.source import Edit, Source
+from testcritic.base.source import Edit, Source
+from testcritic.ir.frontend import Unlistable
+from testcritic.project.root import Project
 
 
 def ids(listing):

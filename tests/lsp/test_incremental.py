@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from support.files import write_files
 from support.tools import require_tool
-from testcritic.incremental import reanalyse
-from testcritic.project import Project
-from testcritic.settings import Settings
-from testcritic.source import Source
+from testcritic.base.source import Source
+from testcritic.pipeline.incremental import reanalyse
+from testcritic.project.root import Project
+from testcritic.project.settings import Settings
 
 PYTHON = '''
 import unittest

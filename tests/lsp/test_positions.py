@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from lsprotocol.types import Position
 from pygls.workspace import PositionCodec
 
+from testcritic.base.source import Edit, Place, Source, Span
 from testcritic.lsp.positions import Positions
-from testcritic.source import Edit, Place, Source, Span
 
 # For each encoding, a codec and the bytes in one of its units.
 UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

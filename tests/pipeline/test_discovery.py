@@ -6,8 +6,8 @@ import pytest
 
 from support.cli import ALWAYS_TRUE, SOUND, check, check_json, commit_all, git, project
 from support.files import write_files
-from testcritic.discovery import find_targets
-from testcritic.paths import relative_path
+from testcritic.base.paths import relative_path
+from testcritic.project.discovery import find_targets
 
 
 def found(root, *paths, filter_named=False):

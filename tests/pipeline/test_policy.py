@@ -5,8 +5,8 @@ from textwrap import dedent
 import pytest
 
 from support.cli import ALWAYS_TRUE, NO_CHECK, check, check_json, edit, project
-from testcritic.source import Source
-from testcritic.suppressions import ignore_edit
+from testcritic.base.source import Source
+from testcritic.pipeline.ignore_comments import ignore_edit
 
 IGNORE = "# testcritic: ignore[always-true]"
 BASE = "class Checks:\n    def test_it(self):\n        assert (self.total(), 'wrong')\n"

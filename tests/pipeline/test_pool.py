@@ -5,12 +5,12 @@ import sys
 import pytest
 
 from support.cli import ALWAYS_TRUE, NO_CHECK, SOUND, check_json, project, run_child
-from testcritic.discovery import Target
-from testcritic.pool import plan_batches
+from testcritic.pipeline.pool import plan_batches
+from testcritic.project.discovery import Target
 
 DIES_ON_ONE_FILE = f"""
 import os, sys
-from testcritic import batch
+from testcritic.pipeline import batch
 from testcritic.cli.main import main
 
 def analyse_or_die(path, settings, analyse_path=batch.analyse_path):

@@ -10,9 +10,9 @@ import pytest
 from support.cli import ALWAYS_TRUE, SOUND, check, check_json, project, run_child
 from support.files import write_files
 from support.tools import require_tool
-from testcritic import batch
 from testcritic.analysis import judge
-from testcritic.review import MAX_FILE_BYTES
+from testcritic.pipeline import batch
+from testcritic.pipeline.review import MAX_FILE_BYTES
 
 PYTHON = "# café\n\ndef test_é():\n    name = 'é'\n    assert (name, 'x')\n\n" + SOUND
 GO = """package m

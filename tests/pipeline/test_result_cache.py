@@ -9,7 +9,7 @@ import pytest
 
 from support.cli import ALWAYS_TRUE, SOUND, check_json, project
 from support.tools import require_tool
-from testcritic import batch
+from testcritic.pipeline import batch
 
 CHECKS, SILENT = "def verify(x):\n    assert x > 0\n", "def verify(x):\n    return x + 0\n"
 FIXTURE = "import pytest\n\n@pytest.fixture{}\ndef guard():\n    yield\n    {}\n"
@@ -166,7 +166,7 @@ def test_another_build_or_interpreter_starts_afresh(tmp_path, analysed, monkeypa
     project(tmp_path, {"test_a.py": SOUND, "test_b.py": SOUND})
     settle()
     check_json(tmp_path)
-    monkeypatch.setattr("testcritic.result_cache._tools_digest", lambda language: b"another")
+    monkeypatch.setattr("testcritic.pipeline.result_cache._tools_digest", lambda language: b"another")
     check_json(tmp_path)
     assert analysed.count("test_a.py") == 2
 

@@ -12,13 +12,13 @@ from pathlib import Path
 import pytest
 
 from support.cli import ALWAYS_TRUE, COMMAND, SOUND, check_json, project, run_child
-from testcritic import database
-from testcritic.cache import Store
-from testcritic.database import Database
+from testcritic.store import sqlite as database
+from testcritic.store.sqlite import Database
+from testcritic.store.store import Store
 
 WRITER = """
 import itertools, sys
-from testcritic.database import Database
+from testcritic.store.sqlite import Database
 
 shared = Database(sys.argv[1])
 for number in itertools.count():

@@ -7,15 +7,15 @@ import pytest
 from msgspec.structs import replace
 
 from support.files import write_files
-from testcritic.cache import Store
+from testcritic.base.source import Source
+from testcritic.pipeline.review import analyse
+from testcritic.project.settings import load_settings
 from testcritic.proof.options import ProofOptions
 from testcritic.proof.prover import clear_proven, prove
 from testcritic.proof.runner import open_runner
 from testcritic.proof.search import find_breakage
-from testcritic.review import analyse
-from testcritic.settings import load_settings
-from testcritic.source import Source
-from testcritic.verdicts import Finding
+from testcritic.results.types import Finding
+from testcritic.store.store import Store
 
 TESTS = """\
 from cart import total

@@ -11,12 +11,12 @@ from support.cli import run_child
 from support.files import write_files
 from support.go import GO_MOD, analysed
 from support.tools import require_tool
-from testcritic.cache import Store
+from testcritic.project.settings import load_settings
 from testcritic.proof.options import proof_options
 from testcritic.proof.prover import clear_proven, prove
 from testcritic.proof.scratch import sharing_copies
-from testcritic.settings import load_settings
-from testcritic.verdicts import Finding
+from testcritic.results.types import Finding
+from testcritic.store.store import Store
 
 SECRET = "made-up-sentinel"
 PYTHON = {

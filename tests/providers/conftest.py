@@ -1,7 +1,7 @@
 import pytest
 
+from testcritic.critic.providers import ProviderError, Request, open_provider
 from testcritic.critic.schemas import verdicts_schema
-from testcritic.providers import ProviderError, Request, open_provider
 
 
 @pytest.fixture
@@ -41,5 +41,5 @@ def waits(monkeypatch):
     async def record(seconds):
         recorded.append(seconds)
 
-    monkeypatch.setattr("testcritic.providers.retry.sleep", record)
+    monkeypatch.setattr("testcritic.critic.providers.retry.sleep", record)
     return recorded

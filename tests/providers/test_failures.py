@@ -9,8 +9,8 @@ import pytest
 from msgspec.structs import replace
 
 from support.model_server import HANG_UP, Status, delayed
-from testcritic.providers import ProviderError, Tool, open_provider
-from testcritic.settings import VENDORS
+from testcritic.critic.providers import ProviderError, Tool, open_provider
+from testcritic.project.settings import VENDORS
 
 pytestmark = pytest.mark.usefixtures("waits")
 

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from support.model_server import Say, Status, delayed
-from testcritic.providers import Meter, ProviderError, Reply, Spending, Tokens
-from testcritic.settings import ModelSettings
-from testcritic.verdicts import Usage
+from testcritic.critic.providers import Meter, ProviderError, Reply, Spending, Tokens
+from testcritic.project.settings import ModelSettings
+from testcritic.results.types import Usage
 
 
 async def test_usage_is_the_providers_own_and_cost_needs_both_prices(connect, model_server, question):

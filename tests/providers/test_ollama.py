@@ -31,7 +31,9 @@ async def test_an_old_ollama_that_cuts_the_prompt_is_found_out(failure, model_se
 
 async def test_the_identity_follows_a_pull(connect, model_server, monkeypatch):
     now = 0
-    monkeypatch.setattr("testcritic.providers.wires.ollama.TTLCache", lambda *given: TTLCache(*given, lambda: now))
+    monkeypatch.setattr(
+        "testcritic.critic.providers.wires.ollama.TTLCache", lambda *given: TTLCache(*given, lambda: now)
+    )
     provider = connect()
     before = await provider.identity()
     model_server.digest, now = "b" * 64, 60
@@ -69,7 +71,7 @@ async def test_nothing_is_sent_while_it_is_unknown_where_the_model_runs(failure,
 
 
 async def test_a_hung_server_is_given_up_on_long_before_the_timeout(failure, model_server, monkeypatch):
-    monkeypatch.setattr("testcritic.providers.endpoint._LOOK_UP_TIMEOUT", 0.05)
+    monkeypatch.setattr("testcritic.critic.providers.endpoint._LOOK_UP_TIMEOUT", 0.05)
     model_server.show = lambda: model_server.released.wait()
     error = await failure()
     assert (error.kind, "no answer within 0.05 s" in error.message) == ("unreachable", True)

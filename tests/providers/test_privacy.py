@@ -8,8 +8,8 @@ from traceback import format_exception
 import pytest
 
 from support.model_server import ModelServer, Say, Status
-from testcritic.providers.endpoint import may_use_proxy
-from testcritic.settings import VENDORS
+from testcritic.critic.providers.endpoint import may_use_proxy
+from testcritic.project.settings import VENDORS
 
 KEY = "sk-own/0123456789+abcdef"
 

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from support.cli import run
 from support.files import write_files
 from testcritic.cli.main import main
+from testcritic.critic.providers import ProviderError, Tool, open_provider
 from testcritic.critic.schemas import VERDICTS
-from testcritic.providers import ProviderError, Tool, open_provider
-from testcritic.settings import load_settings
+from testcritic.project.settings import load_settings
 
 PROVIDERS = ["ollama", "openai-compatible", "openai-responses"]
 LINE = "assert calculated_total(basket) == expected_total\n"

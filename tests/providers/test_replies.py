@@ -3,7 +3,7 @@
 import pytest
 
 from support.model_server import Say, Status
-from testcritic.providers import Tokens
+from testcritic.critic.providers import Tokens
 
 WIRES = ["ollama", "openai", "openai-responses", "anthropic", "bedrock"]
 

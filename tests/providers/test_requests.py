@@ -11,9 +11,9 @@ from pydantic import TypeAdapter
 from support.files import write_files
 from support.model_server import Say, Status
 from testcritic.cli.main import main
+from testcritic.critic.providers import Tool, ToolResult
 from testcritic.critic.schemas import tool_schema, verdicts_schema
-from testcritic.providers import Tool, ToolResult
-from testcritic.settings import VENDORS
+from testcritic.project.settings import VENDORS
 
 SCHEMA = verdicts_schema(["t1", "t2"])
 NAMED = {"name": "verdicts", "strict": True, "schema": SCHEMA}

@@ -1,9 +1,9 @@
 import pytest
 
 from support.files import write_files
-from testcritic.review import analyse
-from testcritic.settings import load_settings
-from testcritic.source import Source
+from testcritic.base.source import Source
+from testcritic.pipeline.review import analyse
+from testcritic.project.settings import load_settings
 
 
 @pytest.fixture

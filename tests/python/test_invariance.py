@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from testcritic.review import analyse
-from testcritic.settings import load_settings
-from testcritic.source import Source
+from testcritic.base.source import Source
+from testcritic.pipeline.review import analyse
+from testcritic.project.settings import load_settings
 
 FILES = sorted((Path(__file__).parents[1] / "fixtures" / "rules" / "python").glob("*/test_*.py"))
 # These faults rest on a variable's Python type, a patch, or an effect on a variable, none of which crosses a call.

@@ -5,7 +5,7 @@ import pytest
 
 from support.files import write_files
 from testcritic.languages import language_for
-from testcritic.project import Project
+from testcritic.project.root import Project
 
 BASES = """
     import unittest

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from testcritic.settings.sources import user_file
+from testcritic.project.settings.sources import user_file
 
 
 @pytest.fixture

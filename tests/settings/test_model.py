@@ -5,7 +5,7 @@ import pickle
 import msgspec
 import pytest
 
-from testcritic.settings import VENDORS, SettingsError, load_settings
+from testcritic.project.settings import VENDORS, SettingsError, load_settings
 
 KEY = "sk-vendor-0123456789"
 CUSTOM = "https://gateway.example/v1"

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from support.files import write_files
-from testcritic.settings import SettingsError, load_settings
-from testcritic.settings.layers import PROJECT_SETTINGS, USER_SETTINGS, spelled
+from testcritic.project.settings import SettingsError, load_settings
+from testcritic.project.settings.layers import PROJECT_SETTINGS, USER_SETTINGS, spelled
 
 
 def error_of(root, overrides=None):
@@ -168,7 +168,9 @@ def test_a_wrong_variable_is_named(root, monkeypatch, variable, value, expected)
 
 def test_loading_imports_nothing_heavy(root):
     write_files(root, {"pyproject.toml": '[tool.testcritic]\nexclude = ["a"]'})
-    script = "import sys; from testcritic.settings import load_settings; load_settings('.'); print(*sys.modules)"
+    script = (
+        "import sys; from testcritic.project.settings import load_settings; load_settings('.'); print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True).split()
     assert "tomllib" in loaded
     assert not {"pydantic", "httpx", "asyncio", "dataclasses", "difflib"} & set(loaded)

@@ -1,8 +1,8 @@
 """Builds small Go modules, and reads what the product makes of them."""
 
 from support.files import write_files
-from testcritic.review import analyse_path
-from testcritic.settings import load_settings
+from testcritic.pipeline.review import analyse_path
+from testcritic.project.settings import load_settings
 
 GO_MOD = "module example.com/shop\n\ngo 1.22\n"
 

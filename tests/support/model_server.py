@@ -20,7 +20,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from support.model_wires import WIRES
-from testcritic.settings import load_settings
+from testcritic.project.settings import load_settings
 
 MODEL = "scripted"
 HANG_UP = object()

@@ -10,7 +10,7 @@ from itertools import product
 import pytest
 
 import testcritic
-from testcritic.settings.vendors import VENDORS
+from testcritic.project.settings.vendors import VENDORS
 
 SUFFIXES = {
     "linux-x64": ".cpython-{}-x86_64-linux-gnu.so",

@@ -6,11 +6,9 @@ from collections.abc import Callable, Hashable
 from itertools import pairwise
 from typing import Any
 
-from testcritic.analysis import form
-from testcritic.analysis.form import Node
 from testcritic.analysis.values import (
     ALWAYS_TRUE_KINDS,
-    ANSWER,
+    PREDICATE_RESULT,
     REFLEXIVE_KINDS,
     SCALAR_KINDS,
     UNKNOWN,
@@ -20,7 +18,9 @@ from testcritic.analysis.values import (
     constants_in,
     settled,
 )
-from testcritic.analysis.walk import walk
+from testcritic.ir import form
+from testcritic.ir.form import Node
+from testcritic.ir.walk import is_nil, operands_of, walk, without_negation
 
 OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
@@ -40,10 +40,15 @@ _NUMBERS = (int, float)
 
 def compare(node: form.Compare, left: Value, right: Value) -> Value:
     op = node.op
+    if (node.types or node.matcher or node.only_undefined) and (outcome := _by_written_facts(node, left, right)):
+        return outcome
+    if op == "like":
+        outcome = compare(form.Compare("==", node.left, node.right, node.reflexive), left, right)
+        return outcome if outcome.truth else PREDICATE_RESULT
     if op not in OPERATORS:
         return _membership(op, left, right)
     if left is UNKNOWN is right and not node.reflexive and type(node.left) is not form.Length:
-        return ANSWER
+        return PREDICATE_RESULT
     if left.constant is not VARIES and right.constant is not VARIES and left is not right:
         if left.constant is None is right.constant and type(node.left) is form.Name and op in _EQUALITY:
             return settled(op in _EQUAL, "constant", "unassigned")
@@ -55,15 +60,38 @@ def compare(node: form.Compare, left: Value, right: Value) -> Value:
     if type(node.left) is form.Compare and right.constant is None and op in _EQUALITY:
         return settled(op not in _EQUAL, "kind")
     if left is UNKNOWN or right is UNKNOWN:
-        return ANSWER
-    return _one_sided(op, left, right) or _one_sided(_MIRRORED.get(op, op), right, left) or ANSWER
+        return PREDICATE_RESULT
+    return _one_sided(op, left, right) or _one_sided(_MIRRORED.get(op, op), right, left) or PREDICATE_RESULT
+
+
+def _by_written_facts(node: form.Compare, left: Value, right: Value) -> Value | None:
+    """What follows from the operands' declared types, or from how the matcher compares."""
+    if_different = node.op in ("!=", "is not", "not in")
+    if node.only_undefined and left.kind == "nullable":
+        return settled(if_different, "never undefined", left.subject)
+    if node.matcher and if_different and left is not right:
+        sides = [(node.left, left)] if node.op in ("in", "not in") else [(node.left, left), (node.right, right)]
+        if any(_is_unshared(*side) for side in sides):
+            return settled(if_different, "fresh literal", node.matcher)
+    match node.types:
+        case [only] if not only.can_be_nil and is_nil(node.right):
+            return settled(if_different, "never nil", only.name)
+        case [first, second] if first.is_exact and second.is_exact and first.name != second.name:
+            return settled(if_different, "other type", f"{first.name}\n{second.name}")
+    return None
+
+
+def _is_unshared(node: Node, value: Value) -> bool:
+    """No other code can hold this object."""
+    is_new = type(node) is form.Function or (type(node) is form.Call and node.pure and node.kind == "error")
+    return is_new or _is_fresh(node) or (type(node) is form.Name and value.tracked and value.kind == "object")
 
 
 def _between_constants(op: str, left: object, right: object) -> Value:
     alike = type(left) is type(right) or (type(left) in _NUMBERS and type(right) in _NUMBERS)
     if left is None or right is None:
         alike = op in _EQUALITY
-    return settled(OPERATORS[op](left, right), "constant") if alike else ANSWER
+    return settled(OPERATORS[op](left, right), "constant") if alike else PREDICATE_RESULT
 
 
 def _membership(op: str, item: Value, container: Value) -> Value:
@@ -76,7 +104,7 @@ def _membership(op: str, item: Value, container: Value) -> Value:
         return settled((item.constant in elements) == (op == "in"), "constant")
     if isinstance(item.constant, str) and isinstance(container.constant, str):
         return settled((item.constant in container.constant) == (op == "in"), "constant")
-    return ANSWER
+    return PREDICATE_RESULT
 
 
 def _elements(value: Value) -> list[object] | None:
@@ -89,8 +117,12 @@ def _elements(value: Value) -> list[object] | None:
 
 def _one_sided(op: str, value: Value, other: Value) -> Value | None:
     """What follows from facts about `value` alone, where `other` is written out in the test."""
-    if value.echo is not None:
-        return Value(verdict=True, echo=value.echo) if _repeats(value.echo, other) else None
+    if value.stubbed_value is not None:
+        return (
+            Value(is_predicate_result=True, stubbed_value=value.stubbed_value)
+            if _repeats(value.stubbed_value, other)
+            else None
+        )
     if op in _EQUALITY:
         if value.proven is not VARIES and type(value.proven) is type(other.constant) and value.proven == other.constant:
             return settled(op in _EQUAL, "stale", origin=value.origin)
@@ -105,6 +137,8 @@ def _one_sided(op: str, value: Value, other: Value) -> Value | None:
         at_zero, above = (OPERATORS[op](size, other.constant) for size in (0, 1))
         if at_zero == above:
             return settled(at_zero, "range", value.subject)
+    if value.kind == "magnitude" and op == "<" and other.constant == 0:
+        return settled(False, "range")
     return None
 
 
@@ -128,29 +162,29 @@ def _is_never_nil(value: Value) -> bool:
 
 
 def _is_fresh(node: Node) -> bool:
-    return type(node) is form.Built and node.kind in ("list", "object")
+    return type(node) is form.NewValue and node.kind in ("list", "object")
 
 
 def _are_one(node: form.Compare, left: Value, right: Value) -> bool:
-    if left is right and left is not UNKNOWN and left is not ANSWER:
+    if left is right and left is not UNKNOWN and left is not PREDICATE_RESULT:
         return True
-    term = _term(node.left, only_plain=True)
-    return term is not None and term == _term(node.right, only_plain=True)
+    term = place_of(node.left, only_plain=True)
+    return term is not None and term == place_of(node.right, only_plain=True)
 
 
-def _term(node: Node, only_plain: bool) -> Hashable:
+def place_of(node: Node, only_plain: bool) -> Hashable:
     """A key that two reads of one place share, or None for anything else, such as a call."""
     if type(node) is form.Name:
         return node.id
     if type(node) is form.Length:
-        inner = _term(node.of, only_plain)
+        inner = place_of(node.of, only_plain)
         return inner and ("length", inner)
     if type(node) is form.Attr and (node.plain or not only_plain):
-        inner = _term(node.base, only_plain)
+        inner = place_of(node.base, only_plain)
         return inner and ("attribute", inner, node.name)
     if type(node) is form.Item and (node.plain or not only_plain):
-        inner = _term(node.base, only_plain)
-        index = ("constant", node.index.value) if type(node.index) is form.Const else _term(node.index, only_plain)
+        inner = place_of(node.base, only_plain)
+        index = ("constant", node.index.value) if type(node.index) is form.Const else place_of(node.index, only_plain)
         return inner and index and ("item", inner, index)
     return None
 
@@ -160,10 +194,7 @@ def fixed_outcome(node: form.Logic) -> bool | None:
     deciding = node.op == "or"
     bounds: dict[Hashable, list[tuple[str, Constant, bool]]] = {}
     questions: dict[Hashable, bool] = {}
-    for operand in _flattened(node):
-        negated = False
-        while type(operand) is form.Not:
-            operand, negated = operand.operand, not negated
+    for operand, negated in map(without_negation, operands_of(node, node.op)):
         if bound := _bound(operand):
             bounds.setdefault(bound[0], []).append((*bound[1:], negated))
         elif question := _question(operand):
@@ -182,14 +213,6 @@ def fixed_outcome(node: form.Logic) -> bool | None:
     return None
 
 
-def _flattened(node: form.Logic) -> list[Node]:
-    return [
-        leaf
-        for operand in node.operands
-        for leaf in (_flattened(operand) if type(operand) is form.Logic and operand.op == node.op else [operand])
-    ]
-
-
 def _bound(node: Node) -> tuple[Hashable, str, Constant] | None:
     """A comparison of a place with a constant."""
     if type(node) is not form.Compare or node.op not in OPERATORS:
@@ -197,7 +220,7 @@ def _bound(node: Node) -> tuple[Hashable, str, Constant] | None:
     place, op, limit = node.left, str(node.op), node.right
     if type(place) is form.Const:
         place, op, limit = limit, _MIRRORED.get(op, op), place
-    term = _term(place, only_plain=False)
+    term = place_of(place, only_plain=False)
     if term is None or type(limit) is not form.Const:
         return None
     return term, op, limit.value
@@ -206,11 +229,11 @@ def _bound(node: Node) -> tuple[Hashable, str, Constant] | None:
 def _question(node: Node) -> tuple[Hashable, bool] | None:
     """A key that a condition shares with its opposite, and which of the two it is."""
     if type(node) is not form.Compare:
-        term = _term(node, only_plain=False)
+        term = place_of(node, only_plain=False)
         return None if term is None else (term, True)
-    left, right = _term(node.left, only_plain=False), _term(node.right, only_plain=False)
+    left, right = place_of(node.left, only_plain=False), place_of(node.right, only_plain=False)
     # An object may define `==` and `!=` apart, and a test of its operators asks for both.
-    if left is None or right is None or (node.op in ("==", "!=") and not node.reflexive):
+    if left is None or right is None or node.op == "like" or (node.op in ("==", "!=") and not node.reflexive):
         return None
     positive = {"!=": "==", "is not": "is", "not in": "in"}.get(node.op, node.op)
     return (left, positive, right), positive == node.op

@@ -1,61 +1,50 @@
-"""Words a doubt as a finding, and places it in the test's own file."""
+"""Words a defect as a finding, and places it in the test's own file."""
 
 import os
 import re
 
-from msgspec.structs import replace
-
-from testcritic.analysis.evidence import Doubt
-from testcritic.catalogue import Explanation, rules
-from testcritic.languages import language_for
-from testcritic.languages.base import ListedTest, Listing
-from testcritic.source import Place, Source, Span
-from testcritic.verdicts import Finding, Fix, Related
+from testcritic.analysis.evidence import CheckPath
+from testcritic.base.source import Place, Source, Span
+from testcritic.ir.frontend import ListedTest, Listing
+from testcritic.results.types import Finding, Fix, Related
+from testcritic.rules.defect import Defect
 
 _LONGEST_QUOTE = 60
 # By the language's line comment. Every marker starts a match, even one in a string, so that no comment is overlooked.
 _COMMENTS = {"#": re.compile(r"(?=(#.*))"), "//": re.compile(r"(?=(//.*|/\*(?s:.*?)(?:\*/|\Z)))")}
 
 
-def word_finding(listing: Listing, test: ListedTest | None, doubt: Doubt, check: Span) -> Finding | None:
-    """`check` is the check as the test sees it: for a doubt inside a helper, the call."""
+def word_finding(listing: Listing, test: ListedTest | None, defect: Defect, way: CheckPath | None = None) -> Finding:
+    """`way` is how the test gets to the defect: for one inside a helper, by the call."""
     here = listing.source.path
     home = test.home.path if test is not None and test.home is not None else here
-    path = doubt.path or home
-    if doubt.cause is not None:
-        source = listing.source if path == here else Source.read(path)
-        doubt = replace(doubt, cause_text=_quote(source, doubt.cause))
-    rule = rules()[doubt.rule]
-    explanation: Explanation | None = rule.module.explain(doubt.misuse or doubt)
-    if explanation is None:
-        return None
+    path = (way.file if way else "") or home
+    explanation = defect.explain("" if defect.cause is None else _quote(listing.source_at(path), defect.cause))
 
-    message, span, related = explanation.message, doubt.span, []
-    if doubt.helper:
-        message, span = f"In the helper `{doubt.helper}`: {message}", check
-        related.append(Related(Place(path, doubt.span), "The check in the helper."))
+    message, span, related = explanation.message, defect.span, []
+    if way is not None and way.helper:
+        message, span = f"In the helper `{way.helper}`: {message}", way.span
+        related.append(Related(Place(path, defect.span), "The check in the helper."))
     if test is not None and home != here and span != test.name_span:
         message = f"Inherited from {os.path.basename(home)}: {message}"
         related.append(Related(Place(home, span), "The inherited check."))
         span = test.name_span
-    if doubt.cause is not None and explanation.related:
-        related.append(Related(Place(path, doubt.cause), explanation.related))
-    fix = listing.repair(rule.name, doubt.span, doubt.cause) if path == here and doubt.rule != "no-check" else None
-    if fix is not None and _drops_comment(listing.source, fix):
+    if defect.cause is not None and explanation.related:
+        related.append(Related(Place(path, defect.cause), explanation.related))
+    fix = listing.repair(defect.FIX, defect.span, defect.cause) if defect.FIX and path == here else None
+    if fix is not None and _drops_comment(listing, fix):
         fix = None
-    origin = Place(path, doubt.span) if doubt.shared else None
+    origin = Place(path, defect.span) if way is not None and way.is_shared else None
     return Finding(
-        rule.name, span, message, explanation.hint, rule.severity, fix=fix, related=tuple(related), origin=origin
+        defect.rule, span, message, explanation.hint, defect.SEVERITY, fix=fix, related=tuple(related), origin=origin
     )
 
 
-def _drops_comment(source: Source, fix: Fix) -> bool:
+def _drops_comment(listing: Listing, fix: Fix) -> bool:
     """Whether an edit takes out a comment that it does not put back."""
-    language = language_for(source.path)
-    assert language is not None
     for edit in fix.edits:
-        removed = source.excerpt(edit.span)
-        comments = _COMMENTS[language.line_comment].findall(removed)
+        removed = listing.source.excerpt(edit.span)
+        comments = _COMMENTS[listing.line_comment].findall(removed)
         if any(edit.text.count(comment) < removed.count(comment) for comment in comments):
             return True
     return False

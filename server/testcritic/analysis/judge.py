@@ -1,121 +1,135 @@
-"""Turns what the flow analysis saw into a test's findings and verdict."""
+"""Turns what the interpreter saw into a test's findings, after the excuses that need the whole test."""
+
+from collections.abc import Iterable
+from functools import partial
 
 from msgspec.structs import replace
 
-from testcritic.analysis.evidence import Doubt, Seen, Summary
+from testcritic import excuses, rules
+from testcritic.analysis.evidence import CheckPath, Summary
 from testcritic.analysis.findings import word_finding
 from testcritic.analysis.flow import summarise_test
-from testcritic.analysis.intent import expects_no_exception
-from testcritic.languages import language_for
-from testcritic.languages.base import ListedTest, Listing
-from testcritic.source import Source, Span
-from testcritic.verdicts import Cause, CheckSite, Finding, TestResult
+from testcritic.analysis.flow.near_checks import why_uncollected
+from testcritic.base.source import Span
+from testcritic.excuses.types import Excuse, WholeTest
+from testcritic.ir.frontend import ListedTest, Listing
+from testcritic.results.types import Cause, CheckSite, Excused, Finding, TestResult
 
 
 def judge_file(listing: Listing) -> tuple[Finding, ...]:
     """The findings that belong to no listed test."""
-    doubts = (Doubt(misuse.rule, misuse.span, misuse=misuse) for misuse in listing.misuses)
-    return tuple(filter(None, (word_finding(listing, None, doubt, doubt.span) for doubt in doubts)))
+    return tuple(word_finding(listing, None, why_uncollected(node)) for node in listing.uncollected)
 
 
 def judge_test(listing: Listing, test: ListedTest) -> TestResult:
     if test.skipped:
         return _unjudged(test, "skipped", "It is always skipped.")
     summary = summarise_test(listing.lower(test), listing)
-    if summary.ends == "skip" and not any(
-        seen.live and not seen.excused and seen.kind != "implicit" for seen in summary.seen
-    ):
+    paths = summary.paths
+    if summary.ends == "skip" and not any(path.live and not path.excused and path.kind != "implicit" for path in paths):
         return _unjudged(test, "skipped", "It is always skipped.")
-    if summary.seen and all(seen.live and seen.unforced is None for seen in summary.seen):
-        return TestResult(test.id, test.span, test.name_span, checks=_sites(test, summary.seen), home=test.home)
-    return _weigh(listing, test, summary)
+    if paths and all(path.live and path.unforced is None for path in paths):
+        return _result(test, _sites(test, paths), summary.excused)
+    return _Weighing(listing, test, summary).result()
 
 
 def _unjudged(test: ListedTest, cause: Cause, detail: str) -> TestResult:
     return TestResult(test.id, test.span, test.name_span, "unjudged", cause=cause, detail=detail, home=test.home)
 
 
-def _sites(test: ListedTest, checks: list[Seen]) -> tuple[CheckSite, ...]:
+def _result(test: ListedTest, sites: tuple[CheckSite, ...], excused: list[Excused]) -> TestResult:
+    distinct = tuple(dict.fromkeys(excused)) if excused else ()
+    return TestResult(test.id, test.span, test.name_span, checks=sites, home=test.home, excused=distinct)
+
+
+def _sites(test: ListedTest, paths: list[CheckPath]) -> tuple[CheckSite, ...]:
     sites: dict[Span, CheckSite] = {}
-    for seen in checks:
-        if seen.kind != "unknown" and seen.kind != "remark":
-            span = test.name_span if seen.kind == "implicit" else seen.span
-            if span not in sites or (seen.doubt is None and not sites[span].live):
-                sites[span] = CheckSite(span, seen.kind, seen.doubt is None, seen.guard, seen.excused)
+    for path in paths:
+        if path.kind != "unknown" and path.kind != "remark":
+            span = test.name_span if path.kind == "implicit" else path.span
+            if span not in sites or (path.defect is None and not sites[span].live):
+                sites[span] = CheckSite(span, path.kind, path.defect is None, path.guard, path.excused)
     return tuple(sites[span] for span in sorted(sites))
 
 
-def _weigh(listing: Listing, test: ListedTest, summary: Summary) -> TestResult:
-    kept, findings = _standing(listing, test, summary.seen)
-    sites = _sites(test, kept)
-    position = {site.span: index for index, site in enumerate(sites)}
-    numbered = tuple(replace(finding, check=position.get(span)) for span, finding in findings)
-    result = TestResult(test.id, test.span, test.name_span, findings=numbered, checks=sites, home=test.home)
-    unknown = next((seen for seen in kept if seen.kind == "unknown"), None)
-    is_live = any(seen.live for seen in kept)
-    if findings:
-        return replace(result, verdict="dead_check" if is_live or unknown else "vacuous")
-    if is_live:
-        return result
-    if test.exempt:
-        return replace(result, detail=test.exempt)
-    if summary.muffled is None and _says_no_exception(listing, test):
-        return replace(result, detail="It says that it only expects no exception.")
-    if unknown is not None:
-        return _unjudged(test, "opaque", f"It has no check of its own, but it uses {unknown.what}.")
-    doubt = Doubt("no-check", test.name_span, "muffled" if summary.muffled else "", cause=summary.muffled)
-    finding = word_finding(listing, test, doubt, test.name_span)
-    return replace(result, verdict="vacuous", findings=(finding,) if finding else ())
+class _Weighing:
+    """For a test that has a defect, or no live check."""
 
+    def __init__(self, listing: Listing, test: ListedTest, summary: Summary) -> None:
+        self.listing, self.test, self.summary = listing, test, summary
+        self.excused = list(summary.excused)
+        self.working = [path for path in summary.paths if path.defect is None and path.kind != "implicit"]
 
-def _standing(listing: Listing, test: ListedTest, checks: list[Seen]) -> tuple[list[Seen], list[tuple[Span, Finding]]]:
-    """Drops the doubts that have an innocent reading, and words the rest, each beside the span of its check."""
-    reached = {seen.span for seen in checks if seen.live}
-    working = [seen for seen in checks if seen.doubt is None and seen.kind != "implicit"]
-    may_provoke = any(seen.provokes for seen in checks) and (test.exempt or _says_no_exception(listing, test))
-    kept: list[Seen] = []
-    findings: dict[tuple[str, str, Span, Span | None], tuple[Span, Finding]] = {}
-    for seen in (*checks, *_unforced(listing, test, checks)):
-        doubt = seen.doubt
-        if doubt is not None:
-            has_live_way = seen.span in reached and not doubt.helper and seen.kind != "remark"
-            if has_live_way or (doubt.only_alone and any(_outweighs(other, doubt) for other in working)):
-                continue
-            if seen.provokes and may_provoke:
-                continue
-            finding = word_finding(listing, test, doubt, seen.span)
-            if finding is None:
-                continue
-            key = (doubt.rule, doubt.path, doubt.span, seen.span if doubt.helper else None)
-            findings.setdefault(key, (seen.span, finding))
-        kept.append(seen)
-    return kept, sorted(findings.values(), key=lambda pair: pair[1].span)
+    def result(self) -> TestResult:
+        listing, test = self.listing, self.test
+        paths = [*self.summary.paths, *self._unforced()]
+        reached = {path.span for path in paths if path.live}
+        kept = [path for path in paths if self._stands(path, reached)]
+        sites = _sites(test, kept)
+        findings = self._findings(kept, sites)
+        unknown = next((path for path in kept if path.kind == "unknown"), None)
+        is_live = any(path.live for path in kept)
+        if findings or is_live:
+            result = replace(_result(test, sites, self.excused), findings=findings)
+            return replace(result, verdict="dead_check" if is_live or unknown else "vacuous") if findings else result
 
+        no_check = rules.NoCheck(span=test.name_span, cause=self.summary.catch_all)
+        excuse = self._excuse(CheckPath(test.name_span, "remark", 0, None, defect=no_check), no_check.excuses())
+        result = _result(test, sites, self.excused)
+        if excuse is not None:
+            said = "It says that it only expects no exception."
+            return replace(result, detail=test.exempt if excuse is excuses.EXEMPT else said)
+        if unknown is not None:
+            return _unjudged(test, "opaque", f"It has no check of its own, but it uses {unknown.what}.")
+        return replace(result, verdict="vacuous", findings=(word_finding(listing, test, no_check),))
 
-def _outweighs(working: Seen, doubt: Doubt) -> bool:
-    """A set-up helper that panics on bad input does not make a silent comparison deliberate."""
-    return not (working.incidental and working.kind == "helper" and doubt.rule == "silent-branch")
+    def _unforced(self) -> list[CheckPath]:
+        """A remark on the first check, if every check sits in a handler that need not run."""
+        if not self.working or not all(path.unforced for path in self.working):
+            return []
+        first = self.working[0]
+        defect = rules.UnforcedHandler(span=first.span, cause=None if first.unforced == first.span else first.unforced)
+        return [replace(first, kind="remark", defect=defect, pending=defect.excuses())]
 
+    def _stands(self, path: CheckPath, reached: set[Span]) -> bool:
+        if path.defect is None:
+            return True
+        has_live_way = path.span in reached and not path.helper and path.kind != "remark"
+        return not has_live_way and self._excuse(path, path.pending) is None
 
-def _unforced(listing: Listing, test: ListedTest, checks: list[Seen]) -> list[Seen]:
-    """A remark on the first check, if every check sits in a handler that need not run."""
-    own = [seen for seen in checks if seen.doubt is None and seen.kind != "implicit"]
-    if not own or not all(seen.unforced for seen in own) or _says_no_exception(listing, test):
-        return []
-    first = own[0]
-    cause = None if first.unforced == first.span else first.unforced
-    return [replace(first, kind="remark", doubt=Doubt("unforced-handler", first.span, cause=cause))]
+    def _excuse(self, path: CheckPath, candidates: Iterable[Excuse]) -> Excuse | None:
+        """The first of the candidates that holds, which is then counted."""
+        assert path.defect is not None
+        test = self.test
+        home = test.home.path if test.home else self.listing.source.path
+        whole = WholeTest(
+            has_live_check=bool(self.working),
+            has_deliberate_check=any(not (other.is_plain_throw and other.kind == "helper") for other in self.working),
+            id=test.id,
+            is_exempt=bool(test.exempt),
+            line_comment=self.listing.line_comment,
+            text=partial(self._with_comments, home, test.home.span if test.home else test.span),
+            line=partial(self._with_comments, path.file or home, path.defect.span),
+        )
+        excuse = next((excuse for excuse in candidates if excuse.provided and excuse.provided(whole)), None)
+        if excuse is not None:
+            self.excused.append(Excused(excuse.name, path.defect.rule, path.span))
+        return excuse
 
+    def _with_comments(self, file: str, span: Span) -> str:
+        """The lines of `span`, and those of any comment directly above it."""
+        lines, first = self.listing.source_at(file).lines, span.line
+        while first > 1 and lines[first - 2].lstrip().startswith((self.listing.line_comment, "/*", "*")):
+            first -= 1
+        return "\n".join(lines[first - 1 : span.end_line])
 
-def _says_no_exception(listing: Listing, test: ListedTest) -> bool:
-    source, span = listing.source, test.span
-    if test.home is not None:
-        span = test.home.span
-        source = source if test.home.path == source.path else Source.read(test.home.path)
-    language = language_for(source.path)
-    marker = language.line_comment if language else "#"
-    first = span.line
-    while first > 1 and source.lines[first - 2].lstrip().startswith((marker, "/*", "*")):
-        first -= 1
-    text = "\n".join(source.lines[first - 1 : span.end_line])
-    return expects_no_exception(test.id, text, marker)
+    def _findings(self, paths: list[CheckPath], sites: tuple[CheckSite, ...]) -> tuple[Finding, ...]:
+        position = {site.span: index for index, site in enumerate(sites)}
+        findings: dict[object, Finding] = {}
+        for path in paths:
+            if (defect := path.defect) is not None:
+                key = (defect.rule, path.file, defect.span, path.span if path.helper else None)
+                if key not in findings:
+                    finding = word_finding(self.listing, self.test, defect, path)
+                    findings[key] = replace(finding, check=position.get(path.span))
+        return tuple(sorted(findings.values(), key=lambda finding: finding.span))

@@ -5,7 +5,7 @@ from typing import Final, Literal
 
 from msgspec import Struct
 
-from testcritic.source import Span
+from testcritic.base.source import Span
 
 Constant = bool | int | float | str | None
 
@@ -17,7 +17,10 @@ class Varies:
 VARIES: Final = Varies()
 
 # How a condition's truth is known.
-Proof = Literal["", "constant", "kind", "alternative", "range", "contradiction", "fresh", "self", "stale"]
+Reason = Literal[
+    "", "constant", "kind", "alternative", "range", "contradiction", "fresh", "self", "stale",
+    "fresh literal", "never nil", "other type", "never undefined", "never throws",
+]  # fmt: skip
 
 ALWAYS_TRUE_KINDS = frozenset({"function", "generator", "iterator", "coroutine", "promise", "error", "object"})
 SCALAR_KINDS = frozenset({"bool", "int", "uint", "str"})
@@ -32,21 +35,27 @@ class Value(Struct, eq=False):
 
     kind: str = ""
     constant: Constant | Varies = VARIES
-    # Known truth, and how it is known. `subject` is the kind that the proof is about.
+    # Known truth, and how it is known. `subject` is the kind, the type or the matcher that it rests on.
     truth: bool | None = None
-    proof: Proof = ""
+    known_because: Reason = ""
     subject: str = ""
     # What an earlier check or branch, at `origin`, has proven it to equal.
     proven: Constant | Varies = VARIES
     origin: Span | None = None
     # It has been proven not to be nil.
     present: bool = False
+    # The check, branch or loop after which it had no elements.
+    empty_since: Span | None = None
+    # It is a stream that was read to its end.
+    is_drained: bool = False
+    # It is an error that a handler has caught, and may be the test's own "should have thrown".
+    is_own_failure: bool = False
     size: int | None = None
     # The parts that it was built from, and whether they are exactly its elements.
     parts: "list[Value] | None" = None
     literal: bool = False
     # It is the answer to a question, so that dropping it is a flaw.
-    verdict: bool = False
+    is_predicate_result: bool = False
     # The analysis has seen every use of it so far.
     tracked: bool = False
     # For a closure, a helper, or a coroutine that is yet to run: records its checks. True means a direct call.
@@ -56,12 +65,12 @@ class Value(Struct, eq=False):
     root: "Value | None" = None
     stub: "Value | None" = None
     # It only repeats this value, which the test gave to a mock.
-    echo: "Value | None" = None
+    stubbed_value: "Value | None" = None
 
 
 # Shared, to save allocations. They are never changed and never bound to a variable.
 UNKNOWN: Final = Value()
-ANSWER: Final = Value(verdict=True)
+PREDICATE_RESULT: Final = Value(is_predicate_result=True)
 
 
 def of_constant(constant: Constant) -> Value:
@@ -74,8 +83,10 @@ def of_kind(kind: str) -> Value:
     return Value(kind, VARIES, True, "kind", kind) if kind in ALWAYS_TRUE_KINDS else Value(kind)
 
 
-def settled(truth: bool, proof: Proof, subject: str = "", origin: Span | None = None) -> Value:
-    return Value("bool", truth=truth, proof=proof, subject=subject, origin=origin, verdict=True)
+def settled(truth: bool, known_because: Reason, subject: str = "", origin: Span | None = None) -> Value:
+    return Value(
+        "bool", truth=truth, known_because=known_because, subject=subject, origin=origin, is_predicate_result=True
+    )
 
 
 def known_size(value: Value) -> int | None:
@@ -86,7 +97,7 @@ def known_size(value: Value) -> int | None:
 
 
 def is_empty(value: Value) -> bool:
-    """Whether a loop over it has no round. Go ranges over a nil slice, and over a count."""
+    """Whether a loop over it has no round. A loop may run over nil, and over a count."""
     return known_size(value) == 0 or value.constant is None or (value.kind == "int" and value.constant == 0)
 
 

@@ -6,8 +6,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from testcritic.source import Edit, Source, Span
-from testcritic.verdicts import TestResult
+from testcritic.base.source import Edit, Source, Span
+from testcritic.results.types import TestResult
 
 Kind = Literal["deleted", "swallowed", "self-comparison", "false-guard", "empty-loop"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -21,7 +21,7 @@ class Fault(Struct, frozen=True):
     checks: frozenset[int]
 
 
-class Saboteur(ABC):
+class FaultPlanter(ABC):
     """Rewrites the tests of one file. Each method yields its ways to plant a kind, the most natural first."""
 
     def __init__(self, source: Source) -> None:

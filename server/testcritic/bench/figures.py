@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from testcritic.bench.faults import KINDS, Kind
 from testcritic.bench.trials import Judge, Ruling, Trial
-from testcritic.verdicts import Basis, Cause, Usage
+from testcritic.results.types import Basis, Cause, Usage
 
 CONFIDENCE = 0.95
 

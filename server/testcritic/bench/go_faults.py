@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import tree_sitter_go
 from tree_sitter import Language, Node, Parser
 
-from testcritic.bench.faults import Fault, Saboteur, checks_in, every_check
-from testcritic.source import Edit, Source, Span
-from testcritic.verdicts import TestResult
+from testcritic.base.source import Edit, Source, Span
+from testcritic.bench.faults import Fault, FaultPlanter, checks_in, every_check
+from testcritic.results.types import TestResult
 
 _LOGGING_TWINS = {"Error": "Log", "Errorf": "Logf", "Fatal": "Log", "Fatalf": "Logf"}
 _EQUALITY_CALLS = frozenset({"DeepEqual", "Equal", "EqualValues", "Exactly", "Diff", "ElementsMatch"})
@@ -16,7 +16,7 @@ _EXPECTED = re.compile(r"want|exp|out\b|golden", re.IGNORECASE)
 _ERROR = re.compile(r"err\d*|ok|t")
 
 
-class GoSaboteur(Saboteur):
+class GoSaboteur(FaultPlanter):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._root = Parser(Language(tree_sitter_go.language())).parse(source.text.encode()).root_node

@@ -10,20 +10,20 @@ from random import Random
 
 from msgspec import Struct
 
-from testcritic.bench.faults import Fault, Kind, Saboteur
+from testcritic.base.paths import relative_path
+from testcritic.base.source import Edit, Source
+from testcritic.bench.faults import Fault, FaultPlanter, Kind
 from testcritic.bench.go_faults import GoSaboteur
 from testcritic.bench.python_faults import PythonSaboteur
-from testcritic.paths import relative_path
+from testcritic.pipeline.review import Analysed, analyse
+from testcritic.project.settings import Settings
 from testcritic.proof.options import ProofError, ProofOptions
 from testcritic.proof.records import Breakage, Run, explained
 from testcritic.proof.runner import Runner, open_runner
 from testcritic.proof.search import find_breakage
-from testcritic.review import Analysed, analyse
-from testcritic.settings import Settings
-from testcritic.source import Edit, Source
-from testcritic.verdicts import TestResult
+from testcritic.results.types import TestResult
 
-SABOTEURS: dict[str, Callable[[Source], Saboteur]] = {"python": PythonSaboteur, "go": GoSaboteur}
+SABOTEURS: dict[str, Callable[[Source], FaultPlanter]] = {"python": PythonSaboteur, "go": GoSaboteur}
 # A file whose tests execute none of the project's code would otherwise be tried to its last test.
 TRIES_FOR_A_PLANT = 6
 

@@ -5,9 +5,9 @@ import builtins
 import warnings
 from collections.abc import Iterator, Sequence
 
-from testcritic.bench.faults import Fault, Saboteur, checks_in, every_check
-from testcritic.source import Edit, Source, Span
-from testcritic.verdicts import TestResult
+from testcritic.base.source import Edit, Source, Span
+from testcritic.bench.faults import Fault, FaultPlanter, checks_in, every_check
+from testcritic.results.types import TestResult
 
 _STEP = "    "
 _EQUALITY_METHODS = frozenset(
@@ -23,7 +23,7 @@ _TOOLKITS = frozenset({"pytest", "mock", "call", "approx", "re", "np", "Decimal"
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-class PythonSaboteur(Saboteur):
+class PythonSaboteur(FaultPlanter):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         with warnings.catch_warnings(action="ignore"):

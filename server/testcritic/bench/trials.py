@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from testcritic.bench.faults import Kind
 from testcritic.bench.planting import PlantedFile
-from testcritic.cache import Store
 from testcritic.critic.critic import Critic
 from testcritic.critic.opinions import Counters, Failure, Opinion, Outcome, Withheld
 from testcritic.critic.plan import Plan, make_plan
-from testcritic.review import Analysed, analyse, apply_policy
-from testcritic.settings import ModelSettings
-from testcritic.verdicts import TestResult, Usage
-from testcritic.withholding import Withholding
+from testcritic.pipeline.review import Analysed, analyse, apply_policy
+from testcritic.project.settings import ModelSettings
+from testcritic.project.withholding import Withholding
+from testcritic.results.types import TestResult, Usage
+from testcritic.store.store import Store
 
 Judge = Literal["analysis", "model", "all"]
 

@@ -4,10 +4,10 @@ import os
 from argparse import Namespace
 from collections.abc import Sequence
 
-from testcritic.baseline import Coverage, Entry, compare, entries_for, read_baseline, write_baseline, writing
+from testcritic.adoption.baseline import Coverage, Entry, compare, entries_for, read_baseline, write_baseline, writing
+from testcritic.base.paths import is_inside
 from testcritic.cli.terminal import counted, shown_path
-from testcritic.paths import is_inside
-from testcritic.verdicts import FileResult
+from testcritic.results.types import FileResult
 
 _STALE_SHOWN = 10
 

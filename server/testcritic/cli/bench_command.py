@@ -7,6 +7,7 @@ from contextlib import aclosing
 
 from msgspec import to_builtins
 
+from testcritic.base.errors import UsageError
 from testcritic.bench.advice import conclude
 from testcritic.bench.faults import KINDS, Kind
 from testcritic.bench.figures import Figures, Unmeasured, as_json
@@ -19,12 +20,11 @@ from testcritic.cli.parser import setting_overrides
 from testcritic.cli.progress import ProgressBar
 from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import say, shown_path
-from testcritic.discovery import Target, find_targets
-from testcritic.errors import UsageError
+from testcritic.pipeline.review import analyse_path, list_path
+from testcritic.project.discovery import Target, find_targets
+from testcritic.project.settings import ModelSettings, load_settings
 from testcritic.proof.options import proof_options
 from testcritic.proof.scratch import sharing_copies
-from testcritic.review import analyse_path, list_path
-from testcritic.settings import ModelSettings, load_settings
 
 SCHEMA = 1
 

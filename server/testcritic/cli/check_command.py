@@ -5,20 +5,20 @@ from argparse import Namespace
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from testcritic.batch import analyse_targets
+from testcritic.base.errors import UsageError
 from testcritic.cli.parser import setting_overrides
 from testcritic.cli.progress import ProgressBar
 from testcritic.cli.report import exit_code, print_report
 from testcritic.cli.selection import in_shard, search_problem
 from testcritic.cli.terminal import say, shown_path
-from testcritic.discovery import Target, find_targets
-from testcritic.errors import UsageError
 from testcritic.languages import refresh_languages
-from testcritic.review import list_path
-from testcritic.verdicts import FileResult, Report, Usage
+from testcritic.pipeline.batch import analyse_targets
+from testcritic.pipeline.review import list_path
+from testcritic.project.discovery import Target, find_targets
+from testcritic.results.types import FileResult, Report, Usage
 
 if TYPE_CHECKING:
-    from testcritic.changes import Choice
+    from testcritic.adoption.changed import Choice
     from testcritic.cli.baselining import Baselining
 
 
@@ -90,7 +90,7 @@ class _Check:
 
     def _read_changes(self) -> None:
         if self._arguments.changed:
-            from testcritic.changes import Changes
+            from testcritic.adoption.changed import Changes
 
             changes = Changes(self._arguments.paths, self._arguments.changed)
             self._changed = changes.choose(self._targets, self._analysed(), self._arguments.jobs)

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 import shtab
 
-from testcritic.catalogue import rules
 from testcritic.cli.parser import build_parser
-from testcritic.settings import VENDORS
+from testcritic.project.settings import VENDORS
+from testcritic.rules.catalogue import rules
 
 _TAKE_FILES = ("path", "paths", "baseline", "write_baseline", "python")
 

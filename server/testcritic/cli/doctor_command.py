@@ -14,22 +14,22 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from testcritic import __version__
-from testcritic.cache import Store
+from testcritic.base.errors import UsageError
+from testcritic.base.source import Source
 from testcritic.cli.main import EXIT_INCOMPLETE
 from testcritic.cli.parser import setting_overrides
 from testcritic.cli.terminal import Screen, Style, counted, plain
 from testcritic.critic.answers import BadAnswer, read_verdicts
+from testcritic.critic.providers import Provider, ProviderError, Reply, Request, open_provider
 from testcritic.critic.schemas import verdicts_schema
-from testcritic.errors import UsageError
-from testcritic.project import find_root
+from testcritic.pipeline.review import analyse
+from testcritic.project.root import find_root
+from testcritic.project.settings import ModelSettings, Settings, load_settings
+from testcritic.project.settings.listing import shown_settings
+from testcritic.project.settings.sources import how_to_set, user_file
 from testcritic.proof.options import ProofError
 from testcritic.proof.sandbox.trial import reaches_own_server
-from testcritic.providers import Provider, ProviderError, Reply, Request, open_provider
-from testcritic.review import analyse
-from testcritic.settings import ModelSettings, Settings, load_settings
-from testcritic.settings.listing import shown_settings
-from testcritic.settings.sources import how_to_set, user_file
-from testcritic.source import Source
+from testcritic.store.store import Store
 
 Health = Literal["ok", "note", "FAIL"]
 

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from difflib import diff_bytes, unified_diff
 
+from testcritic.adoption.fix import Repair, Unfixable, apply_repair, fixable, plan_repair
 from testcritic.cli.terminal import Screen, Style, counted, plain, shown_path
-from testcritic.discovery import Target
-from testcritic.fixes import Repair, Unfixable, apply_repair, fixable, plan_repair
-from testcritic.verdicts import FileResult, Report
+from testcritic.project.discovery import Target
+from testcritic.results.types import FileResult, Report
 
 _STYLES: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
 

@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
-from testcritic.batch import list_targets
 from testcritic.cli.report import View, exit_code
 from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import plain, plain_path, say, shown_path
-from testcritic.discovery import find_targets
-from testcritic.verdicts import Report
+from testcritic.pipeline.batch import list_targets
+from testcritic.project.discovery import find_targets
+from testcritic.results.types import Report
 
 
 def run(arguments: Namespace) -> int:

@@ -56,10 +56,10 @@ def _parse(argv: Sequence[str] | None) -> Namespace:
 
 
 def _run(arguments: Namespace) -> int:
+    from testcritic.base.errors import UsageError
     from testcritic.cli.terminal import say
-    from testcritic.errors import UsageError
     from testcritic.languages import close_languages
-    from testcritic.settings import SettingsError
+    from testcritic.project.settings import SettingsError
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A test's name must not end the run on a terminal that cannot show it.

@@ -10,10 +10,10 @@ from testcritic.cli.progress import ProgressBar
 from testcritic.cli.terminal import counted, say
 from testcritic.critic.merge import with_failure
 from testcritic.critic.opinions import Withheld
-from testcritic.critique import Critique, critique, lasting_failure, prepare_plans, question_count
-from testcritic.discovery import Target
-from testcritic.verdicts import FileResult
-from testcritic.withholding import Withholding
+from testcritic.pipeline.critique import Critique, critique, lasting_failure, prepare_plans, question_count
+from testcritic.project.discovery import Target
+from testcritic.project.withholding import Withholding
+from testcritic.results.types import FileResult
 
 # From this many files on, preparing questions for a model that is not there would be a noticeable wait.
 MANY_FILES = 10

@@ -10,21 +10,21 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
-from testcritic.cache import Store
+from testcritic.base.errors import UsageError
 from testcritic.cli.parser import setting_overrides
 from testcritic.cli.progress import ProgressBar
 from testcritic.cli.report import print_report
 from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import shown_path
-from testcritic.discovery import find_targets
-from testcritic.errors import UsageError
+from testcritic.pipeline.review import Analysed, analyse_path, apply_policy
+from testcritic.project.discovery import find_targets
+from testcritic.project.settings import Settings
 from testcritic.proof.options import ProofError, proof_options
 from testcritic.proof.prover import prove
 from testcritic.proof.python.session import find_interpreter
 from testcritic.proof.scratch import sharing_copies
-from testcritic.review import Analysed, analyse_path, apply_policy
-from testcritic.settings import Settings
-from testcritic.verdicts import FileResult, Report
+from testcritic.results.types import FileResult, Report
+from testcritic.store.store import Store
 
 
 def run(arguments: Namespace) -> int:

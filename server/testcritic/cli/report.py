@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from testcritic.cli.terminal import say
-from testcritic.repeats import show_once
-from testcritic.verdicts import Finding, Report
+from testcritic.results.repeats import show_once
+from testcritic.results.types import Finding, Report
 
 
 class View(Struct, frozen=True):

@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
-from testcritic.catalogue import Rule, rules
+from testcritic.base.errors import UsageError
 from testcritic.cli.terminal import Screen
-from testcritic.errors import UsageError
-from testcritic.settings.names import unknown_name
+from testcritic.project.settings.names import unknown_name
+from testcritic.rules.catalogue import Rule, rules
 
 _SCOPES = {
     "analysis": "any language",

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from testcritic.base.paths import relative_path
 from testcritic.cli.terminal import shown_path
-from testcritic.discovery import Target
-from testcritic.paths import relative_path
-from testcritic.verdicts import FileResult
+from testcritic.project.discovery import Target
+from testcritic.results.types import FileResult
 
 _NAMED = 5
 

@@ -5,7 +5,7 @@ import re
 import sys
 from typing import Literal
 
-from testcritic.paths import is_inside, relative_path
+from testcritic.base.paths import is_inside, relative_path
 
 Style = Literal["bold", "dim", "red", "green", "yellow", "blue", "cyan"]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from testcritic.critic.plan import Question
 from testcritic.critic.prompt import code_of, essentials
-from testcritic.providers import estimate_tokens
+from testcritic.critic.providers import estimate_tokens
 
 # Hosted models have refused schemas with 40 required keys, and all accept 20.
 LARGEST_BATCH = 20

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
+from testcritic.critic.providers import Provider, ProviderError, Reply, Request
 from testcritic.critic.requests import size
-from testcritic.providers import Provider, ProviderError, Reply, Request
-from testcritic.settings.sources import how_to_set
+from testcritic.project.settings.sources import how_to_set
 
 # One time-out or server error costs only its batch. This many in a row, each already retried, mean an outage.
 FAILURES_IN_A_ROW = 3
@@ -15,7 +15,7 @@ _PASSING = ("timeout", "rate_limit", "server_error", "rejected", "bad_reply")
 T = TypeVar("T")
 
 
-class Channel:
+class CircuitBreaker:
     """Lasts one run: what it has learnt about the model's health is never unlearnt."""
 
     def __init__(self, provider: Provider) -> None:

@@ -4,23 +4,23 @@ import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 
-from testcritic.cache import Store
 from testcritic.critic.batches import BatchQueue
-from testcritic.critic.channel import Channel
+from testcritic.critic.channel import CircuitBreaker
 from testcritic.critic.estimate import Estimate, estimate
-from testcritic.critic.examiner import Examiner
+from testcritic.critic.examiner import TwoPassAsker
 from testcritic.critic.file_review import FileReview, OnProgress
 from testcritic.critic.ladder import failure
 from testcritic.critic.memory import Memory
 from testcritic.critic.merge import merge_unkeyed, unsent, with_failure
 from testcritic.critic.opinions import Counters, Failure, Opinion
 from testcritic.critic.plan import Plan, file_fingerprint
+from testcritic.critic.providers import ProviderError, Spending, open_provider
 from testcritic.critic.requests import room_for_source
 from testcritic.critic.schemas import sentence_schema
-from testcritic.languages.base import Snippet
-from testcritic.providers import ProviderError, Spending, open_provider
-from testcritic.settings import ModelSettings
-from testcritic.verdicts import FileResult, Usage
+from testcritic.ir.frontend import Snippet
+from testcritic.project.settings import ModelSettings
+from testcritic.results.types import FileResult, Usage
+from testcritic.store.store import Store
 
 
 class Critic:
@@ -35,7 +35,7 @@ class Critic:
         self._settings = settings
         self._store = store
         self._provider = open_provider(settings, spending)
-        self._run_channel = Channel(self._provider) if spending is None else None
+        self._run_channel = CircuitBreaker(self._provider) if spending is None else None
         # A slot is held for a batch and its second questions, so a budget is not all spent on first answers.
         self._slots = asyncio.Semaphore(settings.concurrency)
 
@@ -97,20 +97,20 @@ class Critic:
     async def aclose(self) -> None:
         await self._provider.aclose()
 
-    def _channel(self) -> Channel:
-        return self._run_channel or Channel(self._provider)
+    def _channel(self) -> CircuitBreaker:
+        return self._run_channel or CircuitBreaker(self._provider)
 
-    def _examiner(self, channel: Channel) -> Examiner:
-        return Examiner(channel, self.counters, sentence_schema(self._settings.provider))
+    def _examiner(self, channel: CircuitBreaker) -> TwoPassAsker:
+        return TwoPassAsker(channel, self.counters, sentence_schema(self._settings.provider))
 
-    async def _memory(self, plans: list[Plan], channel: Channel) -> Memory:
+    async def _memory(self, plans: list[Plan], channel: CircuitBreaker) -> Memory:
         """What a model said while it was up still holds when it is down."""
         if any(map(_asks, plans)):
             with suppress(ProviderError):
                 return Memory.of_current(self._store, self._settings, await channel.identity())
         return Memory.of_last_seen(self._store, self._settings)
 
-    async def _unread(self, plans: list[Plan], channel: Channel) -> list[Plan]:
+    async def _unread(self, plans: list[Plan], channel: CircuitBreaker) -> list[Plan]:
         memory = await self._memory(plans, channel)
         return [
             Plan(
@@ -121,7 +121,7 @@ class Critic:
             for plan in plans
         ]
 
-    async def _work(self, batches: BatchQueue, review: FileReview, channel: Channel) -> None:
+    async def _work(self, batches: BatchQueue, review: FileReview, channel: CircuitBreaker) -> None:
         while True:
             async with self._slots:
                 if channel.outage or (batch := await batches.take()) is None:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from testcritic.critic import requests
 from testcritic.critic.batches import pack
 from testcritic.critic.plan import Plan
-from testcritic.settings.sources import how_to_set
+from testcritic.project.settings.sources import how_to_set
 
 # Building every prompt of a large suite would take longer than its analysis, so a run is priced from a sample.
 SAMPLED_FILES = 40

@@ -6,20 +6,20 @@ from msgspec.structs import replace
 
 from testcritic.critic import requests
 from testcritic.critic.answers import BadAnswer, read_explained, read_findings
-from testcritic.critic.channel import Channel
+from testcritic.critic.channel import CircuitBreaker
 from testcritic.critic.ladder import Ladder, failure
 from testcritic.critic.opinions import Counters, Failure, ModelVerdict, Opinion, Outcome
 from testcritic.critic.plan import Question
-from testcritic.languages.base import Snippet
-from testcritic.providers import Json, ProviderError
+from testcritic.critic.providers import Json, ProviderError
+from testcritic.ir.frontend import Snippet
 
 Answered = list[tuple[Question, Outcome]]
 
 _WITHDRAWN = Opinion(withdrawn=True)
 
 
-class Examiner:
-    def __init__(self, channel: Channel, counters: Counters, sentence: Json) -> None:
+class TwoPassAsker:
+    def __init__(self, channel: CircuitBreaker, counters: Counters, sentence: Json) -> None:
         self._channel = channel
         self._ladder = Ladder(channel, counters)
         self._sentence = sentence

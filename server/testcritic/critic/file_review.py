@@ -9,7 +9,7 @@ from testcritic.critic.memory import Memory
 from testcritic.critic.merge import merge
 from testcritic.critic.opinions import Opinion, Outcome, Withheld
 from testcritic.critic.plan import Plan, Question
-from testcritic.verdicts import FileResult
+from testcritic.results.types import FileResult
 
 
 class Progress(Struct, frozen=True):

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from testcritic.critic import requests
 from testcritic.critic.answers import NOT_A_VERDICT, BadAnswer, read_recorded, read_verdicts
-from testcritic.critic.channel import Channel
+from testcritic.critic.channel import CircuitBreaker
 from testcritic.critic.opinions import Counters, Failure, ModelVerdict
 from testcritic.critic.plan import Question
-from testcritic.providers import ProviderError, Reply, Request, ToolResult
+from testcritic.critic.providers import ProviderError, Reply, Request, ToolResult
 
 TOOL_ROUNDS = 4
 LOGGED_BYTES = 200
@@ -33,7 +33,7 @@ def failure(error: ProviderError | BadAnswer, skipped: Collection[str] = ()) -> 
 
 
 class Ladder:
-    def __init__(self, channel: Channel, counters: Counters) -> None:
+    def __init__(self, channel: CircuitBreaker, counters: Counters) -> None:
         self._channel = channel
         self._counters = counters
 

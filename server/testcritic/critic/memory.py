@@ -6,9 +6,9 @@ from hashlib import sha256
 
 from msgspec import DecodeError, json
 
-from testcritic.cache import Store
 from testcritic.critic.opinions import Opinion
-from testcritic.settings import ModelSettings
+from testcritic.project.settings import ModelSettings
+from testcritic.store.store import Store
 
 # Part of every key. Raise it with any change to the prompts, the schemas or how an answer is read.
 GENERATION = 2

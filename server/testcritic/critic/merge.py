@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
-from testcritic.catalogue import rules
+from testcritic.base.source import Place, Span
 from testcritic.critic.opinions import Failure, Opinion, Outcome, Withheld
 from testcritic.critic.plan import Question, is_open
 from testcritic.languages import LANGUAGE_BY_SUFFIX
-from testcritic.source import Place, Span
-from testcritic.verdicts import FileResult, Finding, Related, TestResult
+from testcritic.results.types import FileResult, Finding, Related, TestResult
+from testcritic.rules.catalogue import rules
 
 _RULES = {"vacuous": "suspected-vacuous", "dead_check": "suspected-dead-check"}
 _CLAIMS = {

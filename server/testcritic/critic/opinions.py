@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from testcritic.verdicts import Cause
+from testcritic.results.types import Cause
 
 ModelVerdict = Literal["sound", "vacuous", "dead_check"]
 

@@ -7,15 +7,15 @@ from hashlib import sha256
 from msgspec import Struct, json
 from msgspec.structs import replace
 
+from testcritic.base.paths import relative_path
+from testcritic.base.source import Source
 from testcritic.critic.opinions import Failure, Withheld
+from testcritic.ir.frontend import Snippet
 from testcritic.languages import language_for
-from testcritic.languages.base import Snippet
-from testcritic.paths import relative_path
-from testcritic.project import find_root
-from testcritic.review import Analysed, describe_failure
-from testcritic.source import Source
-from testcritic.verdicts import CheckSite, FileResult, TestResult
-from testcritic.withholding import OUTSIDE, Withholding
+from testcritic.pipeline.review import Analysed, describe_failure
+from testcritic.project.root import find_root
+from testcritic.project.withholding import OUTSIDE, Withholding
+from testcritic.results.types import CheckSite, FileResult, TestResult
 
 _LINKED_OUTSIDE = Failure(
     "model_unavailable",

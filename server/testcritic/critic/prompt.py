@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from testcritic.critic.plan import Question
 from testcritic.critic.trimming import compact, without_comments
-from testcritic.languages.base import Snippet
+from testcritic.ir.frontend import Snippet
 
 # With any change to what is asked, raise `memory.GENERATION`.
 _VERDICTS = """\

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 
 from testcritic.critic.opinions import ModelVerdict
-from testcritic.providers import Json
+from testcritic.critic.providers import Json
 
 VERDICTS = get_args(ModelVerdict)
 

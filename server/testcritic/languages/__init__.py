@@ -3,7 +3,7 @@
 import os
 from importlib import import_module
 
-from testcritic.languages.base import Language
+from testcritic.ir.frontend import Language
 
 # A front end is the class `Frontend` in the module `<language>.frontend`.
 LANGUAGE_BY_SUFFIX = {

@@ -11,15 +11,15 @@ from textwrap import shorten
 import msgspec
 from lsprotocol import types
 
+from testcritic.base.source import Edit, Source, Span
 from testcritic.languages import language_for
 from testcritic.lsp import command_ids
 from testcritic.lsp.diagnostics import diagnostic_of
 from testcritic.lsp.markup import plain
 from testcritic.lsp.view import View
 from testcritic.lsp.wording import verdict_of
-from testcritic.source import Edit, Source, Span
-from testcritic.suppressions import ignore_edit
-from testcritic.verdicts import Finding, Fix, TestResult
+from testcritic.pipeline.ignore_comments import ignore_edit
+from testcritic.results.types import Finding, Fix, TestResult
 
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Source]
 ONLY_NO_EXCEPTION = "Only expects no exception."

@@ -15,7 +15,7 @@ from testcritic.lsp.reviews import Reviews
 from testcritic.lsp.session import Session
 from testcritic.lsp.view import View
 from testcritic.lsp.wording import summary_of
-from testcritic.verdicts import Fix, TestResult
+from testcritic.results.types import Fix, TestResult
 
 
 class Refusal(Exception):

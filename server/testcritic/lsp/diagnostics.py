@@ -2,11 +2,11 @@
 
 from lsprotocol import types
 
+from testcritic.base.source import Span
 from testcritic.lsp.markup import plain
 from testcritic.lsp.view import View
 from testcritic.lsp.wording import CERTAINTY, failure_of, summary_of
-from testcritic.source import Span
-from testcritic.verdicts import Finding
+from testcritic.results.types import Finding
 
 SOURCE = "testcritic"
 NOT_LISTED = "not-listed"

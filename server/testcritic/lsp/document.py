@@ -5,18 +5,18 @@ import re
 from msgspec.structs import replace
 from pygls.workspace import PositionCodec
 
+from testcritic.base.source import Source, Span
 from testcritic.critic.plan import is_open
-from testcritic.incremental import Change, Snapshot
 from testcritic.lsp.options import Loaded, in_editor_terms
 from testcritic.lsp.positions import Positions
 from testcritic.lsp.rulings import Rulings, TestKey, combined, key_of
 from testcritic.lsp.view import View
-from testcritic.policy import apply_policy
+from testcritic.pipeline.incremental import Change, Snapshot
+from testcritic.pipeline.policy import apply_policy
+from testcritic.project.settings import ModelSettings
 from testcritic.proof.prover import PROVABLE_LANGUAGES
-from testcritic.repeats import show_once
-from testcritic.settings import ModelSettings
-from testcritic.source import Source, Span
-from testcritic.verdicts import FileResult, Finding
+from testcritic.results.repeats import show_once
+from testcritic.results.types import FileResult, Finding
 
 # JSON can carry half of a UTF-16 pair, which no parser takes. U+FFFD is as wide in every encoding.
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")

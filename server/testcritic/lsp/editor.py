@@ -15,7 +15,7 @@ from testcritic.lsp.markup import plain
 from testcritic.lsp.options import Configuration
 from testcritic.lsp.view import View
 from testcritic.lsp.wording import failure_of, summary_of
-from testcritic.verdicts import Fix
+from testcritic.results.types import Fix
 
 STATUS = "testcritic/status"
 # Work goes on without a progress bar if the editor has not offered one by then.

@@ -4,17 +4,17 @@ import asyncio
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
-from testcritic.cache import Store
+from testcritic.base.source import Source
 from testcritic.critic.memory import has_been_read
 from testcritic.critic.plan import Plan
+from testcritic.critic.providers import Spending
 from testcritic.lsp.threads import JudgeThread
+from testcritic.pipeline.review import Analysed
+from testcritic.project.settings import ModelSettings, Settings
 from testcritic.proof.options import proof_options
 from testcritic.proof.prover import clear_proven, prove, still_hold
-from testcritic.providers import Spending
-from testcritic.review import Analysed
-from testcritic.settings import ModelSettings, Settings
-from testcritic.source import Source
-from testcritic.verdicts import FileResult, TestResult
+from testcritic.results.types import FileResult, TestResult
+from testcritic.store.store import Store
 
 if TYPE_CHECKING:
     from testcritic.critic.critic import Critic

@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from testcritic.project import Project
-from testcritic.settings import Settings, SettingsError, load_settings
+from testcritic.project.root import Project
+from testcritic.project.settings import Settings, SettingsError, load_settings
 
 # The editor's own settings may come from the workspace, so they cannot loosen the sandbox.
 _IN_USER_FILE = "in your testcritic/config.toml"

@@ -8,7 +8,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path
 from pygls.workspace import PositionCodec
 
-from testcritic.source import LINE_END, Edit, Place, Source, Span
+from testcritic.base.source import LINE_END, Edit, Place, Source, Span
 
 BOM = "\ufeff"
 

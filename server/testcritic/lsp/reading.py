@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
+from testcritic.base.source import Source
 from testcritic.critic.plan import Plan, Question, make_plan
 from testcritic.lsp.document import Document
 from testcritic.lsp.rulings import TestKey, key_of
 from testcritic.lsp.threads import FrontEndThread
-from testcritic.review import analyse
-from testcritic.settings import Settings
-from testcritic.source import Source
-from testcritic.verdicts import FileResult, TestResult
-from testcritic.withholding import Withholding
+from testcritic.pipeline.review import analyse
+from testcritic.project.settings import Settings
+from testcritic.project.withholding import Withholding
+from testcritic.results.types import FileResult, TestResult
 
 # A keystroke waits for the prompts of at most this many tests.
 _TESTS_AT_A_TIME = 4

@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
 from weakref import WeakKeyDictionary
 
+from testcritic.base.paths import is_inside
+from testcritic.base.source import Source
 from testcritic.cli.terminal import counted
 from testcritic.critic.plan import Question
 from testcritic.lsp.document import Document
@@ -18,10 +20,8 @@ from testcritic.lsp.rulings import Rulings, key_of
 from testcritic.lsp.session import Session
 from testcritic.lsp.view import View
 from testcritic.lsp.wording import READ_THE_REST, failure_of, summary_of
-from testcritic.paths import is_inside
-from testcritic.review import Analysed
-from testcritic.source import Source
-from testcritic.verdicts import FileResult, TestResult
+from testcritic.pipeline.review import Analysed
+from testcritic.results.types import FileResult, TestResult
 
 # The key of the task that fetches the editor's settings.
 CONFIGURING = "configuring"

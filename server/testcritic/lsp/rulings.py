@@ -6,10 +6,10 @@ from collections.abc import Collection, Hashable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from testcritic.incremental import LINE_MENTION, Shift
+from testcritic.base.source import Source
 from testcritic.lsp.options import in_editor_terms
-from testcritic.source import Source
-from testcritic.verdicts import Finding, TestResult
+from testcritic.pipeline.incremental import LINE_MENTION, Shift
+from testcritic.results.types import Finding, TestResult
 
 # A test's id and text. It leaves out where the test stands.
 TestKey = tuple[str, str]

@@ -11,18 +11,18 @@ from tempfile import TemporaryDirectory
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from testcritic.discovery import find_targets
-from testcritic.errors import UsageError
-from testcritic.incremental import Snapshot, reanalyse
+from testcritic.base.errors import UsageError
 from testcritic.languages import LANGUAGE_BY_SUFFIX, close_languages, language_for
 from testcritic.lsp.document import Document, Draft
 from testcritic.lsp.editor import Editor
 from testcritic.lsp.options import Configuration, Loaded
 from testcritic.lsp.threads import FrontEndThread, Tasks
 from testcritic.lsp.view import View
-from testcritic.project import Project, find_root
-from testcritic.review import language_name
-from testcritic.settings import SettingsError
+from testcritic.pipeline.incremental import Snapshot, reanalyse
+from testcritic.pipeline.review import language_name
+from testcritic.project.discovery import find_targets
+from testcritic.project.root import Project, find_root
+from testcritic.project.settings import SettingsError
 
 # After this long without a keystroke, a partial analysis is confirmed by a whole one.
 PAUSE_SECONDS = 1.0

@@ -4,9 +4,9 @@ from collections import Counter
 
 from msgspec import Struct
 
+from testcritic.base.source import Source, Span
 from testcritic.lsp.positions import Positions
-from testcritic.source import Source, Span
-from testcritic.verdicts import FileResult, Finding, TestResult
+from testcritic.results.types import FileResult, Finding, TestResult
 
 
 class View(Struct, frozen=True):

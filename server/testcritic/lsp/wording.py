@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from testcritic.cli.terminal import counted
 from testcritic.lsp.view import View
-from testcritic.verdicts import Basis, Cause, TestResult
+from testcritic.results.types import Basis, Cause, TestResult
 
 CERTAINTY: dict[Basis, str] = {
     "analysis": "proven by analysis",

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection
 
 from msgspec import Struct
 
+from testcritic.excuses.names import says_it_runs_elsewhere
 from testcritic.proof.outline import Route, checks_in, routes_to_checks
 from testcritic.proof.reach import Obstacle, find_obstacle, is_dead, was_evaluated
 from testcritic.proof.records import Observation, Supplier
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import broken_runs
-from testcritic.proof.vocabulary import says_it_runs_elsewhere
-from testcritic.verdicts import TestResult
+from testcritic.results.types import TestResult
 
 # Further unbroken runs before a check is called dead, since threads, hashes and random inputs vary.
 _REPEATS = 3
@@ -18,7 +18,7 @@ _REPEATS = 3
 _COMMENT_LINES = 3
 
 
-class Death(Struct, frozen=True):
+class DeadCheck(Struct, frozen=True):
     rule: str
     check: int
     # What was seen, as in "`errors()` gave an empty list".
@@ -29,7 +29,7 @@ class Death(Struct, frozen=True):
     companions: frozenset[int] = frozenset()
 
 
-class Inquest:
+class DeadCheckSearch:
     """Examines the checks of one passing test that the analysis left standing."""
 
     def __init__(self, runner: Runner, test: TestResult, observation: Observation, is_shared: bool) -> None:
@@ -42,21 +42,21 @@ class Inquest:
             if test.checks[index].live and not test.checks[index].excused
         }
 
-    async def deaths(self) -> list[Death]:
-        found: list[Death] = []
+    async def deaths(self) -> list[DeadCheck]:
+        found: list[DeadCheck] = []
         for index in sorted(self._routes):
             if not any(index in death.companions for death in found) and (death := await self._examine(index)):
                 found.append(death)
         return found
 
-    async def _examine(self, index: int) -> Death | None:
+    async def _examine(self, index: int) -> DeadCheck | None:
         route, ran = self._routes[index], self._observation.run.ran
         obstacle = find_obstacle(route, ran)
         if obstacle and not was_evaluated(route, self._test.checks[index], ran):
             return await self._unreached(index, obstacle) if self._is_whole_story else None
         return await self._sighted(index) or await self._lost(index)
 
-    async def _unreached(self, index: int, obstacle: Obstacle) -> Death | None:
+    async def _unreached(self, index: int, obstacle: Obstacle) -> DeadCheck | None:
         route, check = self._routes[index], self._test.checks[index]
         verdict = is_dead(obstacle, check, self._test.checks)
         nearby = self._runner.source.lines[max(self._test.line, obstacle.line - _COMMENT_LINES) - 1 : check.span.line]
@@ -70,14 +70,14 @@ class Inquest:
         # A failure in disguise fails whenever it is reached. A real check can also be reached and pass.
         if verdict is None and not await self._survives(index, None, lambda ran: was_evaluated(route, check, ran)):
             return None
-        return Death("never-reached", index, obstacle.reason, obstacle.line, frozenset(checks_in(obstacle.steps)))
+        return DeadCheck("never-reached", index, obstacle.reason, obstacle.line, frozenset(checks_in(obstacle.steps)))
 
-    async def _sighted(self, index: int) -> Death | None:
+    async def _sighted(self, index: int) -> DeadCheck | None:
         sighting = self._observation.sightings.get(index)
         if sighting is None or not self._is_whole_story:
             return None
         if sighting.certain or await self._survives(index, sighting.supplier, lambda _: False):
-            return Death(sighting.rule, index, sighting.fact)
+            return DeadCheck(sighting.rule, index, sighting.fact)
         return None
 
     async def _survives(self, index: int, spared: Supplier | None, settles: Callable[[Collection[int]], bool]) -> bool:
@@ -92,7 +92,7 @@ class Inquest:
             survived += index not in run.failed
         return survived == len(breakages)
 
-    async def _lost(self, index: int) -> Death | None:
+    async def _lost(self, index: int) -> DeadCheck | None:
         """Forces the failure of a check that sits where something could catch it."""
         baseline, checks = self._observation.run, self._test.checks
         if not any(arm.may_stop_failure for arm, _ in self._routes[index]):
@@ -100,13 +100,13 @@ class Inquest:
         if index in baseline.failed:
             # Beside other checks, a failing one is the fault that the test injects.
             if checks[index].kind == "assertion" and sum(check.live for check in checks) == 1:
-                return Death("lost-failure", index, "it does fail, and the test passes all the same")
+                return DeadCheck("lost-failure", index, "it does fail, and the test passes all the same")
             return None
         for _ in range(_REPEATS):
             run = await self._runner.run(self._test, force=index)
             if run.outcome != "passed" or index not in run.failed or self._falls_back(index, run.ran):
                 return None
-        return Death("lost-failure", index, "the test still passed when it was forced to fail")
+        return DeadCheck("lost-failure", index, "the test still passed when it was forced to fail")
 
     def _falls_back(self, index: int, ran: Collection[int]) -> bool:
         """The failure led to another check, which accepts a second outcome."""

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from testcritic.catalogue import rules
-from testcritic.proof.dead import Death, Inquest
+from testcritic.base.source import Place, Source, Span
+from testcritic.proof.dead import DeadCheck, DeadCheckSearch
 from testcritic.proof.evidence import describe, describe_for_keeping
 from testcritic.proof.outline import routes_to_checks
 from testcritic.proof.reach import was_evaluated
 from testcritic.proof.records import Observation, Run, explained
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import Search, search
-from testcritic.source import Place, Source, Span
-from testcritic.verdicts import Cause, Finding, Related, TestResult
+from testcritic.results.types import Cause, Finding, Related, TestResult
+from testcritic.rules.catalogue import rules
+from testcritic.rules.defect import Observed
 
 
 class Decision(Struct, frozen=True):
@@ -36,7 +37,7 @@ async def decide(runner: Runner, test: TestResult, is_shared: bool) -> Decision:
     if test.cause != "opaque" and not any(check.live for check in test.checks):
         return Decision(replace(test, evidence=("It passes, and has no check that could be made to fail.",)))
 
-    deaths = await Inquest(runner, test, observation, is_shared).deaths()
+    deaths = await DeadCheckSearch(runner, test, observation, is_shared).deaths()
     if deaths and observation.run.hindrances:
         # Code that cannot reach its server may well return nothing, and so leave a sound check unreached.
         detail = f"A check looks dead, but may not be. {explained(observation.run.hindrances)}"
@@ -93,15 +94,16 @@ def _worth_proving(test: TestResult, observation: Observation) -> list[int]:
     ]
 
 
-def _with_deaths(test: TestResult, deaths: Sequence[Death], source: Source) -> TestResult:
+def _with_deaths(test: TestResult, deaths: Sequence[DeadCheck], source: Source) -> TestResult:
     dead = {index for death in deaths for index in (death.check, *death.companions)}
     checks = tuple(replace(check, live=False) if index in dead else check for index, check in enumerate(test.checks))
     return replace(test, checks=checks, findings=(*test.findings, *(_finding(test, one, source) for one in deaths)))
 
 
-def _finding(test: TestResult, death: Death, source: Source) -> Finding:
+def _finding(test: TestResult, death: DeadCheck, source: Source) -> Finding:
     rule = rules()[death.rule]
-    words = rule.module.word(death.fact)
+    assert issubclass(rule.defect, Observed)
+    words = rule.defect(death.fact, span=test.checks[death.check].span).explain("")
     related: tuple[Related, ...] = ()
     if death.cause_line is not None and death.cause_line != test.checks[death.check].span.line:
         text = source.lines[death.cause_line - 1].rstrip().encode()

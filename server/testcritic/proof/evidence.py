@@ -4,29 +4,31 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from testcritic.proof.dead import Death
+from testcritic.proof.dead import DeadCheck
 from testcritic.proof.outline import Route, routes_to_checks
 from testcritic.proof.reach import find_obstacle, was_evaluated
 from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation
 from testcritic.proof.search import Search
-from testcritic.verdicts import TestResult
+from testcritic.results.types import TestResult
 
 _UNNOTICED_SHOWN = 5
 
 
-def describe(test: TestResult, observation: Observation, deaths: Sequence[Death], found: Search) -> tuple[str, ...]:
+def describe(test: TestResult, observation: Observation, deaths: Sequence[DeadCheck], found: Search) -> tuple[str, ...]:
     return (*_about_checks(test, observation, deaths, found), *(() if found.caught else _unnoticed(found)))
 
 
 def describe_for_keeping(
-    test: TestResult, observation: Observation, deaths: Sequence[Death], found: Search
+    test: TestResult, observation: Observation, deaths: Sequence[DeadCheck], found: Search
 ) -> tuple[str, ...]:
     """Without the values that the code gave, which must not reach the cache."""
     caught = {index: replace(breakage, gave="") for index, breakage in found.caught.items()}
     return tuple(_about_checks(test, observation, deaths, replace(found, caught=caught)))
 
 
-def _about_checks(test: TestResult, observation: Observation, deaths: Sequence[Death], found: Search) -> Iterator[str]:
+def _about_checks(
+    test: TestResult, observation: Observation, deaths: Sequence[DeadCheck], found: Search
+) -> Iterator[str]:
     routes = routes_to_checks(observation.body)
     death_of = {index: death for death in deaths for index in (death.check, *death.companions)}
     for index, check in sorted(enumerate(test.checks), key=lambda pair: pair[1].span):

@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection, Iterable
 from typing import Literal
 
-from testcritic.paths import is_inside
+from testcritic.base.paths import is_inside
 
 # file: its content, or its absence. names: what a glob matches. files: the same, with content.
 Kind = Literal["file", "names", "files", "variable"]

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Collection
 from threading import Event
 
-from testcritic.paths import is_inside
+from testcritic.base.paths import is_inside
 from testcritic.proof.options import ProofError
 
 MAX_BYTES = 2 * 2**30

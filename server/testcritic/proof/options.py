@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from testcritic.settings.effective import Allowances, Settings
+from testcritic.project.settings.effective import Allowances, Settings
 
 PROVABLE_LANGUAGES = ("python", "go")
 DEFAULT_TIMEOUT = 120.0

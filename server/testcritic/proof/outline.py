@@ -10,7 +10,7 @@ from msgspec import Struct
 #   neutral: cannot be told from the condition (`if result`, `n > 0`).
 #   anomaly: something went wrong (`got != want`, `err != nil`), so the arm is not meant to run.
 #   unrelated: nothing. The platform, the environment or the test's own table decides.
-Sense = Literal["expected", "neutral", "anomaly", "unrelated"]
+BranchMeaning = Literal["expected", "neutral", "anomaly", "unrelated"]
 # A block is entered whenever its step runs. A trap is a block that may stop an exception: a `try` or a `with`.
 ArmKind = Literal["branch", "loop", "callback", "handler", "block", "trap"]
 # jump: `break` or `continue`. leave: a skip, a `goto`, or anything else that explains why the rest did not run.
@@ -24,7 +24,7 @@ class Arm(Struct):
     # The probe that fires when it is entered.
     probe: int
     steps: "list[Step]" = []
-    sense: Sense = "unrelated"
+    sense: BranchMeaning = "unrelated"
     # Why it is not entered, as in "`n > 0` was never true".
     excuse: str = ""
     # For a branch: whether its condition examines a value from the code under test, and by comparing it with another.

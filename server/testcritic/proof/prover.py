@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from testcritic.base.source import Source
 from testcritic.proof.options import PROVABLE_LANGUAGES, ProofOptions
-from testcritic.source import Source
-from testcritic.verdicts import FileResult, TestResult
+from testcritic.results.types import FileResult, TestResult
 
 if TYPE_CHECKING:
-    from testcritic.cache import Store
-    from testcritic.review import Analysed
+    from testcritic.pipeline.review import Analysed
+    from testcritic.store.store import Store
 
 __all__ = ["PROVABLE_LANGUAGES", "clear_proven", "prove", "still_hold"]
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from testcritic.base.source import Source
 from testcritic.proof import stored
 from testcritic.proof.decide import Decision, decide, unjudged
 from testcritic.proof.options import ProofError, ProofOptions
 from testcritic.proof.runner import Runner, open_runner
-from testcritic.source import Source
-from testcritic.verdicts import FileResult, TestResult
+from testcritic.results.types import FileResult, TestResult
 
 if TYPE_CHECKING:
-    from testcritic.cache import Store
+    from testcritic.store.store import Store
 
 # Each runner has a copy and a start of pytest of its own, which pays only for this many tests.
 _TESTS_FOR_A_RUNNER = 15

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
-from testcritic.proof.outline import Arm, ArmKind, Route, Sense, Step, checks_in, routes
-from testcritic.verdicts import CheckSite
+from testcritic.proof.outline import Arm, ArmKind, BranchMeaning, Route, Step, checks_in, routes
+from testcritic.results.types import CheckSite
 
 
 class Obstacle(Struct, frozen=True):
@@ -14,7 +14,7 @@ class Obstacle(Struct, frozen=True):
     line: int
     # As in "`errors()` gave an empty list".
     reason: str
-    sense: Sense
+    sense: BranchMeaning
     # The steps that it keeps from running, and the part of the check's route that lies among them.
     steps: Sequence[Step]
     route: Route

@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib import import_module
 
+from testcritic.base.source import Source
 from testcritic.languages import LANGUAGE_BY_SUFFIX
 from testcritic.proof.options import PROVABLE_LANGUAGES, ProofError, ProofOptions
 from testcritic.proof.records import WRONG_VALUE, Breakage, Observation, Run
 from testcritic.proof.scratch import Scratch, open_scratch
-from testcritic.source import Source
-from testcritic.verdicts import TestResult
+from testcritic.results.types import TestResult
 
 # Broken code often loops for ever, so it gets a small multiple of the unbroken run's time.
 _SLOWDOWN = 3

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from glob import glob
 from threading import Event
 
-from testcritic.paths import is_inside
+from testcritic.base.paths import is_inside
 from testcritic.proof.footprint import Footprint
 from testcritic.proof.mirror import Mirror, clear_for_writing, make_folder, remove
 from testcritic.proof.options import ProofError, ProofOptions

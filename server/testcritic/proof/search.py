@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Run
 from testcritic.proof.runner import Runner
-from testcritic.verdicts import TestResult
+from testcritic.results.types import TestResult
 
 _MAX_BREAKAGES = 300
 # A check that can fail mostly does so within a few breakages, so a search gives up long before that.

@@ -9,13 +9,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from testcritic.base.source import Source, Span
 from testcritic.proof.footprint import state_of
 from testcritic.proof.records import UNLISTED_CHECK
-from testcritic.source import Source, Span
-from testcritic.verdicts import Finding, TestResult
+from testcritic.results.types import Finding, TestResult
 
 if TYPE_CHECKING:
-    from testcritic.cache import Store
+    from testcritic.store.store import Store
 
 # Changes with the shape of `Proof`.
 _NAMESPACE = "proof-2"

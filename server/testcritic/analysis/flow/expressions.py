@@ -4,17 +4,27 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from testcritic.analysis import form
-from testcritic.analysis.comparisons import compare, fixed_outcome
-from testcritic.analysis.flow.checks import watch_unread_answer
+from testcritic.analysis.comparisons import compare, fixed_outcome, place_of
 from testcritic.analysis.flow.mocks import new_mock, read_mock_attribute, write_mock_attribute
+from testcritic.analysis.flow.near_checks import watch_unread_answer
 from testcritic.analysis.flow.state import STEPS, Flow, step
-from testcritic.analysis.values import ANSWER, UNKNOWN, VARIES, Value, known_size, of_constant, of_kind, settled
+from testcritic.analysis.values import (
+    PREDICATE_RESULT,
+    UNKNOWN,
+    VARIES,
+    Value,
+    known_size,
+    of_constant,
+    of_kind,
+    settled,
+)
+from testcritic.ir import form
 
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 # Beyond this, a language's integers may overflow where Python's do not.
 _LARGEST_FOLDED = 2**31
 _LONGEST_FOLDED = 1000
+_MAY_CHANGE_MEMORY = (form.Call, form.Store, form.Assign, form.Unpack, form.Function, form.Loop, form.Defer, form.Label)
 
 
 @step(form.Const)
@@ -32,6 +42,12 @@ def name(flow: Flow, node: form.Name) -> Value:
     return value
 
 
+@step(form.Outer)
+def outer(flow: Flow, node: form.Outer) -> Value:
+    """It keeps its first value if nothing does more with it than to loop over it or to branch on it."""
+    return UNKNOWN if "other" in node.uses else flow.evaluate(node.initial)
+
+
 @step(form.Attr)
 def attribute(flow: Flow, node: form.Attr) -> Value:
     base = STEPS[type(node.base)](flow, node.base)
@@ -40,7 +56,7 @@ def attribute(flow: Flow, node: form.Attr) -> Value:
     if base.tracked:
         if base.fields is not None and node.name in base.fields:
             return base.fields[node.name]
-        flow.lose(base)
+        flow.escape(base)
     return _part_of(base, node.kind)
 
 
@@ -48,23 +64,23 @@ def attribute(flow: Flow, node: form.Attr) -> Value:
 def item(flow: Flow, node: form.Item) -> Value:
     base = flow.evaluate(node.base)
     if base.root is not None or base.run is not None:
-        flow.lose(base)
-    flow.hand_over((node.index,))
+        flow.escape(base)
+    flow.evaluate_escaping((node.index,))
     return _part_of(base, node.kind)
 
 
 def _part_of(whole: Value, kind: str) -> Value:
-    if whole.echo is not None:
-        return Value(echo=whole.echo)
+    if whole.stubbed_value is not None:
+        return Value(stubbed_value=whole.stubbed_value)
     return of_kind(kind) if kind else UNKNOWN
 
 
-@step(form.Built)
-def built(flow: Flow, node: form.Built) -> Value:
+@step(form.NewValue)
+def new_value(flow: Flow, node: form.NewValue) -> Value:
     parts = [STEPS[type(part)](flow, part) for part in node.parts]
     for part, part_node in zip(parts, node.parts, strict=True):
         if part.tracked:
-            flow.lose(part)
+            flow.escape(part)
         if node.drains:
             use_up(flow, part_node, part)
     if node.kind == "mock":
@@ -75,7 +91,7 @@ def built(flow: Flow, node: form.Built) -> Value:
         value.parts = [UNKNOWN]
     if value.truth is None:
         value.truth = of_kind(node.kind).truth or (None if node.size is None else node.size > 0)
-    value.proof, value.subject = "kind", node.kind
+    value.known_because, value.subject = "kind", node.kind
     value.tracked = node.kind in ("list", "object")
     if node.keys:
         # A call to any other field could change the object through `this`.
@@ -94,7 +110,7 @@ def length(flow: Flow, node: form.Length) -> Value:
     value = flow.evaluate(node.of)
     size = known_size(value)
     if value.root is not None or value.run is not None:
-        flow.lose(value)
+        flow.escape(value)
     if size is None or value.kind in ("generator", "iterator"):
         return Value("uint", subject="length")
     return of_constant(size)
@@ -110,48 +126,101 @@ def address(flow: Flow, node: form.AddressOf) -> Value:
 def comparison(flow: Flow, node: form.Compare) -> Value:
     left = STEPS[type(node.left)](flow, node.left)
     right = STEPS[type(node.right)](flow, node.right)
+    if flow.copies and _compares_a_fresh_copy(flow, node):
+        left = right = Value(left.kind)
     result = compare(node, left, right)
-    if result is ANSWER:
+    if result is PREDICATE_RESULT:
         # The other side's operator may call it, and a mock records its own operators.
         if left.run is not None or left.root is not None:
-            flow.lose(left)
+            flow.escape(left)
         if right.run is not None or right.root is not None:
-            flow.lose(right)
+            flow.escape(right)
     return result
+
+
+def _compares_a_fresh_copy(flow: Flow, node: form.Compare) -> bool:
+    """`want == user.Name`, where nothing has run since `want := user.Name`."""
+    name, place = (node.left, node.right) if type(node.left) is form.Name else (node.right, node.left)
+    copy = flow.copies.get(name.id) if type(name) is form.Name and type(place) is form.Attr else None
+    if copy is None or place_of(copy.value, only_plain=True) != (place_of(place, only_plain=True) or False):
+        return False
+    is_quiet = not any(type(between) in _MAY_CHANGE_MEMORY for between in flow.order.between(copy, node))
+    return is_quiet and flow.top.usage.writes[copy.name] == 1
+
+
+@step(form.IsA)
+def is_a(flow: Flow, node: form.IsA) -> Value:
+    value = flow.evaluate(node.value)
+    flow.escape(value)
+    if node.wanted == "anything":
+        return settled(True, "kind", "bool")
+    is_known = value.is_own_failure if node.wanted == "error" else type(node.value) is form.Function
+    return settled(True, "kind", node.wanted) if is_known else PREDICATE_RESULT
+
+
+@step(form.Completes)
+def completes(flow: Flow, node: form.Completes) -> Value:
+    function = node.value
+    flow.evaluate_escaping((function,))
+    if type(function) is not form.Function:
+        return UNKNOWN
+    if node.is_async:
+        return settled(True, "never throws")
+    results = [step.value if type(step) is form.Exit else step for step in function.body]
+    only_names = all(type(result) in (form.Name, form.Helper) for result in results)
+    return settled(True, "kind", "function") if only_names else UNKNOWN
+
+
+@step(form.Message)
+def message(flow: Flow, node: form.Message) -> Value:
+    flow.evaluate_escaping((node.of,))
+    return of_kind("str")
+
+
+@step(form.NeverRead)
+def never_read(flow: Flow, node: form.NeverRead) -> Value:
+    flow.evaluate(node.value)
+    return UNKNOWN
 
 
 @step(form.Not)
 def negation(flow: Flow, node: form.Not) -> Value:
     value = flow.evaluate(node.operand)
     if value.truth is not None:
-        return settled(not value.truth, value.proof, "empty" if value.size == 0 else value.subject, value.origin)
-    return ANSWER if value.echo is None else Value(verdict=True, echo=value.echo)
+        return settled(
+            not value.truth, value.known_because, "empty" if value.size == 0 else value.subject, value.origin
+        )
+    return (
+        PREDICATE_RESULT
+        if value.stubbed_value is None
+        else Value(is_predicate_result=True, stubbed_value=value.stubbed_value)
+    )
 
 
 @step(form.Logic)
 def logic(flow: Flow, node: form.Logic) -> Value:
     values = [flow.evaluate(operand) for operand in node.operands]
     for value in values:
-        flow.lose(value)
+        flow.escape(value)
     deciding = node.op == "or"
     decided = next((value for value in values if value.truth is deciding), None)
     if decided is None and all(value.truth is not None for value in values):
         decided = values[-1]
-    result = Value(verdict=values[-1].verdict)
+    result = Value(is_predicate_result=values[-1].is_predicate_result)
     if decided is not None:
         result.truth, result.subject, result.origin = decided.truth, decided.subject, decided.origin
-        is_bare_operand = deciding and decided.truth and not decided.verdict
-        result.proof = "alternative" if is_bare_operand else decided.proof
+        is_bare_operand = deciding and decided.truth and not decided.is_predicate_result
+        result.known_because = "alternative" if is_bare_operand else decided.known_because
     elif (outcome := fixed_outcome(node)) is not None:
-        result.truth, result.proof = outcome, "contradiction"
+        result.truth, result.known_because = outcome, "contradiction"
     return result
 
 
 @step(form.Arithmetic)
 def arithmetic(flow: Flow, node: form.Arithmetic) -> Value:
     left, right = flow.evaluate(node.left), flow.evaluate(node.right)
-    flow.lose(left)
-    flow.lose(right)
+    flow.escape(left)
+    flow.escape(right)
     if (
         left.kind in ("int", "float")
         and right.kind in ("int", "float")
@@ -167,22 +236,22 @@ def arithmetic(flow: Flow, node: form.Arithmetic) -> Value:
     return of_kind(node.kind)
 
 
-@step(form.Other)
-def other(flow: Flow, node: form.Other) -> Value:
-    flow.hand_over(node.parts)
+@step(form.OpaqueValue)
+def opaque_value(flow: Flow, node: form.OpaqueValue) -> Value:
+    flow.evaluate_escaping(node.parts)
     return of_kind(node.kind)
 
 
-@step(form.Shared)
-def shared(flow: Flow, node: form.Shared) -> Value:
+@step(form.Escape)
+def escape(flow: Flow, node: form.Escape) -> Value:
     value = flow.evaluate(node.value)
-    flow.lose(value)
+    flow.escape(value)
     return value
 
 
 @step(form.Log)
 def log(flow: Flow, node: form.Log) -> Value:
-    flow.hand_over(node.parts)
+    flow.evaluate_escaping(node.parts)
     return UNKNOWN
 
 
@@ -190,18 +259,20 @@ def log(flow: Flow, node: form.Log) -> Value:
 def assign(flow: Flow, node: form.Assign) -> Value:
     value = STEPS[type(node.value)](flow, node.value)
     flow.bind(node.name, value)
-    if value.verdict:
+    if value.is_predicate_result:
         watch_unread_answer(flow, node)
+    elif type(node.value) is form.Attr and node.value.plain:
+        flow.copies[node.name] = node
     return value
 
 
 @step(form.Unpack)
 def unpack(flow: Flow, node: form.Unpack) -> Value:
     source = node.value
-    if type(source) is form.Built and source.literal and len(source.parts) == len(node.names):
+    if type(source) is form.NewValue and source.literal and len(source.parts) == len(node.names):
         values = [flow.evaluate(part) for part in source.parts]
     else:
-        flow.hand_over((source,))
+        flow.evaluate_escaping((source,))
         values = [UNKNOWN] * len(node.names)
     for target, value in zip(node.names, values, strict=True):
         flow.bind(target, value)
@@ -212,9 +283,9 @@ def unpack(flow: Flow, node: form.Unpack) -> Value:
 def store(flow: Flow, node: form.Store) -> Value:
     flow.has_effects = True
     value, base = flow.evaluate(node.value), flow.evaluate(node.base)
-    flow.lose(value)
+    flow.escape(value)
     if base.root is not None:
         write_mock_attribute(base, node.name, value)
     else:
-        flow.lose(base)
+        flow.escape(base)
     return UNKNOWN

@@ -1,8 +1,9 @@
 """Follows the mocks that a test builds, to see when it only reads back what it put in."""
 
-from testcritic.analysis import form
+from testcritic import rules
 from testcritic.analysis.flow.state import Flow, step
 from testcritic.analysis.values import UNKNOWN, VARIES, Value
+from testcritic.ir import form
 
 
 def new_mock(fields: dict[str, Value], handed_over: bool = False) -> Value:
@@ -20,7 +21,7 @@ def read_mock_attribute(mock: Value, name: str) -> Value:
     if known.root is not None:
         return known
     # Code under test may have assigned the attribute since.
-    return Value(echo=known) if mock.root.tracked else UNKNOWN
+    return Value(stubbed_value=known) if mock.root.tracked else UNKNOWN
 
 
 def write_mock_attribute(mock: Value, name: str, value: Value) -> None:
@@ -36,7 +37,7 @@ def write_mock_attribute(mock: Value, name: str, value: Value) -> None:
 def call_mock(mock: Value) -> Value:
     assert mock.root is not None
     if mock.stub is not None and mock.stub.root is None:
-        return Value(echo=mock.stub)
+        return Value(stubbed_value=mock.stub)
     return Value("mock", tracked=True, root=mock.root)
 
 
@@ -44,18 +45,32 @@ def call_mock(mock: Value) -> Value:
 def stub(flow: Flow, node: form.Stub) -> Value:
     mock, value = flow.evaluate(node.mock), flow.evaluate(node.value)
     flow.has_effects = True
-    flow.lose(value)
+    flow.escape(value)
     if mock.root is not None and mock.fields is not None:
         mock.stub = value if value is not UNKNOWN else None
     return mock
 
 
-@step(form.Calls)
-def recorded_calls(flow: Flow, node: form.Calls) -> Value:
+@step(form.MockCalls)
+def recorded_calls(flow: Flow, node: form.MockCalls) -> Value:
     mock = flow.evaluate(node.mock)
-    flow.hand_over(node.arguments)
+    flow.evaluate_escaping(node.arguments)
     if mock.root is not None and mock.root.tracked:
-        return Value(echo=mock)
+        return Value(stubbed_value=mock)
     if mock.root is None:
-        flow.lose(mock)
+        flow.escape(mock)
+    return UNKNOWN
+
+
+@step(form.Expectation)
+def expectation(flow: Flow, node: form.Expectation) -> Value:
+    flow.evaluate_escaping(node.parts)
+    if flow.is_in_test and (defect := rules.unasserted_mock.find_unverified(node, flow.top.function)):
+        flow.record_defect(defect, node)
+    return UNKNOWN
+
+
+@step(form.Verification)
+def verification(flow: Flow, node: form.Verification) -> Value:
+    flow.evaluate_escaping(node.parts)
     return UNKNOWN

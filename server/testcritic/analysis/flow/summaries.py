@@ -2,41 +2,42 @@
 
 from msgspec.structs import replace
 
-from testcritic.analysis import form
-from testcritic.analysis.evidence import Seen, Summary
+from testcritic.analysis.evidence import CheckPath, Summary
 from testcritic.analysis.flow.state import Flow
-from testcritic.analysis.values import ALWAYS_TRUE_KINDS, ANSWER, UNKNOWN, Constant, Value, Varies
-from testcritic.languages.base import Listing
-from testcritic.source import Span
+from testcritic.analysis.values import ALWAYS_TRUE_KINDS, PREDICATE_RESULT, UNKNOWN, Constant, Value, Varies
+from testcritic.base.source import Span
+from testcritic.excuses.types import WholeTest
+from testcritic.ir import form
+from testcritic.ir.frontend import Listing
 
 _LONGEST_TRANSPARENT = 4
+# What any test has that calls a helper with a live check.
+_HAS_CHECKS = WholeTest(has_live_check=True, has_deliberate_check=True)
 
 
 def summarise(flow: Flow) -> Summary:
     flow.run(flow.function.body)
-    cut, flow.cut = flow.cut, None
+    stop, flow.stop = flow.stop, None
     while flow.at_end:
         flow.at_end.pop()()
-    if flow.fallbacks and not any(seen.live and seen.unforced is None for seen in flow.seen):
-        start = len(flow.seen)
-        for fallback in flow.fallbacks:
-            flow.run([*fallback.body, *(fallback.lower() if fallback.lower else ())])
-        flow.withdraw(start, lambda seen: seen.doubt is not None)
-    summary = Summary(flow.seen)
+    if (flow.fallbacks or flow.ways_to_fail) and not any(path.live and path.unforced is None for path in flow.paths):
+        _look_for_other_checks(flow)
+    summary = Summary(flow.paths, flow.excused)
     if not flow.left_early:
-        if cut is not None and cut.how == "skip":
+        if stop is not None and stop.how == "skip":
             summary.ends = "skip"
-        elif any(seen.kind == "failure" and not seen.depth for seen in flow.seen):
+        elif any(path.kind == "failure" and not path.depth for path in flow.paths):
             summary.ends = "fail"
-        elif cut is not None and cut.how == "throw":
+        elif stop is not None and stop.how == "throw":
             summary.ends = "throw"
     if flow.is_test:
-        summary.muffled = _muffler(flow)
+        summary.catch_all = _catch_all(flow)
     else:
-        summary.returns = _returned(flow) if cut is not None else None
+        summary.returns = _returned(flow) if stop is not None else None
         if not flow.left_early and not flow.function.deferred:
             summary.proves = _proven_parameters(flow)
         summary.transparent = _is_transparent(flow)
+        summary.only_returns_checks = flow.returned_paths == len(flow.paths) and any(path.live for path in flow.paths)
     if flow.outer is None:
         # Flows and their values refer to each other. Freeing them now is far cheaper than leaving it to the collector.
         for member in flow.family:
@@ -44,9 +45,18 @@ def summarise(flow: Flow) -> Summary:
     return summary
 
 
+def _look_for_other_checks(flow: Flow) -> None:
+    start = len(flow.paths)
+    for span in flow.ways_to_fail:
+        flow.record(span, "assertion")
+    for fallback in flow.fallbacks:
+        flow.run([*fallback.body, *(fallback.lower() if fallback.lower else ())])
+    flow.withdraw(start, lambda path: path.defect is not None)
+
+
 def _is_transparent(flow: Flow) -> bool:
     """One check of its own and little else, so that judging it anew for each call is cheap."""
-    is_single = len(flow.seen) == 1 and flow.seen[0].live and flow.seen[0].kind != "helper"
+    is_single = len(flow.paths) == 1 and flow.paths[0].live and flow.paths[0].kind != "helper"
     return is_single and len(flow.function.body) <= _LONGEST_TRANSPARENT
 
 
@@ -62,24 +72,28 @@ def _returned(flow: Flow) -> Value | None:
     values = flow.returned
     if not values:
         return None
-    if all(value.verdict or isinstance(value.constant, bool) for value in values):
-        varies = any(value.verdict for value in values) or len({value.constant for value in values}) > 1
-        return ANSWER if varies and not flow.has_effects and not flow.seen else None
+    if all(value.is_predicate_result or isinstance(value.constant, bool) for value in values):
+        varies = any(value.is_predicate_result for value in values) or len({value.constant for value in values}) > 1
+        return PREDICATE_RESULT if varies and not flow.has_effects and not flow.paths else None
     kind = values[0].kind
     if any(value.kind != kind for value in values):
         return None
     if kind == "mock":
         return Value("mock")
     if all(value.truth for value in values) and (kind == "tuple" or kind in ALWAYS_TRUE_KINDS - {"object", "error"}):
-        return Value(kind, truth=True, proof="kind", subject=kind)
+        return Value(kind, truth=True, known_because="kind", subject=kind)
     return None
 
 
-def _muffler(flow: Flow) -> Span | None:
-    if flow.muffled is None:
+def _catch_all(flow: Flow) -> Span | None:
+    if flow.catch_all is None:
         return None
-    work = [node for node in flow.function.body if type(node) not in (form.Assign, form.Implicit, form.Fallback)]
-    return flow.muffled.handlers[0].span if len(work) == 1 and work[0] is flow.muffled else None
+    work = [
+        node
+        for node in flow.function.body
+        if type(node) not in (form.Assign, form.Implicit, form.IfNoOtherCheck, form.WayToFail)
+    ]
+    return flow.catch_all.handlers[0].span if len(work) == 1 and work[0] is flow.catch_all else None
 
 
 class HelperSummaries:
@@ -109,30 +123,34 @@ class HelperSummaries:
         self._open[id(function)] = function, Summary([], cycle=position)
         self._cycle_start = position + 1
         summary = summarise(Flow(function, self))
-        summary.seen = _distinct(summary.seen)
+        summary.paths = _distinct(summary.paths)
         start, self._cycle_start = self._cycle_start, outer_start
         if start < position:
             self._open[id(function)] = function, replace(summary, cycle=start)
             return
         if start == position:
             # What is dead in a cycle would depend on where the analysis entered it.
-            summary = Summary([seen for seen in summary.seen if seen.doubt is None])
+            summary = Summary([path for path in summary.paths if path.defect is None])
         while len(self._open) > position:
             self._open.popitem()[1][0].summary = summary
 
 
-def _distinct(checks: list[Seen]) -> list[Seen]:
+def _distinct(checks: list[CheckPath]) -> list[CheckPath]:
     """One entry for each way in which a caller can treat them, so that chains of helpers do not multiply them."""
-    live_spans = {seen.span for seen in checks if seen.live and seen.kind != "helper"}
-    distinct: dict[object, Seen] = {}
-    for seen in checks:
-        doubt = seen.doubt
-        if doubt is None:
-            key: object = (seen.kind == "unknown", seen.throws, seen.incidental, seen.unforced is None)
-            distinct.setdefault(key, replace(seen, node=None, inert=False, excused=False))
-        elif seen.span not in live_spans or seen.kind == "remark":
-            distinct.setdefault((doubt.rule, doubt.path, doubt.span), replace(seen, node=None))
+    live_spans = {path.span for path in checks if path.live and path.kind != "helper"}
+    distinct: dict[object, CheckPath] = {}
+    for path in checks:
+        defect = path.defect
+        if defect is None:
+            key: object = (path.kind == "unknown", path.throws, path.is_plain_throw, path.unforced is None)
+            distinct.setdefault(key, replace(path, node=None, inert=False, excused=False))
+        elif path.span not in live_spans or path.kind == "remark":
+            distinct.setdefault((defect.rule, path.file, defect.span), replace(path, node=None))
     kept = list(distinct.values())
-    if any(seen.doubt is None for seen in kept):
-        return [seen for seen in kept if seen.doubt is None or not seen.doubt.only_alone]
+    if any(path.defect is None for path in kept):
+        return [
+            path
+            for path in kept
+            if not any(excuse.provided and excuse.provided(_HAS_CHECKS) for excuse in path.pending)
+        ]
     return kept

@@ -2,9 +2,9 @@
 
 import os
 
+from testcritic.base.paths import repository_root
 from testcritic.cli.terminal import plain
-from testcritic.paths import repository_root
-from testcritic.repeats import Sighting
+from testcritic.results.repeats import LocatedFinding
 
 
 def source_root() -> str:
@@ -12,7 +12,7 @@ def source_root() -> str:
     return repository_root(os.getcwd()) or os.getcwd()
 
 
-def full_message(sighting: Sighting) -> str:
+def full_message(sighting: LocatedFinding) -> str:
     finding = sighting.finding
     test = f"{sighting.test.id}: " if sighting.test else ""
     return plain(f"{test}{finding.message} {finding.hint}")

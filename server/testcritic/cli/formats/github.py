@@ -1,13 +1,13 @@
 """GitHub Actions workflow commands, which annotate the lines of a pull request."""
 
+from testcritic.base.files import Sources
+from testcritic.base.paths import relative_path
 from testcritic.cli.formats.annotations import full_message, source_root
 from testcritic.cli.formats.summary import gaps_in, tally
 from testcritic.cli.report import View
 from testcritic.cli.terminal import plain
-from testcritic.files import Sources
-from testcritic.paths import relative_path
-from testcritic.repeats import Sighting, sightings_in
-from testcritic.verdicts import Report
+from testcritic.results.repeats import LocatedFinding, sightings_in
+from testcritic.results.types import Report
 
 # As in `escapeData` and `escapeProperty` of GitHub's own toolkit. `plain` has already taken the line ends.
 _IN_MESSAGE = str.maketrans({"%": "%25"})
@@ -31,7 +31,7 @@ def render(report: Report, view: View) -> str:
     return "\n".join(lines)
 
 
-def _annotation(sighting: Sighting, root: str, sources: Sources) -> str:
+def _annotation(sighting: LocatedFinding, root: str, sources: Sources) -> str:
     path, finding = sighting.path, sighting.finding
     span = finding.span
     place: dict[str, object] = {"file": relative_path(path, root), "line": span.line, "endLine": span.end_line}

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from testcritic.cli.report import View
 from testcritic.cli.terminal import shown_path
-from testcritic.verdicts import FileResult, Finding, Report, TestResult
+from testcritic.results.types import FileResult, Finding, Report, TestResult
 
 SCHEMA = 1
 
@@ -58,6 +58,7 @@ def _judged_test(test: TestResult) -> Object:
         "detail": test.detail or None,
         "evidence": test.evidence,
         "suppressed": test.suppressed,
+        "excused": [{"excuse": one.excuse, "rule": one.rule, "line": one.span.line} for one in test.excused],
         "findings": [_finding(finding) for finding in test.findings],
     }
 

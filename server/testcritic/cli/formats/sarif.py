@@ -8,18 +8,18 @@ from pathlib import Path
 from urllib.parse import quote
 
 from testcritic import __version__
-from testcritic.catalogue import Rule, rules
+from testcritic.base.files import Sources
+from testcritic.base.paths import is_inside, relative_path
+from testcritic.base.source import Span
 from testcritic.cli.formats.annotations import full_message, source_root
 from testcritic.cli.formats.json import Object, dumps
 from testcritic.cli.formats.summary import gaps_in
 from testcritic.cli.report import View
 from testcritic.cli.terminal import plain
-from testcritic.files import Sources
-from testcritic.identity import code_digest
-from testcritic.paths import is_inside, relative_path
-from testcritic.repeats import Sighting, sightings_in
-from testcritic.source import Span
-from testcritic.verdicts import Fix, Report, Severity
+from testcritic.results.fingerprint import code_digest
+from testcritic.results.repeats import LocatedFinding, sightings_in
+from testcritic.results.types import Fix, Report, Severity
+from testcritic.rules.catalogue import Rule, rules
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _ROOT = "%SRCROOT%"
@@ -77,7 +77,7 @@ class _Writer:
         notes: list[Object] = [{"level": "note", "message": _message(note)} for note in view.notes]
         return unlisted + gaps + notes
 
-    def result(self, sighting: Sighting) -> Object:
+    def result(self, sighting: LocatedFinding) -> Object:
         finding, test = sighting.finding, sighting.test
         result: Object = {
             "ruleId": finding.rule,
@@ -97,7 +97,7 @@ class _Writer:
             result["fixes"] = [self._fix(sighting.path, finding.fix)]
         return result
 
-    def _fingerprint(self, sighting: Sighting) -> str:
+    def _fingerprint(self, sighting: LocatedFinding) -> str:
         path = relative_path(sighting.home_path, self.root)
         parts = (path, sighting.owner, sighting.finding.rule, code_digest(sighting, self._sources))
         digest = sha256(ascii(parts).encode()).hexdigest()[:32]

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct, json
 
+from testcritic.base.paths import relative_path
 from testcritic.cli.report import View
 from testcritic.cli.terminal import Style, counted, shown_path
-from testcritic.paths import relative_path
-from testcritic.project import find_root
-from testcritic.repeats import definition_of
-from testcritic.review import NO_LISTER
-from testcritic.settings import load_settings
-from testcritic.verdicts import Basis, Cause, FileResult, Report, TestResult, Usage
+from testcritic.pipeline.review import NO_LISTER
+from testcritic.project.root import find_root
+from testcritic.project.settings import load_settings
+from testcritic.results.repeats import definition_of
+from testcritic.results.types import Basis, Cause, FileResult, Report, TestResult, Usage
 
 _NAMED = 5
 # Leaving the file out is no cure for a missing tool, or for another file that is wrong.
@@ -86,9 +86,20 @@ def tally(report: Report, verbose: bool = False) -> Iterator[Line]:
         for file in report.files:
             harmless = (test for test in file.tests if test.verdict == "unjudged" and test.complete)
             yield from (Line(f"{shown_path(file.path)}::{test.id}: {test.detail}", indent=2) for test in harmless)
+    yield from _excuses(report, verbose)
     if report.usage.calls:
         yield Line(_spent(report.usage))
     yield _outcome(report)
+
+
+def _excuses(report: Report, verbose: bool) -> Iterator[Line]:
+    excused = [(file, test, one) for file in report.files for test in file.tests for one in test.excused]
+    if excused:
+        counts = Counter(one.excuse for _, _, one in excused)
+        yield Line(f"Excused: {', '.join(f'{count:,} {name}' for name, count in counts.most_common())}.")
+    for file, test, one in excused if verbose else ():
+        place = f"{shown_path(test.home.path if test.home else file.path)}:{one.span.line}"
+        yield Line(f"{place}: {one.rule} in {test.id}, by {one.excuse}", indent=2)
 
 
 def failures(report: Report, verbose: bool = False) -> Iterator[Line]:

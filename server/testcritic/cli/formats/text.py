@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from unicodedata import combining, east_asian_width
 
+from testcritic.base.files import Sources
+from testcritic.base.source import Span
 from testcritic.cli.formats.summary import summarise
 from testcritic.cli.report import View
 from testcritic.cli.terminal import Screen, Style, counted, plain, plain_path, shown_path
-from testcritic.files import Sources
-from testcritic.repeats import Sighting, sightings_in
-from testcritic.source import Span
-from testcritic.verdicts import Basis, FileResult, Fix, Report, Severity, TestResult
+from testcritic.results.repeats import LocatedFinding, sightings_in
+from testcritic.results.types import Basis, FileResult, Fix, Report, Severity, TestResult
 
 # Information findings are summed up when there are more than this.
 MANY = 10
@@ -39,11 +39,11 @@ def render(report: Report, view: View) -> str:
     return "\n\n".join(blocks)
 
 
-def _is_minor(sighting: Sighting) -> bool:
+def _is_minor(sighting: LocatedFinding) -> bool:
     return sighting.finding.severity == "information" and sighting.finding.basis == "analysis"
 
 
-def _finding(sighting: Sighting, screen: Screen, sources: Sources) -> Iterator[str]:
+def _finding(sighting: LocatedFinding, screen: Screen, sources: Sources) -> Iterator[str]:
     path, finding = sighting.path, sighting.finding
     span, style = finding.span, _STYLES[finding.severity]
     place = f"{plain_path(path)}:{span.line}:{len(sources.before(path, span.line, span.column)) + 1}:"
@@ -103,8 +103,8 @@ def _evidence(file: FileResult, test: TestResult, screen: Screen) -> Iterator[st
     yield from (screen.paragraph(sentence, 2, "-", "dim") for sentence in test.evidence)
 
 
-def _summed_up(sightings: Sequence[Sighting], screen: Screen) -> Iterator[str]:
-    from testcritic.catalogue import rules
+def _summed_up(sightings: Sequence[LocatedFinding], screen: Screen) -> Iterator[str]:
+    from testcritic.rules.catalogue import rules
 
     for rule, count in Counter(sighting.finding.rule for sighting in sightings).most_common():
         files = Counter(sighting.path for sighting in sightings if sighting.finding.rule == rule)

@@ -3,20 +3,22 @@
 import os
 from collections.abc import Collection, Container
 
-from testcritic.analysis.form import Function
-from testcritic.languages.base import Language, ListedTest, Listing, Snippet
+from testcritic.base.source import Edit, Source, Span
+from testcritic.ir.form import Function
+from testcritic.ir.frontend import Language, ListedTest, Listing, Repair, Snippet
 from testcritic.languages.go.process import Reader
 from testcritic.languages.go.protocol import Document, Reply, Request
 from testcritic.languages.go.toolchain import stop_builds
-from testcritic.project import Project
-from testcritic.source import Edit, Source, Span
-from testcritic.verdicts import Fix
+from testcritic.project.root import Project
+from testcritic.results.types import Fix
 
 # An editor asks about the few tests that were edited. Whoever asks about more wants them all, in one round trip.
 _ASKED_SINGLY = 3
 
 
 class GoListing(Listing):
+    line_comment = "//"
+
     def __init__(self, reader: Reader, source: Source, project: Project) -> None:
         self.source = source
         self._reader = reader
@@ -71,10 +73,10 @@ class GoListing(Listing):
     def dependencies(self) -> Collection[str]:
         return self._read
 
-    def repair(self, rule: str, span: Span, cause: Span | None) -> Fix | None:
-        if rule == "silent-branch" and cause is not None:
+    def repair(self, wanted: Repair, span: Span, cause: Span | None) -> Fix | None:
+        if wanted == "fail instead of logging" and cause is not None:
             return self._repairs.get(cause)
-        return self._repairs.get(span) if rule in ("dropped-result", "dropped-error") else None
+        return self._repairs.get(span) if wanted in ("assert result", "raise error") else None
 
 
 class Frontend(Language):

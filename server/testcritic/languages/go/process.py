@@ -8,7 +8,8 @@ from contextlib import suppress
 
 import msgspec
 
-from testcritic.languages.base import Unlistable
+from testcritic.ir.frontend import Unlistable
+from testcritic.ir.library import libraries_in
 from testcritic.languages.go.protocol import Document, Reply, Request
 from testcritic.languages.go.toolchain import ToolchainError, build_tool, find_toolchain
 
@@ -98,6 +99,7 @@ class Reader:
             self._process = _Process(build_tool(SOURCE, "reader", afresh=afresh))
         process = self._process
         self._may_be_damaged = not process.has_answered
+        request.libraries = [] if process.has_answered else libraries_in(f"{__package__}.libraries")
         request.refresh = self._is_stale
         request.open = None if process.document is document and not self._is_stale else document
         try:

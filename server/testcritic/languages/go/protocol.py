@@ -4,9 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from testcritic.analysis.form import Function
-from testcritic.languages.base import ListedTest, Unread
-from testcritic.source import Span
+from testcritic.base.source import Span
+from testcritic.ir.form import Function
+from testcritic.ir.frontend import ListedTest, Unread
+from testcritic.ir.library import Library
 
 
 class Document(Struct, frozen=True):
@@ -17,6 +18,8 @@ class Document(Struct, frozen=True):
 
 
 class Request(Struct, omit_defaults=True):
+    # Only in a process's first request.
+    libraries: list[Library] = []
     refresh: bool = False
     # Left out while the reader still holds it.
     open: Document | None = None

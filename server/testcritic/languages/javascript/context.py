@@ -6,12 +6,12 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from testcritic.languages.base import Snippet
+from testcritic.ir.frontend import Snippet
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.file_context import FileContext
 from testcritic.languages.javascript.resolver import Defined
 from testcritic.languages.javascript.scopes import SCOPES, Binding, Module, Scope
 from testcritic.languages.javascript.suites import Declared
-from testcritic.languages.javascript.surroundings import Surroundings
 from testcritic.languages.javascript.syntax import text
 
 _Role = Literal["test", "helper", "subject", "background"]
@@ -21,8 +21,8 @@ _WHOLE_CLASS_LINES = 60
 
 
 class Slicer:
-    def __init__(self, surroundings: Surroundings) -> None:
-        self._surroundings = surroundings
+    def __init__(self, context: FileContext) -> None:
+        self._context = context
         self._snippets: list[Snippet] = []
         self._taken: list[tuple[Module, Node]] = []
         self._pending: list[tuple[Node, Scope, _Role]] = []
@@ -53,7 +53,7 @@ class Slicer:
             self._pending.append((node, module.scope_at(node), role))
 
     def _add(self, module: Module, line: int, lines: str, role: _Role) -> bool:
-        root = os.path.join(os.path.realpath(self._surroundings.project.root), "")
+        root = os.path.join(os.path.realpath(self._context.project.root), "")
         if role != "test" and not os.path.realpath(module.path).startswith(root):
             return False
         if not any((known.path, known.line, known.text) == (module.path, line, lines) for known in self._snippets):
@@ -66,7 +66,7 @@ class Slicer:
                 self._note_property(use, role)
             else:
                 self._take_declaration(text(use), inner, role)
-            target = self._surroundings.resolver.callable(use, inner)
+            target = self._context.resolver.callable(use, inner)
             if isinstance(target, Defined):
                 self._take_target(target, text(use), role)
 
@@ -98,7 +98,7 @@ class Slicer:
 
     def _take_target(self, target: Defined, name: str, user: _Role) -> None:
         module, node = target.scope.module, target.node
-        is_helper = self._surroundings.part_played(module, name) == "helper"
+        is_helper = self._context.part_played(module, name) == "helper"
         role: _Role = "background" if user == "subject" else "helper" if is_helper else "subject"
         span = syntax.span(node)
         if node.type in syntax.CLASSES and span.end_line - span.line > _WHOLE_CLASS_LINES:

@@ -2,8 +2,8 @@
 
 import re
 
+from testcritic.base.paths import relative_path
 from testcritic.languages.evidence import DATA_FOLDERS, TEST_FOLDERS, mentions
-from testcritic.paths import relative_path
 
 # With the test folders, the default patterns of Jest, Vitest, Mocha and `node --test`.
 TEST_NAME = re.compile(r"(?:^|[._-])(?:test|spec)\.\w+$|^test-")

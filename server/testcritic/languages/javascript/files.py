@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 
+from testcritic.base.source import Source
 from testcritic.languages.javascript.parsing import BadSyntax, Parsers
 from testcritic.languages.javascript.scopes import Module
-from testcritic.source import Source
 
 SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
 # TypeScript imports a file by the name that it will have when compiled.

@@ -3,30 +3,32 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from testcritic.analysis.form import Function
-from testcritic.languages.base import ListedTest, Listing, Snippet
+from testcritic.base.source import Span
+from testcritic.ir.form import Function
+from testcritic.ir.frontend import ListedTest, Listing, Repair, Snippet
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.exemptions import exemption
+from testcritic.languages.javascript.file_context import FileContext
 from testcritic.languages.javascript.files import Files
 from testcritic.languages.javascript.lowering.entry import lower_helper, lower_test
 from testcritic.languages.javascript.scopes import Module
 from testcritic.languages.javascript.suites import Declared
-from testcritic.languages.javascript.surroundings import Surroundings
 from testcritic.languages.javascript.unread import find_unread
-from testcritic.project import Project
-from testcritic.source import Span
-from testcritic.verdicts import Fix
+from testcritic.project.root import Project
+from testcritic.results.types import Fix
 
 
 class JavaScriptListing(Listing):
+    line_comment = "//"
+
     def __init__(self, module: Module, project: Project, files: Files) -> None:
         self.source = module.source
         self._module = module
-        self._surroundings = Surroundings(module, project, files)
-        declared = self._surroundings.declared
+        self._context = FileContext(module, project, files)
+        declared = self._context.declared
         self._declared = dict(zip(_unique_ids(declared), declared, strict=True))
         self.tests = [self._listed(test_id, test) for test_id, test in self._declared.items()]
-        self.unread = find_unread(module, self._surroundings.resolver, declared)
+        self.unread = find_unread(module, self._context.resolver, declared)
         self._helpers: dict[str, Function] = {}
 
     def _listed(self, test_id: str, test: Declared) -> ListedTest:
@@ -41,25 +43,25 @@ class JavaScriptListing(Listing):
         )
 
     def lower(self, test: ListedTest) -> Function:
-        return lower_test(self._surroundings, self._declared[test.id])
+        return lower_test(self._context, self._declared[test.id])
 
     def helper(self, key: str) -> Function:
         if key not in self._helpers:
-            self._helpers[key] = lower_helper(self._surroundings, *self._surroundings.helpers[key])
+            self._helpers[key] = lower_helper(self._context, *self._context.helpers[key])
         return self._helpers[key]
 
     def context(self, test: ListedTest) -> list[Snippet]:
         from testcritic.languages.javascript.context import Slicer
 
-        return Slicer(self._surroundings).slice(self._declared[test.id])
+        return Slicer(self._context).slice(self._declared[test.id])
 
     def dependencies(self) -> Collection[str]:
-        return self._surroundings.resolver.dependencies - {self.source.path}
+        return self._context.resolver.dependencies - {self.source.path}
 
-    def repair(self, rule: str, span: Span, cause: Span | None) -> Fix | None:
+    def repair(self, wanted: Repair, span: Span, cause: Span | None) -> Fix | None:
         from testcritic.languages.javascript.repairs import repair
 
-        return repair(self._surroundings, rule, span, cause)
+        return repair(self._context, wanted, span, cause)
 
 
 def _unique_ids(tests: list[Declared]) -> Iterator[str]:

@@ -6,16 +6,17 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from testcritic.base.source import Edit, Span
+from testcritic.ir.frontend import Repair
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.aliases import folders_above
+from testcritic.languages.javascript.file_context import FileContext
 from testcritic.languages.javascript.lowering import matchers
 from testcritic.languages.javascript.lowering.chains import links_of
 from testcritic.languages.javascript.resolver import Defined, External, Target, as_function
-from testcritic.languages.javascript.surroundings import Surroundings
 from testcritic.languages.javascript.syntax import field, text
 from testcritic.languages.javascript.waiting import CHAINING, is_deferred
-from testcritic.source import Edit, Span
-from testcritic.verdicts import Fix
+from testcritic.results.types import Fix
 
 _CHAI_STYLE = re.compile(rb"\)\s*\.to\.")
 _JEST_STYLE = re.compile(rb"\)\s*\.(?:not\.)?to(?:Be|Equal|Have|Throw|Match|Contain)\w*\(")
@@ -39,13 +40,13 @@ _BY_CONTENTS = {
 }  # fmt: skip
 
 
-def repair(surroundings: Surroundings, rule: str, span: Span, cause: Span | None) -> Fix | None:
-    place = cause if rule == "detached-check" and cause else span
+def repair(context: FileContext, wanted: Repair, span: Span, cause: Span | None) -> Fix | None:
+    place = cause if wanted == "wait" and cause else span
     start, end = (place.line - 1, place.column), (place.end_line - 1, place.end_column)
-    node = surroundings.module.root.named_descendant_for_point_range(start, end)
-    if rule not in _REPAIRS or node is None or syntax.span(node) != place:
+    node = context.module.root.named_descendant_for_point_range(start, end)
+    if wanted not in _REPAIRS or node is None or syntax.span(node) != place:
         return None
-    return _REPAIRS[rule](surroundings, node)
+    return _REPAIRS[wanted](context, node)
 
 
 def _before(node: Node, inserted: str) -> Edit:
@@ -58,25 +59,25 @@ def _after(node: Node, inserted: str) -> Edit:
     return Edit(Span(span.end_line, span.end_column, span.end_line, span.end_column), inserted)
 
 
-def _resolved(surroundings: Surroundings, node: Node) -> Target:
-    return surroundings.resolver.resolve(node, surroundings.module.scope_at(node))
+def _resolved(context: FileContext, node: Node) -> Target:
+    return context.resolver.resolve(node, context.module.scope_at(node))
 
 
-def _library_of(surroundings: Surroundings, name: str, node: Node) -> str:
+def _library_of(context: FileContext, name: str, node: Node) -> str:
     """The package that a name at `node` is imported from, or ""."""
-    binding = surroundings.module.scope_at(node).find(name)
-    target = surroundings.resolver.bound(binding) if binding else None
+    binding = context.module.scope_at(node).find(name)
+    target = context.resolver.bound(binding) if binding else None
     return target.module if isinstance(target, External) else ""
 
 
-def _is_true(surroundings: Surroundings, node: Node) -> str:
+def _is_true(context: FileContext, node: Node) -> str:
     """The matcher for `true` in the style of this file's `expect`, or "" where nothing shows which style that is."""
-    module, library = surroundings.module, _library_of(surroundings, "expect", node)
+    module, library = context.module, _library_of(context, "expect", node)
     if library == "chai" or library in _JEST_LIKE:
         is_chai = {library == "chai"}
     elif not (is_chai := {style is _CHAI_STYLE for style in (_CHAI_STYLE, _JEST_STYLE) if module.mentions(style)}):
         manifests = (os.path.join(folder, "package.json") for folder in folders_above(os.path.dirname(module.path)))
-        named = (_EXPECT_PACKAGE.findall(surroundings.resolver.manifest(path)) for path in manifests)
+        named = (_EXPECT_PACKAGE.findall(context.resolver.manifest(path)) for path in manifests)
         is_chai = {package == "chai" for package in next(filter(None, named), ())}
     return "" if len(is_chai) != 1 else ".to.equal(true)" if is_chai.pop() else ".toBe(true)"
 
@@ -87,56 +88,56 @@ def _is_boolean(node: Node) -> bool:
     return operator is not None and operator.type in _GIVE_BOOLEANS
 
 
-def _add_matcher(surroundings: Surroundings, node: Node) -> Fix | None:
+def _add_matcher(context: FileContext, node: Node) -> Fix | None:
     """Only a comparison says what was expected."""
     given = syntax.arguments(node) if node.type == "call_expression" else []
-    matcher = _is_true(surroundings, node) if len(given) == 1 and _is_boolean(given[0]) else ""
+    matcher = _is_true(context, node) if len(given) == 1 and _is_boolean(given[0]) else ""
     return Fix(f"Add `{matcher}`", (_after(node, matcher),), safe=True) if matcher else None
 
 
-def _call_matcher(surroundings: Surroundings, node: Node) -> Fix | None:
-    module, name, parent = surroundings.module, text(field(node, "property")), syntax.holder(node).type
+def _call_matcher(context: FileContext, node: Node) -> Fix | None:
+    module, name, parent = context.module, text(field(node, "property")), syntax.holder(node).type
     is_used = _SOMEWHERE.fullmatch(name) and module.mentions(re.compile(rb"\.%s\(" % name.encode()))
     if parent == "assignment_expression" or not (_EVERYWHERE.fullmatch(name) or is_used):
         return None
     root, links = links_of(node)
     is_asynchronous = not matchers.ASYNCHRONOUS.isdisjoint(link.name for link in links)
-    gives_promise = is_asynchronous or (is_used and _library_of(surroundings, "expect", node) == "@playwright/test")
+    gives_promise = is_asynchronous or (is_used and _library_of(context, "expect", node) == "@playwright/test")
     if gives_promise and parent == "expression_statement":
         return None
     subject = syntax.arguments(root)[:1] if syntax.called_name(root) == "expect" else []
-    if "throw" in name.lower() and not is_asynchronous and not any(_can_throw(surroundings, one) for one in subject):
+    if "throw" in name.lower() and not is_asynchronous and not any(_can_throw(context, one) for one in subject):
         return None
-    if ("Called" in name or "Returned" in name) and not any(_is_spy(surroundings, one) for one in subject):
+    if ("Called" in name or "Returned" in name) and not any(_is_spy(context, one) for one in subject):
         return None
     return Fix(f"Call `{name}()`", (_after(node, "()"),), safe=True)
 
 
-def _can_throw(surroundings: Surroundings, node: Node) -> bool:
+def _can_throw(context: FileContext, node: Node) -> bool:
     """A matcher for exceptions calls its subject with no argument, and sees no rejection."""
-    function = as_function(_resolved(surroundings, node))
+    function = as_function(_resolved(context, node))
     return function is not None and not syntax.is_async(function.node) and not syntax.parameters(function.node)
 
 
-def _is_spy(surroundings: Surroundings, node: Node) -> bool:
+def _is_spy(context: FileContext, node: Node) -> bool:
     """Whether the file makes a spy of that name. A matcher for calls throws on any other value."""
     name = re.escape(text(node).rpartition(".")[2]).encode()
     assigned = rb"\b%s\s*(?::[^=\n]*=|[:=])\s*(?:\w+\.)?(?:fn|spyOn|createSpy)\b" % name
-    return surroundings.module.mentions(re.compile(rb"%s|\bspyOn\([^\n]*['\"]%s['\"]" % (assigned, name)))
+    return context.module.mentions(re.compile(rb"%s|\bspyOn\([^\n]*['\"]%s['\"]" % (assigned, name)))
 
 
-def _compare_contents(surroundings: Surroundings, node: Node) -> Fix | None:
+def _compare_contents(context: FileContext, node: Node) -> Fix | None:
     """A guess, since the point may be that the value is a copy."""
     function = syntax.callee(node)
     name = function.child_by_field_name("property")
     better = _BY_CONTENTS.get(text(name)) if name else None
-    library = getattr(_resolved(surroundings, function), "module", "")
+    library = getattr(_resolved(context, function), "module", "")
     if better == "notDeepStrictEqual" and library in ("", "chai", "vitest"):
         better = "notDeepEqual"
     return Fix(f"Use `{better}`", (Edit(syntax.span(name), better),)) if name and better else None
 
 
-def _reject_null(surroundings: Surroundings, node: Node) -> Fix | None:
+def _reject_null(context: FileContext, node: Node) -> Fix | None:
     name = syntax.callee(node).child_by_field_name("property") if node.type == "call_expression" else None
     better = {"toBeDefined": "not.toBeNull", "toBeUndefined": "toBeNull"}.get(text(name)) if name else None
     if name is None or better is None:
@@ -144,19 +145,19 @@ def _reject_null(surroundings: Surroundings, node: Node) -> Fix | None:
     return Fix("Check that it is not `null`", (Edit(syntax.span(name), better),), safe=True)
 
 
-def _assert_result(surroundings: Surroundings, node: Node) -> Fix | None:
-    module = surroundings.module
+def _assert_result(context: FileContext, node: Node) -> Fix | None:
+    module = context.module
     if syntax.holder(node).type != "expression_statement" or not _is_boolean(node) or module.mentions(_EXPECTS, node):
         return None
-    has_ok = _library_of(surroundings, "assert", node) in ("assert", "assert/strict", "chai")
+    has_ok = _library_of(context, "assert", node) in ("assert", "assert/strict", "chai")
     if has_ok or (module.mentions(_ASSERTS_OK) and module.scope_at(node).find("assert")):
         return Fix("Assert the result", (_before(node, "assert.ok("), _after(node, ")")))
-    if module.mentions(_EXPECTS) and (matcher := _is_true(surroundings, node)):
+    if module.mentions(_EXPECTS) and (matcher := _is_true(context, node)):
         return Fix("Assert the result", (_before(node, "expect("), _after(node, f"){matcher}")))
     return None
 
 
-def _throw(surroundings: Surroundings, node: Node) -> Fix | None:
+def _throw(context: FileContext, node: Node) -> Fix | None:
     """Only under a condition: anywhere else it would fail every run."""
     statement = syntax.holder(node)
     around = next(parent for parent in syntax.ancestors(statement) if parent.type != "statement_block")
@@ -165,13 +166,13 @@ def _throw(surroundings: Surroundings, node: Node) -> Fix | None:
     return Fix("Throw the error", (_before(statement, "throw "),)) if is_statement and is_guarded else None
 
 
-def _wait(surroundings: Surroundings, node: Node) -> Fix | None:
+def _wait(context: FileContext, node: Node) -> Fix | None:
     receiver, method = syntax.method_call(node)
     is_loop = method in ("forEach", "map")
     function, parent = syntax.enclosing_function(node), syntax.holder(node)
     if function is None or parent.type not in ("expression_statement", "await_expression"):
         return None
-    is_test = any(test.callback == function for test in surroundings.declared)
+    is_test = any(test.callback == function for test in context.declared)
     if not (syntax.is_async(function) or (is_test and _can_be_async(function))):
         return None
     later = _statements_after(node, function)
@@ -180,10 +181,10 @@ def _wait(surroundings: Surroundings, node: Node) -> Fix | None:
         return None
     wait = "" if parent.type == "await_expression" else "await "
     edits = [] if syntax.is_async(function) else [_before(function, "async ")]
-    if is_loop and _is_array(surroundings, receiver):
+    if is_loop and _is_array(context, receiver):
         rename = Edit(syntax.span(field(syntax.callee(node), "property")), "map")
         return Fix("Await every callback", (*edits, _before(node, f"{wait}Promise.all("), rename, _after(node, ")")))
-    if is_loop or not wait or not _gives_a_promise(surroundings, node):
+    if is_loop or not wait or not _gives_a_promise(context, node):
         return None
     # Any other promise may be meant never to settle, and any other later check to see the state before it does.
     safe = is_test and all(map(_expects_settling, (node, *later)))
@@ -209,21 +210,21 @@ def _expects_settling(node: Node) -> bool:
     return syntax.called_name(root) == "expect" and any(link.name in ("resolves", "rejects") for link in links)
 
 
-def _is_array(surroundings: Surroundings, node: Node) -> bool:
+def _is_array(context: FileContext, node: Node) -> bool:
     """A `Set`, a `Map` and a `NodeList` have `forEach` too, but no `map`."""
-    target = _resolved(surroundings, node) if node.type == "identifier" else None
+    target = _resolved(context, node) if node.type == "identifier" else None
     value = syntax.unwrap(target.node) if isinstance(target, Defined) else node
     return value.type == "array" or syntax.dotted(value) in _GIVE_ARRAYS
 
 
-def _gives_a_promise(surroundings: Surroundings, node: Node) -> bool:
+def _gives_a_promise(context: FileContext, node: Node) -> bool:
     """The other detached work is a timer, or takes a callback."""
     names = [link.name for link in links_of(node)[1]]
     if not {"expect", *CHAINING, *matchers.ASYNCHRONOUS}.isdisjoint(names):
         return names[-1] != "end"
     if node.type != "call_expression":
         return False
-    target = surroundings.resolver.callable(syntax.callee(node), surroundings.module.scope_at(node))
+    target = context.resolver.callable(syntax.callee(node), context.module.scope_at(node))
     if function := as_function(target):
         return is_deferred(function.node, function.scope.module)
     return syntax.called_name(node) in ("waitFor", "all")
@@ -237,12 +238,12 @@ def _can_be_async(test: Node) -> bool:
     return not syntax.is_generator(test) and all(name in ("t", "ctx") for name in names)
 
 
-_REPAIRS: dict[str, Callable[[Surroundings, Node], Fix | None]] = {
-    "missing-matcher": _add_matcher,
-    "uncalled-matcher": _call_matcher,
-    "fresh-literal": _compare_contents,
-    "null-is-defined": _reject_null,
-    "dropped-result": _assert_result,
-    "dropped-error": _throw,
-    "detached-check": _wait,
+_REPAIRS: dict[Repair, Callable[[FileContext, Node], Fix | None]] = {
+    "add matcher": _add_matcher,
+    "call assertion": _call_matcher,
+    "compare contents": _compare_contents,
+    "reject null": _reject_null,
+    "assert result": _assert_result,
+    "raise error": _throw,
+    "wait": _wait,
 }

@@ -12,12 +12,10 @@ from testcritic.languages.javascript.exports import WHOLE, Export, exports
 from testcritic.languages.javascript.files import Files, import_candidates
 from testcritic.languages.javascript.scopes import Binding, Module, Scope
 from testcritic.languages.javascript.syntax import children, field, text
-from testcritic.languages.javascript.vocabulary import FRAMEWORK_NAMES, PLAIN_PACKAGES, main_export
+from testcritic.languages.javascript.vocabulary import CONTEXT, FRAMEWORK_NAMES, PLAIN_PACKAGES, main_export
 
 # In a path: the result of calling what comes before.
 CALLED = "()"
-# In place of a module: what the runner passes to a test. Calling it is calling `done`.
-CONTEXT = "<context>"
 # In place of a module: the `resolve` and `reject` of a `new Promise`.
 EXECUTOR = "<executor>"
 # In place of a module: nothing but its name says what it is.

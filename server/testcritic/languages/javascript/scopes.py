@@ -6,9 +6,9 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from testcritic.base.source import Source
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.syntax import children, field, text
-from testcritic.source import Source
 
 SCOPES = syntax.FUNCTIONS | {"statement_block", "for_statement", "for_in_statement", "catch_clause", "switch_body"}
 _PATTERN_PARTS = frozenset({"object_pattern", "array_pattern", "pair_pattern", "rest_pattern", *syntax.WRAPPERS})

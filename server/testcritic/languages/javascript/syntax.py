@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from testcritic.source import Span
+from testcritic.base.source import Span
 
 FUNCTION_DECLARATIONS = frozenset({"function_declaration", "generator_function_declaration"})
 FUNCTIONS = FUNCTION_DECLARATIONS | {"arrow_function", "function_expression", "generator_function", "method_definition"}

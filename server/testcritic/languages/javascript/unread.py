@@ -8,7 +8,7 @@ from itertools import chain, takewhile
 
 from tree_sitter import Node
 
-from testcritic.languages.base import Unread
+from testcritic.ir.frontend import Unread
 from testcritic.languages.evidence import SUPPORT_NAME
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.resolver import Defined, External, Resolver, Target, as_function

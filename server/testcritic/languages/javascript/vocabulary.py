@@ -2,12 +2,17 @@
 
 import re
 
+# In place of a module: what the runner passes to a test. Calling it is calling `done`.
+CONTEXT = "<context>"
+
 TESTS = frozenset({"it", "test", "specify", "fit", "xit", "xtest", "xspecify"})
 SUITES = frozenset({"describe", "suite", "context", "fdescribe", "xdescribe", "xcontext"})
 HOOKS = frozenset(
     {"beforeEach", "afterEach", "beforeAll", "afterAll", "before", "after"}
     | {"setup", "teardown", "suiteSetup", "suiteTeardown"}
 )
+# Each is empty when its argument is.
+VIEWS = frozenset({"Object.keys", "Object.values", "Object.entries"})
 TIMERS = frozenset({"setTimeout", "setInterval", "setImmediate", "requestAnimationFrame"})
 # A variable with one of these names is taken at its word when its value cannot be traced.
 FRAMEWORK_NAMES = frozenset(
@@ -48,6 +53,9 @@ TEST_WORD = re.compile(
 )
 # The same, but ordinary code has such names too.
 HELPER_WORD = re.compile(r"(?i)helper|support|check|verif|util|common|shared")
+
+# What the platform, a version or a mode of the run decides, by the first part of its dotted name.
+ENVIRONMENT = frozenset({"process", "os", "import", "navigator", "globalThis", "window", "document", "Deno", "Bun"})
 
 # Globals that hold no check. A call to any other may be a helper that a setup file installed.
 PLAIN_GLOBALS = frozenset(

@@ -6,11 +6,10 @@ from functools import cached_property
 from tree_sitter import Node
 
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.resolver import CONTEXT
 from testcritic.languages.javascript.scopes import Module
 from testcritic.languages.javascript.suites import Declared
 from testcritic.languages.javascript.syntax import children, text
-from testcritic.languages.javascript.vocabulary import CHECKING_TEXT
+from testcritic.languages.javascript.vocabulary import CHECKING_TEXT, CONTEXT
 
 # These end a test when its function returns, its promise settles, or it calls `done`.
 _KNOWN_RUNNERS = frozenset({"", "vitest", "@jest/globals", "mocha", "test", "bun:test", CONTEXT})

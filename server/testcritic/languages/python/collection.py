@@ -9,14 +9,15 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from testcritic.analysis.form import Misuse
-from testcritic.languages.base import ListedTest
+from testcritic.base.source import Place, Span
+from testcritic.ir.form import Uncollected
+from testcritic.ir.frontend import ListedTest
 from testcritic.languages.python import markers
 from testcritic.languages.python.config import PytestConfig
 from testcritic.languages.python.resolve import bases_of, follow, is_support_import, lineage, named
-from testcritic.languages.python.rules.shadowed_test import shadowed_in
 from testcritic.languages.python.symbols import (
     Class,
+    Def,
     Func,
     Imported,
     Module,
@@ -29,7 +30,6 @@ from testcritic.languages.python.symbols import (
     whole_span,
 )
 from testcritic.languages.python.unread import holds_check
-from testcritic.source import Place, Span
 
 _BASE_CLASS_NAME = re.compile(r"(?:Mixins?|Base|Abstract)(?![a-z\d])")
 # No runner looks for these bases.
@@ -46,14 +46,14 @@ class Collected(Struct, frozen=True):
 class Collector:
     def __init__(self, module: Module, config: PytestConfig) -> None:
         self.module, self.config = module, config
-        self.misuses: list[Misuse] = []
+        self.uncollected: list[Uncollected] = []
         self._skips_all = markers.module_is_skipped(module)
 
     def collect(self) -> list[Collected]:
         module = self.module
         if _test_flag(module.names) is False:
             return []
-        self.misuses += shadowed_in(module.tree.body, module.source, self._names_a_test)
+        self.uncollected += self._replaced_in(module.tree.body)
         members = [(name, symbol, None) for name, symbol in module.names.items()]
         for star in filter(is_support_import, module.stars):
             origin = follow(star)
@@ -69,6 +69,19 @@ class Collector:
         if isinstance(node, ast.ClassDef):
             return any(self.config.names_function(getattr(statement, "name", "")) for statement in node.body)
         return self.config.names_function(node.name) and not markers.is_fixture(node)
+
+    def _replaced_in(self, body: list[ast.stmt]) -> Iterator[Uncollected]:
+        """The tests that a later definition of the same name replaces before anything has used them."""
+        latest: dict[str, tuple[int, Def | ast.ClassDef]] = {}
+        for index, statement in enumerate(body):
+            if not isinstance(statement, Def | ast.ClassDef):
+                continue
+            if statement.name in latest:
+                start, lost = latest[statement.name]
+                nodes = (node for later in body[start + 1 : index + 1] for node in ast.walk(later))
+                if self._names_a_test(lost) and not any(type(n) is ast.Name and n.id == lost.name for n in nodes):
+                    yield Uncollected(name_span(lost, self.module.source), "replaced", lost.name)
+            latest[statement.name] = index, statement
 
     def _member(
         self, name: str, symbol: Symbol, scope: Namespace, classes: tuple[Class, ...], prefix: str, anchor: Span | None
@@ -112,12 +125,12 @@ class Collector:
             is_dataclass = any(last_name(decorator) == "dataclass" for decorator in cls.node.decorator_list)
             if "__init__" in names or "__new__" in names or is_dataclass:
                 if is_named and is_here and self._names_a_test(cls.node) and self._stands_alone(cls):
-                    self.misuses.append(Misuse(name_span(cls.node, self.module.source), "uncollected-class", [name]))
+                    self.uncollected.append(Uncollected(name_span(cls.node, self.module.source), "constructor", name))
                 return
             if not is_named and not (is_here and self._may_be_collected(cls)):
                 return
         if is_here:
-            self.misuses += shadowed_in(cls.node.body, self.module.source, self._names_a_test)
+            self.uncollected += self._replaced_in(cls.node.body)
         classes, prefix = (*outer, cls), f"{prefix}{name}::"
         inherited_anchor = anchor or name_span(cls.node, self.module.source)
         tests = [

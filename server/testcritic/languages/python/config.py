@@ -8,7 +8,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from testcritic.languages.base import Unlistable
+from testcritic.ir.frontend import Unlistable
 
 # In pytest's order of precedence, each with the section that makes it the configuration file.
 _CONFIG_FILES = (

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from testcritic.languages.base import Snippet
+from testcritic.ir.frontend import Snippet
 from testcritic.languages.python.collection import Collected
 from testcritic.languages.python.fixtures import Fixtures, requested_by
 from testcritic.languages.python.lowering.inference import scope_at_end

@@ -4,11 +4,11 @@ import os
 import re
 from fnmatch import fnmatchcase
 
-from testcritic.languages.base import Unlistable
+from testcritic.base.paths import is_inside, relative_path
+from testcritic.ir.frontend import Unlistable
 from testcritic.languages.evidence import DATA_FOLDERS, SUPPORT_NAME, TEST_FOLDERS, mentions
 from testcritic.languages.python.config import PytestConfig, matches_file
 from testcritic.languages.python.workspace import Workspace
-from testcritic.paths import is_inside, relative_path
 
 _DEFAULT_FILES = ("test_*.py", "*_test.py")
 _CASE = rb"\nclass (?:Test|\w+\([^)]*(?:Test|Case))(?s:.*?)\n\s+(?:async )?def test"

@@ -3,35 +3,7 @@
 import re
 import sys
 
-from testcritic.analysis.form import Kind
-
-# `pytest.fail` and a failed `pytest.raises` throw this, which is no `Exception`.
-PYTEST_FAILED = "Failed"
-
-# unittest's methods, and nose's functions, without case or underscores.
-COMPARING = {
-    **dict.fromkeys(("assertequal", "assertequals", "assertlistequal", "assertdictequal", "asserttupleequal"), "=="),
-    **dict.fromkeys(("assertsetequal", "assertsequenceequal", "assertcountequal", "assertmultilineequal"), "=="),
-    **dict.fromkeys(("assertalmostequal", "assertarrayequal", "assertallclose"), "=="),
-    **dict.fromkeys(("assertnotequal", "assertnotequals"), "!="),
-    "assertis": "is",
-    "assertisnot": "is not",
-    "assertin": "in",
-    "assertnotin": "not in",
-    "assertless": "<",
-    "assertlessequal": "<=",
-    "assertgreater": ">",
-    "assertgreaterequal": ">=",
-}
-AGAINST_NONE = {"assertisnone": "is", "assertisnotnone": "is not"}
-
-# Checks that are context managers when they get no more than this many positional arguments.
-MANAGER_ARGUMENTS = {
-    **dict.fromkeys(("assertraises", "assertwarns", "assertnumqueries", "pytest.raises", "pytest.warns"), 1),
-    **dict.fromkeys(("assertraisesregex", "assertraisesregexp", "assertraisesmessage"), 2),
-    **dict.fromkeys(("assertwarnsregex", "assertwarnsmessage", "assertlogs", "assertnologs"), 2),
-    "pytest.deprecated_call": 0,
-}
+from testcritic.ir.form import Kind
 
 MOCK_ASSERTIONS = frozenset(
     f"assert_{name}"
@@ -49,6 +21,7 @@ MOCK_ASSERTIONS = frozenset(
 MOCK_RECORDS = frozenset(
     ("called", "call_count", "call_args", "call_args_list", "mock_calls", "method_calls", "await_count", "await_args")
 )
+_ABOUT_CALLS = r"(?i)called|awaited|(?:any|has|no)_?(?:call|await)|^as[a-z]{2,4}t_?call"
 MOCK_CLASSES = frozenset(
     ("Mock", "MagicMock", "AsyncMock", "NonCallableMock", "NonCallableMagicMock", "create_autospec")
 )
@@ -57,9 +30,6 @@ MOCK_CLASSES = frozenset(
 CHECKING_METHODS = frozenset(
     """raise_for_status check_returncode fnmatch_lines no_fnmatch_line re_match_lines no_re_match_line
     fnmatch_lines_random re_match_lines_random""".split()  # noqa: SIM905
-)
-CHECKING_FUNCTIONS = frozenset(
-    ("subprocess.check_call", "subprocess.check_output", "pytest.RaisesGroup", "pytest.RaisesExc", "pytest.xfail")
 )
 
 # They only answer yes or no.
@@ -107,12 +77,11 @@ TRANSPARENT_MANAGERS = frozenset(
     """open patch object dict multiple TemporaryDirectory NamedTemporaryFile TemporaryFile nullcontext closing chdir
     redirect_stdout redirect_stderr override_settings settings freeze_time catch_warnings subTest""".split()  # noqa: SIM905
 )
-WATCHING_MANAGER = re.compile(r"(?i)rais|warn|catch|captur|except|error|expect|fail")
 
-PLATFORM_CONDITION = re.compile(
-    r"\bsys\.(?:platform|version|implementation|flags|maxsize|byteorder)|version_info|\bos\.(?:name|environ|getenv|sep)"
-    r"|\bplatform\.|__version__|VERSION|\.vendor\b|\.features\.|\bPY_?\d|PYPY|\bWIN|\b_?(?:IS|HAS|HAVE|ON|USE)_[A-Z]"
-    r"|TYPE_CHECKING|__debug__|\bis_(?:windows|linux|macos|posix|pypy)"
+# What the platform, a version or a mode of the run decides, by the start of its dotted name.
+ENVIRONMENT = (
+    *("sys.platform", "sys.version", "sys.implementation", "sys.flags", "sys.maxsize", "sys.byteorder", "platform."),
+    *("os.name", "os.environ", "os.getenv", "os.sep", "typing.TYPE_CHECKING", "__debug__"),
 )
 
 # Libraries for tests whose objects hold no check but the ones that are known by name.
@@ -138,6 +107,16 @@ ASSERTIVE_NAME = re.compile(r"(?i)(?:^|_)(?:assert|check|verif|expect|ensure|sho
 HELPER_METHOD = re.compile(
     r"(?i)(?:^|_)(?:assert|check|verif|expect|ensure|should|must|compare|match|same|equal|is_|has_)"
 )
+
+
+def nearest_mock_assertion(name: str) -> str:
+    """The mock's assertion that a name about calls stands for. "" for any other name."""
+    if name in MOCK_RECORDS or not re.search(_ABOUT_CALLS, name):
+        return ""
+    from difflib import get_close_matches
+
+    core = re.sub(r"^(?:as[a-z]{2,4}t|was|is|has_been)_?", "", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
+    return get_close_matches(f"assert_{core.replace('never', 'not')}", sorted(MOCK_ASSERTIONS), n=1, cutoff=0)[0]
 
 
 def is_inert(dotted: str) -> bool:

@@ -3,18 +3,20 @@
 import weakref
 from collections.abc import Collection
 
-from testcritic.analysis.form import Function
-from testcritic.languages.base import ListedTest, Listing, Snippet
+from testcritic.base.source import Span
+from testcritic.ir.form import Function
+from testcritic.ir.frontend import ListedTest, Listing, Repair, Snippet
 from testcritic.languages.python.collection import Collected, Collector
 from testcritic.languages.python.fixtures import Fixtures
-from testcritic.languages.python.lowering.functions import lower_test
+from testcritic.languages.python.lowering.functions import lower_helper, lower_test
 from testcritic.languages.python.symbols import Class, Module
 from testcritic.languages.python.unread import find_unread
-from testcritic.source import Span
-from testcritic.verdicts import Fix
+from testcritic.results.types import Fix
 
 
 class PythonListing(Listing):
+    line_comment = "#"
+
     def __init__(self, module: Module) -> None:
         self.source, self._module = module.source, module
         weakref.finalize(self, module.release).atexit = False
@@ -22,7 +24,7 @@ class PythonListing(Listing):
         collector = Collector(module, config)
         self._collected = {test.listed.id: test for test in collector.collect()}
         self.tests = [test.listed for test in self._collected.values()]
-        self.misuses = collector.misuses
+        self.uncollected = collector.uncollected
         self.unread = find_unread(module, config, [test.function for test in self._collected.values()])
         self._fixtures: dict[tuple[Class, ...], Fixtures] = {}
 
@@ -36,7 +38,9 @@ class PythonListing(Listing):
         return lower_test(collected, self._module, lambda: self._fixtures_for(collected))
 
     def helper(self, key: str) -> Function:
-        return self._module.workspace.targets[key].function
+        target = self._module.workspace.targets[key]
+        target.lowered = target.lowered or lower_helper(target.function)
+        return target.lowered
 
     def context(self, test: ListedTest) -> list[Snippet]:
         from testcritic.languages.python.context import slice_for
@@ -58,7 +62,7 @@ class PythonListing(Listing):
 
         return tests_of_class_on(span.line, self._module, self._module.workspace.config_for(self._module))
 
-    def repair(self, rule: str, span: Span, cause: Span | None) -> Fix | None:
+    def repair(self, wanted: Repair, span: Span, cause: Span | None) -> Fix | None:
         from testcritic.languages.python.repairs import repair
 
-        return repair(self._module, self.dependencies, rule, span, cause)
+        return repair(self._module, self.dependencies, wanted, span, cause)

@@ -1,12 +1,15 @@
 """What decorators and markers say about a test: that it is skipped, is a fixture, or needs no check."""
 
 import ast
+import os
 from collections.abc import Iterator
 
 from testcritic.languages.python.resolve import dotted_name, lineage
 from testcritic.languages.python.symbols import Class, Def, Func, Module, Namespace, Variable, last_name
 
 _SKIPS = ("pytest.mark.skip", "unittest.skip")
+# Plugins such as CodSpeed time every test of a folder, with no marker.
+_BENCHMARK_FOLDERS = frozenset({"benchmark", "benchmarks"})
 _NOT_FUNCTIONS = ("property", "cached_property", "nottest")
 _EXEMPT_BY_DECORATOR = {
     "benchmark": "It is a benchmark.",
@@ -91,7 +94,8 @@ def exemption(function: Func, classes: tuple[Class, ...]) -> str:
     for decorator in node.decorator_list:
         if last_name(decorator) in _EXEMPT_BY_DECORATOR:
             return _EXEMPT_BY_DECORATOR[last_name(decorator)]
-    if "benchmark" in function.module.path.removeprefix(function.module.workspace.root):
+    module = function.module
+    if not _BENCHMARK_FOLDERS.isdisjoint(module.folder.removeprefix(module.workspace.root).split(os.sep)):
         return _EXEMPT_BY_DECORATOR["benchmark"]
     for parameter in node.args.args:
         if parameter.arg in ("benchmark", "aio_benchmark"):

@@ -7,12 +7,12 @@ from collections.abc import Callable, Collection
 
 from msgspec import Struct
 
+from testcritic.base.source import Edit, Source, Span
+from testcritic.ir.frontend import Repair
 from testcritic.languages.python.evident import kind_of, reads, reads_as_answer, writes
-from testcritic.languages.python.frameworks import MOCK_ASSERTIONS
-from testcritic.languages.python.rules.misspelt_mock_assertion import intended
+from testcritic.languages.python.frameworks import MOCK_ASSERTIONS, nearest_mock_assertion
 from testcritic.languages.python.symbols import Module, last_name, span_of, whole_span
-from testcritic.source import Edit, Source, Span
-from testcritic.verdicts import Fix
+from testcritic.results.types import Fix
 
 _ARRAY_LIBRARY = re.compile(r"^\s*(?:import|from) +(?:numpy|pandas|torch|jax|tensorflow|xarray|polars|scipy)\b", re.M)
 # Methods of the standard library that take no argument, change nothing and answer yes or no.
@@ -76,9 +76,9 @@ class _Site(Struct, frozen=True):
 
 
 def repair(
-    module: Module, dependencies: Callable[[], Collection[str]], rule: str, span: Span, cause: Span | None
+    module: Module, dependencies: Callable[[], Collection[str]], wanted: Repair, span: Span, cause: Span | None
 ) -> Fix | None:
-    if rule not in _REPAIRS:
+    if wanted not in _REPAIRS:
         return None
     path: list[ast.AST] = [module.tree]
     while inner := _statement_around(span, path[-1]):
@@ -86,7 +86,7 @@ def repair(
     statement = path[-1]
     if not isinstance(statement, ast.stmt):
         return None
-    return _REPAIRS[rule](_Site(module, dependencies, path, statement, span, cause))
+    return _REPAIRS[wanted](_Site(module, dependencies, path, statement, span, cause))
 
 
 def _blocks_in(node: ast.AST) -> list[list[ast.stmt]]:
@@ -344,7 +344,7 @@ def _mock_assertion(site: _Site) -> Fix | None:
     written = site.condition or (statement.value if type(statement) is ast.Expr else None)
     call = written if type(written) is ast.Call else None
     method = call.func if call else written
-    if type(method) is not ast.Attribute or _words(method.attr) != _words(name := intended(method.attr)):
+    if type(method) is not ast.Attribute or _words(method.attr) != _words(name := nearest_mock_assertion(method.attr)):
         return None
     is_real = method.attr in MOCK_ASSERTIONS
     needs_arguments = name.endswith(("_with", "_call", "_calls", "_await", "_awaits"))
@@ -383,14 +383,13 @@ def _enter(site: _Site) -> Fix | None:
     return Fix("Enter it around the next statement", edits)
 
 
-_REPAIRS: dict[str, Callable[[_Site], Fix | None]] = {
-    "dropped-result": _dropped_result,
-    "dropped-error": _dropped_error,
-    "always-true": _always_true,
-    "comma-for-comparison": _comma,
-    "never-called": _never_called,
-    "check-after-raise": _move_out,
-    "misspelt-mock-assertion": _mock_assertion,
-    "uncalled-assertion": _mock_assertion,
-    "unentered-context": _enter,
+_REPAIRS: dict[Repair, Callable[[_Site], Fix | None]] = {
+    "assert result": _dropped_result,
+    "raise error": _dropped_error,
+    "test the value": _always_true,
+    "compare operands": _comma,
+    "await call": _never_called,
+    "move after block": _move_out,
+    "call assertion": _mock_assertion,
+    "enter manager": _enter,
 }

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
 
-from testcritic.paths import is_inside
-from testcritic.source import Source, Span
+from testcritic.base.paths import is_inside
+from testcritic.base.source import Source, Span
+from testcritic.ir.form import Function
 
 if TYPE_CHECKING:
     from testcritic.languages.python.workspace import Workspace
@@ -102,6 +103,16 @@ class Func(Struct, frozen=True):
     def keeper(self) -> "Namespace":
         """What remembers facts about it. A test file's class must not be kept alive by the module of its base."""
         return self.receiver or self.module
+
+
+class Target:
+    """What a `Helper` node stands for. The workspace finds it by `key` while the module or class that owns it lives."""
+
+    def __init__(self, function: Func) -> None:
+        self.key = next(function.module.workspace.target_keys)
+        self.function = function
+        self.lowered: Function | None = None
+        function.module.workspace.targets[self.key] = self
 
 
 class Variable(Struct, frozen=True):
@@ -219,7 +230,6 @@ class Class(Namespace):
         self.replaces = replaces
         self.lineage: Lineage | None = None
         self.skipped: bool | None = None
-        self.fixtures: dict[str, Func] | None = None
         super().__init__(module, node.body, self)
 
 

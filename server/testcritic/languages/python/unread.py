@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 
-from testcritic.languages.base import Unread
+from testcritic.ir.frontend import Unread
 from testcritic.languages.evidence import SUPPORT_NAME
 from testcritic.languages.python.config import PytestConfig
 from testcritic.languages.python.resolve import dotted_name, follow, is_support_import, lineage, named

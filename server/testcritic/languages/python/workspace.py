@@ -6,17 +6,13 @@ import sys
 import warnings
 from contextlib import suppress
 from itertools import count
-from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
+from testcritic.base.source import Source
 from testcritic.languages.python.config import PytestConfig, config_in, declares_django
 from testcritic.languages.python.roles import Roles
-from testcritic.languages.python.symbols import Module
-from testcritic.project import Project
-from testcritic.source import Source
-
-if TYPE_CHECKING:
-    from testcritic.languages.python.lowering.targets import Target
+from testcritic.languages.python.symbols import Module, Target
+from testcritic.project.root import Project
 
 # Known by their documentation. Their source is never followed, even inside their own repositories.
 _FRAMEWORKS = (

@@ -9,15 +9,15 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from testcritic.base.paths import folders_upward, is_inside
+from testcritic.base.source import Source
 from testcritic.languages.go.toolchain import ToolchainError, build_tool, find_toolchain
-from testcritic.paths import folders_upward, is_inside
 from testcritic.proof.go.protocol import Instrumented
 from testcritic.proof.mirror import make_folder, remove
 from testcritic.proof.options import ProofError
 from testcritic.proof.processes import last_lines, read_log, run_logged
 from testcritic.proof.scratch import Scratch
-from testcritic.source import Source
-from testcritic.verdicts import TestResult
+from testcritic.results.types import TestResult
 
 _HERE = Path(__file__).parent
 _PROBE_FOLDER = "internal/testcriticprobe"

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from testcritic.paths import folders_upward
+from testcritic.base.paths import folders_upward
 from testcritic.proof.footprint import Footprint
 
 _SOURCES = ("*.go", "*.[chsS]", "*.cc", "*.cpp", "*.syso")

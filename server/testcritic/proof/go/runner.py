@@ -5,25 +5,25 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from testcritic.excuses.names import is_about_environment, is_about_identity, is_about_trouble
 from testcritic.proof import spawner
 from testcritic.proof.go.build import Builder, find_above
 from testcritic.proof.go.inputs import note_build, note_run
 from testcritic.proof.go.output import Output
 from testcritic.proof.go.protocol import Outline
 from testcritic.proof.mirror import remove
-from testcritic.proof.outline import Sense, routes, routes_to_checks
+from testcritic.proof.outline import BranchMeaning, routes, routes_to_checks
 from testcritic.proof.processes import Events, read_log, take_events
 from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Run, Sighting
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import ranked
-from testcritic.proof.vocabulary import is_about_environment, is_about_identity, is_about_trouble
 from testcritic.proof.worker import Worker
-from testcritic.verdicts import TestResult
+from testcritic.results.types import TestResult
 
 _NOTHING_ACTIVE = -1
 # Go's own deadline comes this much after ours, and ends the binary even if testcritic was killed.
 _BACKSTOP_SECONDS = 2
-_LESS_EXPECTED: dict[Sense, Sense] = {"expected": "neutral", "neutral": "anomaly"}
+_LESS_EXPECTED: dict[BranchMeaning, BranchMeaning] = {"expected": "neutral", "neutral": "anomaly"}
 _SHARED_KINDS = {"ptr": "object"}
 _LEFT_OUT = "a build constraint leaves its file out. For a tag, set GOFLAGS=-tags=NAME."
 

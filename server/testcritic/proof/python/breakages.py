@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from testcritic.base.source import Edit, Source, Span
 from testcritic.languages.python.symbols import span_of
 from testcritic.proof.python.agent.probes import NAME
 from testcritic.proof.python.agent.values import EMPTY, FAR, LARGE, NEAR
 from testcritic.proof.python.subject import Function
 from testcritic.proof.python.syntax import Def, last_name, quote
 from testcritic.proof.records import WRONG_VALUE, Breakage
-from testcritic.source import Edit, Source, Span
 
 _OTHER_OPERATOR = {
     "<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "and": "or", "or": "and",

@@ -2,7 +2,7 @@
 
 import os
 
-from testcritic.paths import folders_upward
+from testcritic.base.paths import folders_upward
 from testcritic.proof.footprint import Footprint
 from testcritic.proof.processes import Events
 

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from testcritic.excuses.names import is_about_environment, is_about_trouble
 from testcritic.languages.python.symbols import span_of
-from testcritic.proof.outline import Sense
+from testcritic.proof.outline import BranchMeaning
 from testcritic.proof.python.subject import Module, Subject
 from testcritic.proof.python.syntax import Def, arguments_of, first_name, is_nothing, last_name, names_in
-from testcritic.proof.vocabulary import is_about_environment, is_about_trouble
 
 # files: a listing of a folder.
 Origin = Literal["subject", "environment", "files"]
@@ -118,11 +118,11 @@ class Origins:
         found = self.of(node)
         return "subject" in found and "environment" not in found
 
-    def sense_of_loop(self, items: ast.expr) -> Sense:
+    def sense_of_loop(self, items: ast.expr) -> BranchMeaning:
         found = self.of(items)
         return "expected" if found and "environment" not in found else "unrelated"
 
-    def sense(self, condition: ast.expr, holds: bool) -> Sense:
+    def sense(self, condition: ast.expr, holds: bool) -> BranchMeaning:
         """Of the arm that runs when the condition is true, or with `holds` False, when it is false."""
         return _sense(self.resolved(condition), holds) if self.is_from_subject(condition) else "unrelated"
 
@@ -131,7 +131,7 @@ class Origins:
         return "" if sense == "unrelated" else "mismatch" if sense == "anomaly" else "value"
 
 
-def _sense(condition: ast.expr, holds: bool) -> Sense:
+def _sense(condition: ast.expr, holds: bool) -> BranchMeaning:
     match condition:
         case ast.UnaryOp(op=ast.Not(), operand=operand):
             return _sense(operand, not holds)

@@ -3,14 +3,14 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from testcritic.base.source import Span
+from testcritic.excuses.names import is_about_trouble
 from testcritic.languages.python.symbols import span_of
-from testcritic.proof.outline import Arm, ArmKind, Sense, Step, StepKind
+from testcritic.proof.outline import Arm, ArmKind, BranchMeaning, Step, StepKind
 from testcritic.proof.python.origins import Origins
 from testcritic.proof.python.plan import Operation, Plan
 from testcritic.proof.python.syntax import Comprehension, Def, is_nothing, last_name, names_in, quoted
-from testcritic.proof.vocabulary import is_about_trouble
-from testcritic.source import Span
-from testcritic.verdicts import CheckSite
+from testcritic.results.types import CheckSite
 
 _NEVER_FIRES = -1
 _LEAVING_CALLS = frozenset({"skip", "skipTest", "xfail", "importorskip", "exit", "assume", "reject", "SkipTest"})
@@ -44,7 +44,9 @@ class Outliner:
     def _probe(self, operation: Operation, node: ast.stmt | ast.expr, argument: int | str = -1) -> int:
         return self._plan.probe(self._path, operation, node, argument)
 
-    def _arm(self, kind: ArmKind, body: Sequence[ast.stmt], sense: Sense = "unrelated", excuse: str = "") -> Arm:
+    def _arm(
+        self, kind: ArmKind, body: Sequence[ast.stmt], sense: BranchMeaning = "unrelated", excuse: str = ""
+    ) -> Arm:
         # A probe before a docstring would stop it from being one.
         statements = [one for one in body if not (isinstance(one, ast.Expr) and isinstance(one.value, ast.Constant))]
         steps = [self._step(statement) for statement in statements]
@@ -126,7 +128,7 @@ class Outliner:
         caught = [handler.type] if handler.type else []
         passes_on = any(isinstance(node, ast.Raise) for node in ast.walk(handler))
         is_special = passes_on or any("AssertionError" in names_in(node) for node in caught)
-        sense: Sense = "unrelated" if is_special or _sense_of_errors(caught) == "unrelated" else "neutral"
+        sense: BranchMeaning = "unrelated" if is_special or _sense_of_errors(caught) == "unrelated" else "neutral"
         return self._arm(
             "handler", handler.body, sense, f"{quoted(caught[0]) if caught else 'an error'} was not raised"
         )
@@ -190,7 +192,7 @@ def _denies(node: ast.stmt) -> bool:
     return False
 
 
-def _sense_of_errors(caught: Sequence[ast.expr]) -> Sense:
+def _sense_of_errors(caught: Sequence[ast.expr]) -> BranchMeaning:
     return "unrelated" if any(names_in(node) & _ENVIRONMENT_ERRORS for node in caught) else "expected"
 
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from testcritic.base.source import Span
 from testcritic.languages.python.symbols import span_of
-from testcritic.source import Span
 
 # Each is a function of the agent's `probes`.
 Operation = Literal["step", "Watch", "around", "guard", "note", "receiver"]

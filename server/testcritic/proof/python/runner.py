@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from testcritic.project import ROOT_MARKERS
+from testcritic.project.root import ROOT_MARKERS
 from testcritic.proof.options import ProofError
 from testcritic.proof.outline import Arm, routes_to_checks
 from testcritic.proof.processes import Events
@@ -16,13 +16,13 @@ from testcritic.proof.python.origins import Origins
 from testcritic.proof.python.outliner import Outliner
 from testcritic.proof.python.plan import Plan, Value
 from testcritic.proof.python.session import Session
-from testcritic.proof.python.sightings import Lookout
+from testcritic.proof.python.sightings import ValueProbes
 from testcritic.proof.python.subject import Function, Modules, Subject
 from testcritic.proof.python.syntax import last_name, names_in
 from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Outcome, Run, Sighting
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import ranked
-from testcritic.verdicts import TestResult
+from testcritic.results.types import TestResult
 
 _CODING = re.compile(r"\A((?:.*\n)?[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 _NOT_FORCED = (None, True)
@@ -82,7 +82,7 @@ class LanguageRunner(Runner):
         file, origins = self.scratch.in_copy(path), Origins(node, module, subject)
         outliner = Outliner(file, test.checks, self._plan, origins)
         survey = _Survey(outliner.outline(node), outliner.watches, outliner.forcings, names=names_in(node))
-        lookout = Lookout(file, node, self._plan, origins, subject, self._is_subject)
+        lookout = ValueProbes(file, node, self._plan, origins, subject, self._is_subject)
         for index, route in routes_to_checks(survey.body).items():
             check = outliner.nodes[index]
             if test.checks[index].kind == "helper":

@@ -3,13 +3,13 @@
 import ast
 from collections.abc import Callable
 
+from testcritic.excuses.names import is_about_identity, is_about_truth
 from testcritic.proof.python.origins import Origins
 from testcritic.proof.python.plan import Plan, Value
 from testcritic.proof.python.subject import Subject
 from testcritic.proof.python.syntax import Def, arguments_of, first_name, is_nothing, last_name, quoted
 from testcritic.proof.python.truth import is_always_true, returns_nothing
 from testcritic.proof.records import Sighting, Supplier
-from testcritic.proof.vocabulary import is_about_identity, is_about_truth
 
 _EQUALITIES = frozenset(
     {"assertEqual", "assertEquals", "assertListEqual", "assertDictEqual", "assertSetEqual"}
@@ -17,7 +17,7 @@ _EQUALITIES = frozenset(
 )
 
 
-class Lookout:
+class ValueProbes:
     """Each method plans its probes whatever has been seen so far, because it first runs before any test has."""
 
     def __init__(

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
+from testcritic.base.source import Source
+from testcritic.excuses.names import is_about_environment
 from testcritic.proof.python.syntax import Def, names_in
-from testcritic.proof.vocabulary import is_about_environment
-from testcritic.source import Source
 
 _TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$)")
 _SUPPORT_NAME = re.compile(r"(^|_)(helpers?|fakes?|mocks?|stubs?|fixtures|factories|testutils?|support|checks)(_|\.)")

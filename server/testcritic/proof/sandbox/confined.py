@@ -11,12 +11,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from testcritic.paths import is_inside
+from testcritic.base.paths import is_inside
+from testcritic.project.settings.effective import Allowances
 from testcritic.proof import processes
 from testcritic.proof.options import ProofError
 from testcritic.proof.records import Hindrance
 from testcritic.proof.sandbox import seatbelt
-from testcritic.settings.effective import Allowances
 
 _WARDEN = "import sys; sys.path += sys.argv[2:]; from testcritic.proof.sandbox.warden import main; main()"
 _NETWORK = "--allow-network"

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Sequence
 from contextlib import suppress
 
-from testcritic.paths import is_inside
+from testcritic.base.paths import is_inside
 from testcritic.proof.sandbox.libc import call
 
 _NEW_MOUNTS, _NEW_IPC, _NEW_USERS, _NEW_NETWORK = 0x20000, 0x8000000, 0x10000000, 0x40000000

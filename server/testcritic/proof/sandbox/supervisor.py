@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from testcritic.paths import is_inside
+from testcritic.base.paths import is_inside
 from testcritic.proof.sandbox import family, landlock
 from testcritic.proof.sandbox.seccomp import Held, Rule
 

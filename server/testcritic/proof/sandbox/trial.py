@@ -4,9 +4,9 @@ import os
 import sys
 from asyncio.subprocess import DEVNULL, PIPE
 
+from testcritic.project.settings.effective import Allowances
 from testcritic.proof.sandbox.confined import Sandbox
 from testcritic.proof.temporary import temporary_folder
-from testcritic.settings.effective import Allowances
 
 _CALLS_ITSELF = """
 import socket

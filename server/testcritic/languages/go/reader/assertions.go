@@ -2,67 +2,96 @@ package main
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"strings"
 )
 
-// assertion lowers one of testify's, given the arguments after `t`.
-func (l *lowering) assertion(c *ast.CallExpr, name string, arguments []ast.Expr, stops bool) node {
-	at := l.span(c)
-	if alwaysFails(name, arguments) {
+// A library and its claims are those of ir/library.py, which documents them.
+type library struct {
+	Modules       []string
+	Checks        map[string]claim
+	Stops         bool
+	SkipArguments int  `json:"skip_arguments"`
+	ByName        bool `json:"by_name"`
+}
+
+type claim struct {
+	Means   string
+	Negated bool
+	IsLoose bool `json:"is_loose"`
+}
+
+var (
+	// By import path.
+	libraries = map[string]*library{}
+	// The names that count also where they cannot be traced to a library.
+	assertionNames = map[string]bool{}
+)
+
+func learnLibraries(tables []*library) {
+	for _, table := range tables {
+		for _, importPath := range table.Modules {
+			libraries[importPath] = table
+		}
+		for name := range table.Checks {
+			assertionNames[name] = assertionNames[name] || table.ByName
+		}
+	}
+}
+
+func isAssertion(to target) bool {
+	table := libraries[to.owner]
+	return table != nil && table.Checks[to.name].Means != ""
+}
+
+// assertionCall lowers a call into a library that has a table. It is nil for any other call.
+func (l *lowering) assertionCall(c *ast.CallExpr, to target) node {
+	table := libraries[to.owner]
+	if table == nil {
+		return nil
+	}
+	claim, isListed := table.Checks[to.name]
+	if !isListed && (to.name == "New" || !l.givesHandle(c, target{})) {
+		return nil
+	}
+	at, arguments := l.span(c), c.Args
+	if l.isOwnLibrary(to.owner) {
+		return check(at, other(l.expressions(arguments)...), false, nil)
+	}
+	if to.receiver == nil {
+		arguments = arguments[min(table.SkipArguments, len(arguments)):]
+	}
+	stops := table.Stops || strings.HasPrefix(to.name, "FailNow")
+	opposite := map[bool]string{false: "false", true: "true"}[claim.Negated]
+	if claim.Means == "failure" || claim.Means == "truthy" && len(arguments) > 0 && isNamed(arguments[0], opposite) {
 		return fail(at, l.expressions(arguments), stops)
 	}
-	if mistake := l.settledByTypes(at, name, arguments); mistake != nil {
-		return mistake
-	}
-	if strings.HasPrefix(name, "Panics") {
+	if claim.Means == "throws" && !claim.Negated {
 		if block := l.panickingBlock(c, arguments); block != nil {
 			return block
 		}
 	}
 	var holds, message node
 	if len(arguments) > 0 && !c.Ellipsis.IsValid() {
-		holds = l.unaryAssertion(name, arguments[0])
+		holds = l.aboutOne(claim, arguments[0])
 	}
 	if holds == nil && len(arguments) > 1 {
-		holds = l.binaryAssertion(name, arguments[0], arguments[1])
+		holds = l.aboutTwo(claim, arguments[0], arguments[1])
 	}
 	if holds == nil {
 		holds = other(mapped(arguments, func(e ast.Expr) node {
 			if literal, ok := e.(*ast.FuncLit); ok {
-				return l.closure(literal, strings.Contains(name, "Panics"))
+				return l.closure(literal, claim.Means == "throws")
 			}
 			return l.expression(e)
 		})...)
 	}
-	if (name == "True" || name == "False") && len(arguments) == 2 {
+	if claim.Means == "truthy" && len(arguments) == 2 {
 		message = l.expression(arguments[1])
 	}
-	return check(at, holds, stops, message)
-}
-
-func alwaysFails(name string, arguments []ast.Expr) bool {
-	if name == "Fail" || name == "FailNow" || len(arguments) == 0 {
-		return strings.HasPrefix(name, "Fail")
-	}
-	return name == "True" && isNamed(arguments[0], "false") || name == "False" && isNamed(arguments[0], "true")
-}
-
-// settledByTypes finds an assertion that holds for all values of its operands' types.
-func (l *lowering) settledByTypes(at span, name string, arguments []ast.Expr) node {
-	if name == "NotEqual" && len(arguments) >= 2 {
-		if e := comparedWithNil(&ast.BinaryExpr{X: arguments[0], Op: token.NEQ, Y: arguments[1]}, token.NEQ); e != nil {
-			return l.settledByTypes(at, "NotNil", append([]ast.Expr{e}, arguments[2:]...))
-		}
-		if a, b, differ := l.differInType(arguments[0], arguments[1]); differ {
-			return misuse(at, "mismatched-types", l.expressions(arguments), a, b)
-		}
-	}
-	if name == "NotNil" && len(arguments) > 0 && isNeverNil(l.typeOf(arguments[0])) && !isReceive(arguments[0]) {
-		return misuse(at, "never-nil", l.expressions(arguments), typeName(l.typeOf(arguments[0])))
-	}
-	return nil
+	// Linters do not know that it ends the test.
+	hidden := claim.Means == "nil" && claim.Negated
+	return append(check(at, negatedIf(claim.Negated, holds), stops, message), false, hidden)
 }
 
 // panickingBlock lowers `assert.Panics(t, func() {…})` as a block that must throw, if the function has checks of its own.
@@ -72,50 +101,53 @@ func (l *lowering) panickingBlock(c *ast.CallExpr, arguments []ast.Expr) node {
 		literal, ok := argument.(*ast.FuncLit)
 		if ok && len(literal.Body.List) > 1 && containsCall(literal, l.mayFail) && !contains(literal, leaves) {
 			header, body := l.source.between(c.Pos(), literal.Type.End()), l.body(literal.Type, literal.Body, true)
-			return node{"Scope", header, check(l.span(c), other(), false, nil), body, "", "yes"}
+			return node{"With", header, check(l.span(c), other(), false, nil), body, "", "yes"}
 		}
 	}
 	return nil
 }
 
-func (l *lowering) unaryAssertion(name string, e ast.Expr) node {
+// aboutOne gives the condition of a claim about one operand, before any negation. It is nil if there is none to give.
+func (l *lowering) aboutOne(c claim, e ast.Expr) node {
 	t := l.typeOf(e)
 	if _, isTuple := t.(*types.Tuple); isTuple {
 		return nil
 	}
-	switch name {
-	case "True":
+	switch c.Means {
+	case "truthy", "true":
 		return l.expression(e)
-	case "False":
+	case "false":
 		return not(l.expression(e))
-	case "Condition", "Eventually":
+	case "returns true":
 		if answer := soleResult(e); answer != nil {
 			return l.expression(answer)
 		}
-	case "NoError":
+	case "no error":
 		return l.nilTest("==", e)
-	case "Error":
-		return l.nilTest("!=", e)
-	case "Nil", "NotNil":
-		return negatedIf(name == "NotNil", l.isNil(e))
-	case "Positive":
+	case "nil":
+		return l.isNil(e)
+	case "positive":
 		return compare(">", l.expression(e), constant(0), false)
-	case "Negative":
+	case "negative":
 		return compare("<", l.expression(e), constant(0), false)
-	case "Empty", "NotEmpty", "Zero", "NotZero":
-		if isContainer(t) && strings.HasSuffix(name, "Empty") {
-			return negatedIf(name == "NotEmpty", compare("==", l.lengthOf(e), constant(0), false))
+	case "empty", "zero":
+		if isContainer(t) && c.Means == "empty" {
+			return compare("==", l.lengthOf(e), constant(0), false)
 		}
 		if kindOf(t) != "" {
-			return negatedIf(strings.HasPrefix(name, "Not"), compare("==", l.expression(e), zeroOf(t), false))
+			return compare("==", l.expression(e), zeroOf(t), false)
 		}
 	}
 	return nil
 }
 
-// isNil is testify's notion, which also looks inside an interface.
+// isNil is the notion of a library that takes any value, and so also looks inside an interface.
 func (l *lowering) isNil(e ast.Expr) node {
-	if t := l.typeOf(e); is[*types.Interface](t) && !isError(t) {
+	t := l.typeOf(e)
+	if isNeverNil(t) && !isReceive(e) {
+		return append(compare("is", other(l.expression(e)), constant(nil), false), []node{typeFacts(t)})
+	}
+	if is[*types.Interface](t) && !isError(t) {
 		return compare("is", other(l.expression(e)), constant(nil), false)
 	}
 	return l.nilTest("==", e)
@@ -128,34 +160,53 @@ func negatedIf(negated bool, holds node) node {
 	return holds
 }
 
-var orderings = map[string]string{"Greater": ">", "GreaterOrEqual": ">=", "Less": "<", "LessOrEqual": "<="}
-
-func (l *lowering) binaryAssertion(name string, a, b ast.Expr) node {
-	if op, ok := orderings[name]; ok {
-		return l.comparison(op, a, b)
-	}
-	switch name {
-	case "Equal", "EqualValues", "Exactly", "EqualExportedValues":
-		return l.deepEqual(a, b)
-	case "NotEqual", "NotEqualValues":
-		return not(l.deepEqual(a, b))
-	case "Same", "NotSame":
-		return negatedIf(name == "NotSame", l.comparison("==", a, b))
-	case "ErrorIs", "NotErrorIs":
-		return negatedIf(name == "NotErrorIs", l.errorsIs(a, b))
-	case "Len":
+// aboutTwo is aboutOne for two operands.
+func (l *lowering) aboutTwo(c claim, a, b ast.Expr) node {
+	switch c.Means {
+	case "<", "<=", ">", ">=":
+		return l.comparison(c.Means, a, b)
+	case "equal":
+		return l.equalAsAny(c, a, b)
+	case "same":
+		return l.comparison("==", a, b)
+	case "like":
+		if c.IsLoose {
+			// It takes two NaNs for equal.
+			return compare("like", l.expression(a), l.expression(b), true)
+		}
+		return l.sameContents(a, b)
+	case "wraps":
+		return l.errorsIs(a, b)
+	case "message":
+		return other(node{"Message", l.expression(a)}, l.expression(b))
+	case "length":
 		if t := l.typeOf(a); isContainer(t) || kindOf(t) == "str" {
 			return compare("==", l.lengthOf(a), l.expression(b), true)
 		}
-	case "Contains":
+	case "in":
+		return l.aboutTwo(claim{Means: "contains"}, b, a)
+	case "contains", "matches":
 		if l.kind(a) == "str" {
 			return l.substring(a, b)
 		}
-	case "InDelta":
-		// It takes two NaNs for equal.
-		return either(compare("==", l.expression(a), l.expression(b), true), otherOfKind("bool"))
-	case "ElementsMatch", "Subset", "WithinDuration", "IsType":
-		return l.sameContents(a, b)
 	}
 	return nil
+}
+
+// equalAsAny compares two values that the compiler has not made agree in type.
+func (l *lowering) equalAsAny(c claim, a, b ast.Expr) node {
+	if isNamed(a, "nil") {
+		a, b = b, a
+	}
+	first, second := l.typeOf(a), l.typeOf(b)
+	switch {
+	case c.IsLoose:
+	case isNamed(b, "nil") && isNeverNil(first):
+		return l.isNil(a)
+	case !isNamed(b, "nil") && !types.Identical(types.Default(first), types.Default(second)):
+		if facts := []node{typeFacts(first), typeFacts(second)}; isExact(first) && isExact(second) {
+			return append(compare("==", other(l.expression(a)), other(l.expression(b)), false), facts)
+		}
+	}
+	return l.deepEqual(a, b)
 }

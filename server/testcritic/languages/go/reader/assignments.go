@@ -76,8 +76,9 @@ func (l *lowering) assignOne(target, value ast.Expr) []node {
 		// It only quiets the compiler. A closure that is named so is still never called.
 		return []node{other()}
 	}
-	if _, asserts := value.(*ast.TypeAssertExpr); asserts && isNamed(target, "_") && l.relaysPanics() {
-		return []node{l.expression(value), l.lastResort(value)}
+	if _, asserts := value.(*ast.TypeAssertExpr); asserts && isNamed(target, "_") && l.isTest() && !l.frame.isProbe {
+		// It is there to panic on another type.
+		return []node{l.expression(value), {"WayToFail", l.span(value)}}
 	}
 	return l.store(target, l.assigned(target, value))
 }
@@ -97,7 +98,7 @@ func (l *lowering) isOnlyCalled(v *variable) bool {
 	if v.value == nil {
 		return false
 	}
-	if t := l.typeOf(v.value); !is[*types.Signature](t) && testifyPart(l.target(v.value).owner) == "" {
+	if t := l.typeOf(v.value); !is[*types.Signature](t) && libraries[l.target(v.value).owner] == nil {
 		return false
 	}
 	uses := 0
@@ -144,7 +145,7 @@ func (l *lowering) valueAs(e ast.Expr, as types.Type) node {
 	if !is[*types.Interface](as) && !isUnknown(as) {
 		return value
 	}
-	if l.boxes(t, as) && value[0] != "Built" && value[0] != "AddressOf" {
+	if l.boxes(t, as) && value[0] != "NewValue" && value[0] != "AddressOf" {
 		value = other(value)
 	}
 	return l.escaped(e, l.exposed(e, value), as)

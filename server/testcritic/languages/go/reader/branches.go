@@ -13,7 +13,7 @@ type arm struct {
 	at        span
 	condition node
 	body      []node
-	platform  bool
+	symbols   []node
 }
 
 // A longer chain is halved, since each arm nests the form one level deeper.
@@ -28,15 +28,14 @@ func chained(arms []arm, otherwise []node) []node {
 		return []node{{"Branch", arms[0].at, other(), chained(arms[:half], nil), chained(arms[half:], otherwise)}}
 	}
 	first := arms[0]
-	return []node{{"Branch", first.at, first.condition, first.body, chained(arms[1:], otherwise), first.platform}}
+	return []node{{"Branch", first.at, first.condition, first.body, chained(arms[1:], otherwise), first.symbols}}
 }
 
 func (l *lowering) ifStatement(s *ast.IfStmt) []node {
-	lowered := append(l.statement(s.Init), l.unforcedError(s)...)
+	lowered := l.statement(s.Init)
 	var arms []arm
 	for {
-		platform := l.asksPlatform(s.Cond) || l.isSwitch(s) || l.restated == s
-		arms = append(arms, arm{l.span(s.Cond), l.expression(s.Cond), l.branchBody(s.Body.List), platform})
+		arms = append(arms, arm{l.span(s.Cond), l.expression(s.Cond), l.branchBody(s.Body.List), l.environmentIn(s.Cond)})
 		next, ok := s.Else.(*ast.IfStmt)
 		if !ok || next.Init != nil {
 			break
@@ -89,7 +88,7 @@ func finalJump(list []ast.Stmt) (jump *ast.BranchStmt) {
 }
 
 // cases lowers the clauses of either kind of `switch`.
-func (l *lowering) cases(block *ast.BlockStmt, platform bool, condition func(*ast.CaseClause) node) []node {
+func (l *lowering) cases(block *ast.BlockStmt, symbols []node, condition func(*ast.CaseClause) node) []node {
 	return l.withinBreakable(func() (otherwise []node) {
 		var arms []arm
 		var fallenInto []node
@@ -104,7 +103,7 @@ func (l *lowering) cases(block *ast.BlockStmt, platform bool, condition func(*as
 				continue
 			}
 			at := l.source.between(clause.List[0].Pos(), clause.List[len(clause.List)-1].End())
-			arms = append(arms, arm{at, condition(clause), body, platform || l.asksPlatform(clause.List...)})
+			arms = append(arms, arm{at, condition(clause), body, append(l.environmentIn(clause.List...), symbols...)})
 		}
 		return chained(arms, otherwise)
 	})
@@ -113,7 +112,9 @@ func (l *lowering) cases(block *ast.BlockStmt, platform bool, condition func(*as
 func (l *lowering) switchStatement(s *ast.SwitchStmt) []node {
 	lowered := l.statement(s.Init)
 	matches := l.expression
+	var symbols []node
 	if s.Tag != nil {
+		symbols = l.environmentIn(s.Tag)
 		tag := l.temporary()
 		lowered = append(lowered, assign(tag, l.expression(s.Tag)))
 		matches = func(e ast.Expr) node {
@@ -123,7 +124,7 @@ func (l *lowering) switchStatement(s *ast.SwitchStmt) []node {
 			return compare("==", name(tag, l.kind(s.Tag)), l.valueAs(e, l.typeOf(s.Tag)), isReflexive(l.typeOf(s.Tag)))
 		}
 	}
-	return append(lowered, l.cases(s.Body, s.Tag != nil && l.asksPlatform(s.Tag), func(clause *ast.CaseClause) node {
+	return append(lowered, l.cases(s.Body, symbols, func(clause *ast.CaseClause) node {
 		if len(clause.List) == 1 {
 			return matches(clause.List[0])
 		}
@@ -146,7 +147,7 @@ func (l *lowering) typeSwitch(s *ast.TypeSwitchStmt) []node {
 			lowered = append(lowered, assign(v.id, other()))
 		}
 	}
-	return append(lowered, l.cases(s.Body, false, func(*ast.CaseClause) node { return other() })...)
+	return append(lowered, l.cases(s.Body, nil, func(*ast.CaseClause) node { return other() })...)
 }
 
 func (l *lowering) selectStatement(s *ast.SelectStmt) []node {

@@ -22,7 +22,7 @@ func (l *lowering) call(c *ast.CallExpr) node {
 		return check(l.span(c), other(l.operands(c, to)...), false, nil)
 	}
 	for _, lower := range []func(*ast.CallExpr, target) node{
-		l.throughThrowaway, l.handleCall, l.mockCall, l.testifyCall, l.libraryCall, l.helperCall, l.unreadableCall,
+		l.throughThrowaway, l.handleCall, l.mockCall, l.testifyCall, l.assertionCall, l.libraryCall, l.helperCall, l.unreadableCall,
 	} {
 		if lowered := lower(c, to); lowered != nil {
 			return lowered
@@ -37,7 +37,7 @@ func (l *lowering) plainCall(c *ast.CallExpr, to target) node {
 		return call(l.span(c), nil, l.values(c.Args), l.kind(c))
 	}
 	if to.name != "" {
-		return call(l.span(c), nil, l.operands(c, to), l.kind(c))
+		return append(call(l.span(c), nil, l.operands(c, to), l.kind(c)), l.isPure(to))
 	}
 	return call(l.span(c), l.expression(c.Fun), l.arguments(c), l.kind(c))
 }
@@ -67,7 +67,7 @@ func (l *lowering) builtin(c *ast.CallExpr, name string) node {
 	case name == "len" && (isContainer(t) || kindOf(t) == "str"):
 		return l.lengthOf(first)
 	case name == "len" || name == "cap" || name == "copy":
-		return call(l.span(c), nil, l.expressions(c.Args), "uint")
+		return append(call(l.span(c), nil, l.expressions(c.Args), "uint"), name != "copy")
 	case name == "new":
 		return built("object", l.expression(first))
 	case name == "make" && (is[*types.Map](t) || is[*types.Slice](t) && len(c.Args) > 1 && l.isZero(c.Args[1])):
@@ -75,8 +75,10 @@ func (l *lowering) builtin(c *ast.CallExpr, name string) node {
 	case name == "make" && is[*types.Chan](t):
 		return built("object", l.expressions(c.Args[1:])...)
 	}
-	return call(l.span(c), nil, l.arguments(c), l.kind(c))
+	return append(call(l.span(c), nil, l.arguments(c), l.kind(c)), !changingBuiltins[name])
 }
+
+var changingBuiltins = set("delete", "clear", "close")
 
 func (l *lowering) operands(c *ast.CallExpr, to target) []node {
 	if to.receiver == nil {
@@ -106,9 +108,6 @@ func (l *lowering) arguments(c *ast.CallExpr) []node {
 			continue
 		}
 		lowered[i] = l.valueAs(argument, parameterType(signature, i, c.Ellipsis.IsValid()))
-		if l.isTripwire(argument) && l.doc.testFunction(l.target(c.Fun).function) == nil {
-			lowered[i] = other(lowered[i], l.lastResort(argument))
-		}
 	}
 	return lowered
 }
@@ -132,12 +131,7 @@ func (l *lowering) helperCall(c *ast.CallExpr, to target) node {
 	if helper == nil {
 		return nil
 	}
-	isDropped := l.dropped == c
 	operands := l.operands(c, to)
-	if isDropped && l.onlyReturnsChecks(to) {
-		checks := node{"Function", l.span(c), "", []string{}, []node{check(l.span(c), other(), false, nil)}}
-		return call(l.span(c), nil, append(operands, l.unused(checks)), "")
-	}
 	if !l.runsAsWritten(c, to) {
 		if found, _ := l.doc.locate(to.function); l.doc.hasVariants(found) && l.doc.takesHandle(to.function) {
 			doubt := unknown(l.span(c), "`"+to.name+"`, which has another body under other build tags")
@@ -163,10 +157,11 @@ func (l *lowering) onlyPrepares(c *ast.CallExpr, to target) bool {
 		return false
 	}
 	helper := l.doc.testFunction(to.function)
-	return helper != nil && !contains(helper.function, helper.reachesBeyondDecoding)
+	return helper != nil && !contains(helper.function, helper.reachesProject)
 }
 
-func (l *lowering) reachesBeyondDecoding(n ast.Node) bool {
+// reachesProject reports whether a name leads to the project's code, or to a package that reads what that code has made.
+func (l *lowering) reachesProject(n ast.Node) bool {
 	id, isName := n.(*ast.Ident)
 	if !isName || l.info.Defs[id] != nil || id == l.function.Name || id.Name == "_" {
 		return false
@@ -178,12 +173,12 @@ func (l *lowering) reachesBeyondDecoding(n ast.Node) bool {
 	if object.Pkg() == nil || encloses(l.function, object.Pos()) {
 		return false
 	}
-	return !decodingPackages[object.Pkg().Path()] || l.isUnderTest(object.Pkg().Path())
+	owner := object.Pkg().Path()
+	p, _ := l.doc.home(object)
+	return p == nil || !l.doc.isLibrary(p) || l.isUnderTest(owner) || seesTheWorld.MatchString(owner)
 }
 
-// Given a literal, these see nothing that the code under test has made, as `os` or `net/http` might.
-var decodingPackages = set("bytes", "crypto/x509", "encoding/base64", "encoding/hex", "encoding/pem", "fmt", "math/big",
-	"net/netip", "net/url", "regexp", "strconv", "strings", "time")
+var seesTheWorld = regexp.MustCompile(`^(os|io|syscall|testing|runtime|log|database|path/filepath|net$|net/http)`)
 
 // runsAsWritten reports whether the helper's body tells what this call does with these arguments.
 func (l *lowering) runsAsWritten(c *ast.CallExpr, to target) bool {

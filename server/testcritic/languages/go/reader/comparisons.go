@@ -16,12 +16,9 @@ func (l *lowering) comparison(op string, left, right ast.Expr) node {
 	if a, b := l.contentsCompared(left, right); a != nil && (op == "==" || op == "!=") {
 		return negatedIf(op == "!=", l.sameContents(a, b))
 	}
-	a, b := l.operandPair(left, right)
+	a, b := l.expression(left), l.expression(right)
 	if l.isNewError(left) || l.isNewError(right) {
 		return negatedIf(op == "!=", compare("is", other(a), built("object", b), false))
-	}
-	if c, ok := l.origin(left).(*ast.CallExpr); ok && op == "<" && l.isZero(right) && l.isLibraryCall(c, "math.Abs") {
-		a = otherOfKind("uint", a)
 	}
 	if l.boxes(l.typeOf(left), l.typeOf(right)) || l.boxes(l.typeOf(right), l.typeOf(left)) {
 		return compare(op, other(a), other(b), false)
@@ -50,47 +47,11 @@ func (l *lowering) nilTest(op string, e ast.Expr) node {
 			value = built("object", value)
 		}
 	}
-	if op == "==" {
-		return compare("is", value, constant(nil), false)
+	test := compare(map[string]string{"==": "is", "!=": "is not"}[op], value, constant(nil), false)
+	if isError(l.typeOf(e)) {
+		return append(test, []node{typeFacts(l.typeOf(e))})
 	}
-	return compare("is not", value, constant(nil), false)
-}
-
-// operandPair lowers `want` and `u.Name` alike where `want := u.Name` is the last thing that happened.
-func (l *lowering) operandPair(left, right ast.Expr) (a, b node) {
-	a, b = l.expression(left), l.expression(right)
-	if l.wasJustRead(left, right) {
-		return a, a
-	} else if l.wasJustRead(right, left) {
-		return b, b
-	}
-	return a, b
-}
-
-func (l *lowering) wasJustRead(copied, place ast.Expr) bool {
-	v := l.local(copied)
-	if _, isField := place.(*ast.SelectorExpr); !isField || v == nil || v.changes || v.value == nil {
-		return false
-	}
-	if types.ExprString(v.value) != types.ExprString(place) {
-		return false
-	}
-	return !contains(l.syntax(), func(n ast.Node) bool {
-		if n.Pos() < v.value.Pos() || n.Pos() >= place.End() {
-			return false
-		}
-		switch n := n.(type) {
-		case *ast.CallExpr:
-			return !encloses(n, place.Pos()) || n.Pos() == place.Pos()
-		case *ast.IfStmt, *ast.ExprStmt:
-			return false
-		case ast.Stmt, *ast.FuncLit:
-			return true
-		case ast.Expr:
-			return isReceive(n)
-		}
-		return false
-	})
+	return test
 }
 
 // isMade reports whether e can only be a literal, or the result of `make` or `new`.
@@ -148,25 +109,10 @@ func (l *lowering) deepEqual(left, right ast.Expr) node {
 	return l.sameContents(left, right)
 }
 
-// sameContents holds if both are one value. Contents change, so nothing else follows from it or from its opposite.
+// sameContents compares what two values hold. That may change, so nothing follows from the outcome.
 func (l *lowering) sameContents(left, right ast.Expr) node {
 	// Only a test of a number is a test for NaN.
 	t := l.typeOf(left)
 	reflexive := isReflexive(t) || isUnknown(t) || !is[*types.Basic](t) && !is[*types.Signature](t)
-	a, b := l.operandPair(left, right)
-	return either(compare("==", a, b, reflexive), otherOfKind("bool"))
-}
-
-// differInType reports whether two values have concrete types that differ, so that they are never deeply equal.
-func (l *lowering) differInType(left, right ast.Expr) (a, b string, differ bool) {
-	describe := func(e ast.Expr) string {
-		t := types.Unalias(types.Default(l.typeOf(e)))
-		if isNamed(e, "nil") || holds(t, isUnknown) || is[*types.Interface](t) {
-			return ""
-		}
-		return typeName(t)
-	}
-	a, b = describe(left), describe(right)
-	identical := types.Identical(types.Default(l.typeOf(left)), types.Default(l.typeOf(right)))
-	return a, b, a != "" && b != "" && a != b && !identical
+	return compare("like", l.expression(left), l.expression(right), reflexive)
 }

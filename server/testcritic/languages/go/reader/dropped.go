@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -23,9 +22,7 @@ var (
 	purePackages = set("strings", "bytes", "errors", "math", "strconv", "unicode", "unicode/utf8")
 )
 
-var judgeName = regexp.MustCompile(`^(?i:check|verify|validate|assert|expect|is|has|equal|same|match)e?s?([A-Z_\d]|$)`)
-
-// droppedResult lowers a statement that calls a function for nothing but its result. It is nil for any other.
+// droppedResult lowers a statement that calls one of the library's judges, and drops its answer. It is nil for any other.
 func (l *lowering) droppedResult(statement ast.Node, c *ast.CallExpr) node {
 	to := l.target(c.Fun)
 	if l.frame.isProbe || l.isDeclaredCheck(c, to) {
@@ -37,18 +34,12 @@ func (l *lowering) droppedResult(statement ast.Node, c *ast.CallExpr) node {
 	}
 	if l.isHandleMethod(to) && to.name == "Failed" {
 		l.offerFail(statement, to)
-		return dropped(l.span(statement), call(l.span(c), nil, nil, kind))
+		return discard(l.span(statement), pure(call(l.span(c), nil, nil, kind)))
 	}
 	if isJudge(to) && !l.isUnderTest(to.owner) && !l.reportsByItself(c) {
 		if kind != "error" {
 			kind = "bool"
 		}
-		return l.discard(statement, c, kind)
-	}
-	if kind == "str" && strings.HasPrefix(strings.ToLower(to.name), "diff") {
-		kind = "bool"
-	}
-	if (kind == "bool" || kind == "error") && l.onlyJudges(c, to) {
 		return l.discard(statement, c, kind)
 	}
 	return nil
@@ -57,13 +48,13 @@ func (l *lowering) droppedResult(statement ast.Node, c *ast.CallExpr) node {
 // blankResult lowers `_ = got == want` and `_ = reflect.DeepEqual(got, want)`. Go rejects a bare comparison, so this
 // is how one is dropped. It is nil for anything else, such as a test that a type is comparable.
 func (l *lowering) blankResult(s *ast.AssignStmt) node {
-	if len(s.Lhs) != 1 || !isNamed(s.Lhs[0], "_") || l.frame.isProbe || l.doc.testsCompiler() {
+	if len(s.Lhs) != 1 || !isNamed(s.Lhs[0], "_") || l.frame.isProbe || l.doc.isOwnLanguage() {
 		return nil
 	}
 	switch e := ast.Unparen(s.Rhs[0]).(type) {
 	case *ast.BinaryExpr:
 		if (e.Op == token.EQL || e.Op == token.NEQ) && l.kind(e.X) != "" && l.info.Types[e].Value == nil {
-			return node{"Discard", l.span(s), l.expression(e)}
+			return discard(l.span(s), l.expression(e))
 		}
 	case *ast.CallExpr:
 		if isJudge(l.target(e.Fun)) && !buildsError[l.target(e.Fun).qualified()] {
@@ -85,7 +76,7 @@ func (l *lowering) discard(statement ast.Node, c *ast.CallExpr, kind string) nod
 	} else {
 		l.offerCheck(statement, c, kind, to.qualified() == cmpDiff || l.kind(c) == "str")
 	}
-	return dropped(l.span(statement), call(l.span(c), nil, l.operands(c, to), kind))
+	return discard(l.span(statement), pure(call(l.span(c), nil, l.operands(c, to), kind)))
 }
 
 // reportsByItself is true of `quick.Check(property, nil)` where the property can fail the test.
@@ -98,59 +89,27 @@ func (l *lowering) reportsByItself(c *ast.CallExpr) bool {
 	})
 }
 
-// onlyReturnsChecks reports whether a helper's checks are all in the function that it returns.
-func (l *lowering) onlyReturnsChecks(to target) bool {
-	results := signatureOf(to.function).Results()
-	if results.Len() != 1 || !is[*types.Signature](results.At(0).Type()) {
-		return false
+// droppedCall says that the result of a helper or a closure is dropped, and what it is.
+func (l *lowering) droppedCall(c *ast.CallExpr, lowered node) node {
+	if lowered[0] != "Call" || lowered[2].(node) == nil || l.frame.isProbe {
+		return lowered
 	}
-	helper := l.doc.testFunction(to.function)
-	if helper == nil || len(helper.function.Body.List) == 0 {
-		return false
+	kind := l.kind(c)
+	if isError(l.typeOf(c)) {
+		kind = "error"
 	}
-	list := helper.function.Body.List
-	last, ok := list[len(list)-1].(*ast.ReturnStmt)
-	if !ok || len(last.Results) != 1 {
-		return false
+	if kind == "bool" || kind == "error" {
+		l.offerCheck(c, c, kind, false)
+	} else if !is[*types.Signature](l.typeOf(c)) {
+		return lowered
 	}
-	returned, ok := last.Results[0].(*ast.FuncLit)
-	return ok && containsCall(returned, helper.mayFail) && !helper.mayFailOutside(returned)
+	return discard(l.span(c), call(l.span(c), lowered[2].(node), lowered[3].([]node), kind))
 }
 
-// onlyJudges reports whether a call goes to a function of the tests that has no way to report but its result.
-func (l *lowering) onlyJudges(c *ast.CallExpr, to target) bool {
-	if literal, ok := l.origin(c.Fun).(*ast.FuncLit); ok {
-		return l.isJudgeFunction(literal, lastName(c.Fun))
-	}
-	helper := l.doc.testFunction(to.function)
-	return helper != nil && helper.isJudgeFunction(helper.function, to.name)
-}
-
-// A function that calls other code may be there for what that code does, unless its name says otherwise.
-func (l *lowering) isJudgeFunction(function ast.Node, name string) bool {
-	judgesSomething := contains(function, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.BinaryExpr:
-			return n.Op.Precedence() == token.EQL.Precedence()
-		case *ast.CallExpr:
-			return isJudge(l.target(n.Fun))
-		}
-		return false
-	})
-	if !judgesSomething || l.reachesFailure(function, map[ast.Node]bool{}) || l.writesOutside(function) {
-		return false
-	}
-	return judgeName.MatchString(name) || !containsCall(function, l.mayHaveEffect)
-}
-
-func (l *lowering) mayHaveEffect(c *ast.CallExpr) bool {
-	if callee := l.info.Types[c.Fun]; callee.IsType() || callee.IsBuiltin() {
-		return isNamed(c.Fun, "copy") || isNamed(c.Fun, "delete") || isNamed(c.Fun, "clear") || isNamed(c.Fun, "close")
-	}
-	to := l.target(c.Fun)
-	isPure := isJudge(to) || to.receiver == nil && purePackages[to.owner] || strings.HasPrefix(to.qualified(), "fmt.Sprint")
-	isPure = isPure || l.isHandleMethod(to) && to.name == "Helper"
-	return !isPure && to.qualified() != ".error.Error" || l.isUnderTest(to.owner)
+func (l *lowering) isPure(to target) bool {
+	name := to.qualified()
+	isPure := isJudge(to) || to.receiver == nil && purePackages[to.owner] || strings.HasPrefix(name, "fmt.Sprint")
+	return isPure && name != "errors.As" && !l.isUnderTest(to.owner)
 }
 
 // writesOutside reports whether a function assigns to anything but its own variables, or uses a channel.

@@ -14,7 +14,7 @@ func (l *lowering) values(list []ast.Expr) []node {
 }
 
 func (l *lowering) expression(e ast.Expr) node {
-	if value := l.info.Types[e].Value; value != nil {
+	if value := l.info.Types[e].Value; value != nil && !l.readsFlag(e) {
 		return l.constantExpression(e, value)
 	}
 	return l.nested(e, func() node { return l.plainExpression(ast.Unparen(e)) })
@@ -65,6 +65,10 @@ func (l *lowering) identifier(id *ast.Ident) node {
 
 func (l *lowering) global(e ast.Expr, object types.Object) node {
 	switch object := object.(type) {
+	case *types.Const:
+		if l.readsFlag(e) {
+			return node{"Outer", object.Name(), l.constantExpression(e, object.Val())}
+		}
 	case *types.Func:
 		return l.functionValue(e)
 	case *types.Var:
@@ -93,7 +97,7 @@ func (l *lowering) variableWithCode(object *types.Var) (located, bool) {
 func (l *lowering) selector(e *ast.SelectorExpr) node {
 	to := l.target(e)
 	switch {
-	case to.function != nil || testifyPart(to.owner) != "" && isAssertionName(to.name):
+	case to.function != nil || isAssertion(to):
 		return l.functionValue(e)
 	case to.receiver == nil && to.owner != "":
 		return l.global(e, l.info.Uses[e.Sel])
@@ -109,9 +113,8 @@ func (l *lowering) functionValue(e ast.Expr) node {
 		parts = append(parts, l.receiver(to))
 	}
 	_, isFailure := stopsTest[to.name]
-	if l.isHandleMethod(to) && isFailure || testifyPart(to.owner) != "" && isAssertionName(to.name) {
-		body := []node{check(l.span(e), other(), false, nil)}
-		return built("function", append(parts, node{"Function", l.span(e), "", []string{}, body})...)
+	if l.isHandleMethod(to) && isFailure || isAssertion(to) {
+		return built("function", append(parts, check(l.span(e), other(), false, nil))...)
 	}
 	if helper := l.helperFor(e, to.function, l.doc.takesHandle(to.function)); helper != nil {
 		parts = append(parts, helper)

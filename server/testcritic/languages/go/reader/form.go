@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// A node is one of analysis/form.py: its class name, then its fields. That file documents them.
+// A node is one of ir/form.py: its class name, then its fields. That file documents them.
 type node []any
 
 // What carries a failure: `recover` stops a panic, and nothing stops what the runner has recorded.
@@ -18,19 +18,18 @@ func constant(value any) node      { return node{"Const", value} }
 func name(id, kind string) node    { return node{"Name", id, kind} }
 func length(of node) node          { return node{"Length", of} }
 func not(operand node) node        { return node{"Not", operand} }
-func other(parts ...node) node     { return node{"Other", parts} }
+func other(parts ...node) node     { return node{"OpaqueValue", parts} }
 func either(operands ...node) node { return node{"Logic", "or", operands} }
 func both(operands ...node) node   { return node{"Logic", "and", operands} }
 func label() node                  { return node{"Label"} }
 
-func otherOfKind(kind string, parts ...node) node { return node{"Other", parts, kind} }
-func built(kind string, parts ...node) node       { return node{"Built", kind, parts} }
-func sized(size int, parts ...node) node          { return node{"Built", "list", parts, size} }
-func tuple(parts ...node) node                    { return node{"Built", "tuple", parts, len(parts), nil, true} }
+func otherOfKind(kind string, parts ...node) node { return node{"OpaqueValue", parts, kind} }
+func built(kind string, parts ...node) node       { return node{"NewValue", kind, parts} }
+func sized(size int, parts ...node) node          { return node{"NewValue", "list", parts, size} }
+func tuple(parts ...node) node                    { return node{"NewValue", "tuple", parts, len(parts), nil, true} }
 func assign(id string, value node) node           { return node{"Assign", id, value} }
 func deferred(body ...node) node                  { return node{"Defer", body} }
-func block(body ...node) node                     { return node{"Try", body} }
-func fallback(body ...node) node                  { return node{"Fallback", body} }
+func fallback(body ...node) node                  { return node{"IfNoOtherCheck", body} }
 func exit(at span, how string, value node) node   { return node{"Exit", at, how, value} }
 
 func compare(op string, left, right node, reflexive bool) node {
@@ -41,8 +40,10 @@ func call(at span, callee node, arguments []node, kind string) node {
 	return node{"Call", at, callee, arguments, kind}
 }
 
-// dropped is the statement that drops the result of a call which has no other effect.
-func dropped(at span, pureCall node) node { return node{"Discard", at, append(pureCall, true)} }
+func discard(at span, value node) node { return node{"Discard", at, value} }
+
+// pure marks a call that does nothing but compute its result.
+func pure(call node) node { return append(call, true) }
 
 func check(at span, holds node, stops bool, message node) node {
 	return node{"Check", at, holds, recorded, stops, message}
@@ -57,8 +58,8 @@ func crash(at span, parts []node, throws string) node {
 
 func unknown(at span, what string, parts ...node) node { return node{"Unknown", at, what, parts} }
 
-func misuse(at span, rule string, parts []node, details ...string) node {
-	return node{"Misuse", at, rule, details, parts}
+func nearCheck(at span, lacks, name string, parts []node) node {
+	return node{"NearCheck", at, lacks, name, parts}
 }
 
 // MarshalJSON is several times as fast as reflection, and nodes are most of what is sent.

@@ -135,8 +135,8 @@ func (l *lowering) throughThrowaway(c *ast.CallExpr, to target) node {
 		}
 		// A test of an assertion helper looks at the helper's result, or asks the throwaway whether it failed.
 		isInspected := mentions(l.syntax(), "Failed") || mentions(l.syntax(), "Skipped")
-		if l.dropped == c && !isInspected && !l.doc.testsTestify() && l.reports(to) {
-			return misuse(l.span(c), "throwaway-t", l.operands(c, to), types.ExprString(c.Fun))
+		if l.dropped == c && !isInspected && !l.isOwnLibrary(to.owner) && l.reports(to) {
+			return nearCheck(l.span(c), "runner", types.ExprString(c.Fun), l.operands(c, to))
 		}
 		return call(l.span(c), nil, l.operands(c, to), l.kind(c))
 	}
@@ -149,11 +149,7 @@ func (l *lowering) reports(to target) bool {
 		return containsCall(helper.function, helper.mayFail)
 	}
 	_, isFailure := stopsTest[to.name]
-	return to.owner == "testing" && isFailure || testifyPart(to.owner) != "" && to.name != "New"
-}
-
-func (l *lowering) mayFailOutside(part ast.Node) bool {
-	return containsCall(l.syntax(), func(c *ast.CallExpr) bool { return !encloses(part, c.Pos()) && l.mayFail(c) })
+	return to.owner == "testing" && isFailure || (libraries[to.owner] != nil || testifyPart(to.owner) != "") && to.name != "New"
 }
 
 // mayFail is true of a call that fails the test, or hands on the means to.

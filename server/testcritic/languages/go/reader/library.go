@@ -31,6 +31,8 @@ const cmpDiff = "github.com/google/go-cmp/cmp.Diff"
 func (l *lowering) libraryCall(c *ast.CallExpr, to target) node {
 	if to.qualified() == ".error.Error" && l.dropped == c && !l.frame.isProbe {
 		return node{"Log", l.span(c), l.operands(c, to)}
+	} else if to.qualified() == ".error.Error" && to.receiver != nil {
+		return node{"Message", l.receiver(to)}
 	}
 	if to.owner == "" || l.isUnderTest(to.owner) {
 		return nil
@@ -50,7 +52,9 @@ func (l *lowering) libraryCall(c *ast.CallExpr, to target) node {
 	case name == "testing/synctest.Test":
 		return call(at, nil, l.arguments(c), "")
 	case counts[name]:
-		return call(at, nil, l.operands(c, to), "uint")
+		return pure(call(at, nil, l.operands(c, to), "uint"))
+	case name == "math.Abs":
+		return pure(call(at, nil, l.operands(c, to), "magnitude"))
 	case len(operands) != 2 || c.Ellipsis.IsValid():
 		return nil
 	case name == "reflect.DeepEqual":

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 )
 
-// A test is sent as a ListedTest of languages/base.py.
+// A test is sent as a ListedTest of ir/frontend.py.
 type test struct {
 	ID          string `json:"id"`
 	Span        span   `json:"span"`

@@ -14,7 +14,7 @@ import (
 const longestString = 200
 
 func (l *lowering) constantExpression(e ast.Expr, value values.Value) node {
-	if l.isLiteral(e) && !l.doc.testsCompiler() {
+	if l.isLiteral(e) && !l.doc.isOwnLanguage() {
 		switch value.Kind() {
 		case values.Bool:
 			return constant(values.BoolVal(value))
@@ -70,6 +70,15 @@ func (l *lowering) isLiteralConstant(named *types.Const) bool {
 	return isBasic || isNamed(value, "true") || isNamed(value, "false")
 }
 
+// readsFlag reports whether a constant condition names a boolean that this file declares outside its functions.
+func (l *lowering) readsFlag(e ast.Expr) bool {
+	return l.kind(e) == "bool" && l.isLiteral(e) && contains(e, func(n ast.Node) bool {
+		id, _ := n.(*ast.Ident)
+		named, ok := l.info.Uses[id].(*types.Const)
+		return ok && isGlobal(named) && l.kind(id) == "bool"
+	})
+}
+
 func (l *lowering) isZero(e ast.Expr) bool {
 	value := l.info.Types[e].Value
 	return value != nil && value.String() == "0" && l.isLiteral(e)
@@ -108,9 +117,9 @@ func appendEffects(parts []node, part node) []node {
 	switch part[0] {
 	case "Const":
 		return parts
-	case "Other":
+	case "OpaqueValue":
 		return appendAllEffects(parts, part[1].([]node))
-	case "Built":
+	case "NewValue":
 		return appendAllEffects(parts, part[2].([]node))
 	}
 	return append(parts, part)
@@ -141,24 +150,23 @@ func (l *lowering) structLiteral(e *ast.CompositeLit, fields *types.Struct) node
 		}
 		part := l.valueAs(element, field.Type())
 		if part[0] == "Function" && l.isNeverRead(field) {
-			part = l.unused(part)
-		} else if l.isTripwire(element) {
-			part = other(part, l.lastResort(element))
+			part = node{"NeverRead", part}
 		}
 		keys, parts = append(keys, field.Name()), append(parts, part)
 	}
-	return node{"Built", "object", parts, nil, nil, false, keys}
+	return node{"NewValue", "object", parts, nil, nil, false, keys}
 }
-
-// unused lowers a closure that nothing can call.
-func (l *lowering) unused(closure node) node { return block(assign(l.temporary(), closure)) }
 
 // isNeverRead reports whether no code selects a field of a struct that the function declares for its own table.
 func (l *lowering) isNeverRead(field types.Object) bool {
 	if l.function == nil || field.Exported() || field.Name() == "" || !encloses(l.syntax(), field.Pos()) {
 		return false
 	}
-	return wordCount(l.text(), "."+field.Name()) == 0 && !l.passesOn(field)
+	isSelected := contains(l.syntax(), func(n ast.Node) bool {
+		selector, ok := n.(*ast.SelectorExpr)
+		return ok && selector.Sel.Name == field.Name()
+	})
+	return !isSelected && !l.passesOn(field)
 }
 
 // passesOn reports whether a value that holds the field is an argument, which a function of the same type could read.

@@ -21,10 +21,6 @@ type lowering struct {
 	depth       int
 	temporaries int
 	stubs       []*stub
-	// The slices, channels and scanners that earlier statements have left with nothing to loop over.
-	exhausted []*variable
-	// The `if` that only repeats the assertion before it.
-	restated ast.Stmt
 }
 
 // A frame is the function or closure whose body is being lowered.
@@ -54,9 +50,6 @@ func newLowering(d *document, found located) *lowering {
 
 func (l *lowering) span(n ast.Node) span { return l.source.span(n) }
 
-// text is that of the whole declaration.
-func (l *lowering) text() []byte { return l.source.bytesBetween(l.syntax().Pos(), l.syntax().End()) }
-
 func (l *lowering) kind(e ast.Expr) string { return kindOf(l.typeOf(e)) }
 
 func (l *lowering) typeOf(e ast.Expr) types.Type {
@@ -75,7 +68,7 @@ func (l *lowering) isTest() bool { return l.source == l.doc.source && l.doc.test
 
 func (l *lowering) test() node {
 	if suite := receiverName(l.function); suite != "" && l.doc.isNeverRun(suite) {
-		return l.declared([]node{misuse(l.span(l.function.Name), "unrun-suite", nil, suite)})
+		return l.declared([]node{{"Uncollected", l.span(l.function.Name), "suite unused", suite}})
 	}
 	return l.declared(append(l.suiteHooks(), l.body(l.function.Type, l.function.Body, false)...))
 }
@@ -117,9 +110,9 @@ func (l *lowering) parameters(lists ...*ast.FieldList) (ids []string) {
 }
 
 func (l *lowering) body(signature *ast.FuncType, block *ast.BlockStmt, isProbe bool) (body []node) {
-	outer, exhausted := l.frame, l.exhausted
+	outer := l.frame
 	l.frame = &frame{isProbe: isProbe || outer.isProbe}
-	defer func() { l.frame, l.exhausted = outer, exhausted }()
+	defer func() { l.frame = outer }()
 	var results []*types.Var
 	if signature.Results != nil {
 		for _, field := range signature.Results.List {

@@ -1,4 +1,4 @@
-// Command reader lists the tests of Go files, and lowers them to the neutral form of analysis/form.py.
+// Command reader lists the tests of Go files, and lowers them to the neutral form of ir/form.py.
 //
 // It answers each line of JSON on its standard input with one line of JSON, and ends when the input does. Its one
 // argument is GOROOT. It reads source, and never builds, runs or downloads any.
@@ -14,6 +14,8 @@ import (
 )
 
 type request struct {
+	// The tables of the assertion libraries, in the first request.
+	Libraries []*library
 	// Files may have changed on disk since the last request.
 	Refresh bool
 	// The file that this and later requests are about.
@@ -47,6 +49,7 @@ type server struct {
 }
 
 func (s *server) answer(r request) (answer reply) {
+	learnLibraries(r.Libraries)
 	if r.Refresh {
 		s.workspace.refresh()
 	}

@@ -1,8 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"go/ast"
+	"go/types"
+	"slices"
 	"strings"
 )
 
@@ -22,7 +23,7 @@ func (l *lowering) mockCall(c *ast.CallExpr, to target) node {
 		return l.stubbedCall(c, to)
 	}
 	if strings.HasPrefix(to.name, "Assert") {
-		return l.mockAssertion(c, to)
+		return check(l.span(c), l.verification(c, to), false, nil)
 	}
 	if on, steps := l.expectation(c); on != nil && l.dropped == c {
 		return l.expectationStatement(c, on, steps)
@@ -30,8 +31,15 @@ func (l *lowering) mockCall(c *ast.CallExpr, to target) node {
 	return nil
 }
 
-func (l *lowering) expectationsOf(method string) int {
-	return bytes.Count(l.text(), []byte(`.On("`+method+`"`))
+func (l *lowering) expectationsOf(method string) (count int) {
+	each(l.syntax(), func(c *ast.CallExpr) {
+		if lastName(c.Fun) == "On" && len(c.Args) > 0 {
+			if name, _ := l.stringValue(c.Args[0]); name == method {
+				count++
+			}
+		}
+	})
+	return count
 }
 
 // expectation takes apart `m.On(…).Return(…).Once()`.
@@ -57,7 +65,7 @@ func (l *lowering) expectation(c *ast.CallExpr) (on *ast.CallExpr, steps map[str
 func (l *lowering) expectationStatement(c, on *ast.CallExpr, steps map[string]*ast.CallExpr) node {
 	mock := on.Fun.(*ast.SelectorExpr).X
 	method, _ := l.stringValue(on.Args[0])
-	parts := l.expressions(append([]ast.Expr{mock}, on.Args...))
+	parts := append(l.unlessLocal(mock), l.expressions(on.Args)...)
 	for step := c; step != on; step = step.Fun.(*ast.SelectorExpr).X.(*ast.CallExpr) {
 		if step == steps["Return"] {
 			parts = append(parts, l.stubResults(mock, method, steps)...)
@@ -65,32 +73,94 @@ func (l *lowering) expectationStatement(c, on *ast.CallExpr, steps map[string]*a
 			parts = append(parts, l.expressions(step.Args)...)
 		}
 	}
-	isCalledDirectly := wordCount(l.text(), l.source.text(mock)+"."+method) > 0
-	if isCalledDirectly || steps["Maybe"] != nil || steps["Run"] != nil || l.mayBeAsserted(mock) {
-		return call(l.span(c), nil, parts, "")
+	isCalled := func(c *ast.CallExpr) bool {
+		to := l.target(c.Fun)
+		return to.name == method && to.receiver != nil && l.local(to.receiver) == l.local(mock)
 	}
-	// With results to give, it is a stub that other checks rely on. A count and no results make it a demand.
-	isCounted := steps["Once"] != nil || steps["Twice"] != nil || steps["Times"] != nil
-	isDemand := isCounted && (steps["Return"] == nil || len(steps["Return"].Args) == 0)
-	return append(misuse(l.span(c), "unasserted-mock", parts, l.source.text(mock), method), true, !isDemand)
+	isParticular := func(e ast.Expr) bool { return lastName(e) != "Anything" }
+	var marks []string
+	for mark, applies := range map[string]bool{
+		"optional":       steps["Maybe"] != nil,
+		"callback":       steps["Run"] != nil,
+		"counted":        steps["Once"] != nil || steps["Twice"] != nil || steps["Times"] != nil,
+		"results":        steps["Return"] != nil && len(steps["Return"].Args) > 0,
+		"any arguments":  !slices.ContainsFunc(on.Args[1:], isParticular),
+		"called by test": containsCall(l.syntax(), isCalled),
+	} {
+		if applies {
+			marks = append(marks, mark)
+		}
+	}
+	slices.Sort(marks)
+	return node{"Expectation", l.span(c), l.mockFacts(mock), method, parts, marks}
 }
 
-// mayBeAsserted is false only for a mock that this function makes, and that no `Assert…` call or helper can reach.
-func (l *lowering) mayBeAsserted(mock ast.Expr) bool {
-	v := l.local(mock)
-	if v == nil || !l.isTest() || l.function.Recv != nil && v.value == nil {
-		return true
+// unlessLocal lowers the expression that gives a mock. A variable of the test's is named by the mock's facts instead.
+func (l *lowering) unlessLocal(mock ast.Expr) []node {
+	if l.local(mock) != nil {
+		return nil
 	}
-	if made, ok := v.value.(*ast.CallExpr); ok && l.givesHandle(made, l.target(made.Fun)) {
-		return true
+	return []node{l.expression(mock)}
+}
+
+// mockFacts gives the Mock of ir/form.py.
+func (l *lowering) mockFacts(mock ast.Expr) node {
+	v, named := l.local(mock), namedOf(l.typeOf(mock))
+	if v == nil || !l.isTest() || l.function.Recv != nil && v.value == nil && !v.startsZero {
+		return node{l.source.text(mock)}
 	}
-	return containsCall(l.syntax(), func(c *ast.CallExpr) bool {
+	isMade := v.startsZero && isCopied(l.typeOf(mock)) || l.isMade(mock)
+	isOwn := isMade && named != nil && l.doc.isTestCode(named.Obj()) && !l.isOwnLibrary(testifyPath+"mock")
+	hasOtherVerifier := containsCall(l.syntax(), func(c *ast.CallExpr) bool {
 		to := l.target(c.Fun)
-		if part := testifyPart(to.owner); part != "" {
-			return part == "mock" && strings.HasPrefix(to.name, "Assert")
-		}
-		return !l.isHandleMethod(to) && l.givesHandle(c, to) && mentions(c, lastName(mock))
+		getsMock := c == v.value || mentions(c, lastName(mock))
+		return getsMock && testifyPart(to.owner) == "" && !l.isHandleMethod(to) && l.givesHandle(c, to)
 	})
+	return node{l.source.text(mock), v.id, isOwn, hasOtherVerifier}
+}
+
+// verification lowers the `Assert…` functions and methods of testify's mocks.
+func (l *lowering) verification(c *ast.CallExpr, to target) node {
+	if to.receiver == nil {
+		return node{"Verification", node{""}, "expectations", l.expressions(c.Args)}
+	}
+	asks, parts := "call", append(l.unlessLocal(to.receiver), l.expressions(c.Args)...)
+	if to.name == "AssertExpectations" {
+		asks = "expectations"
+	} else if to.name == "AssertNotCalled" || to.name == "AssertNumberOfCalls" && len(c.Args) == 3 && l.isZero(c.Args[2]) {
+		asks = "no call"
+	}
+	return node{"Verification", l.mockFacts(to.receiver), asks, parts, l.methodFacts(c, to)}
+}
+
+// methodFacts gives the Method of ir/form.py. It is nil where the mock may record calls under names of its own.
+func (l *lowering) methodFacts(c *ast.CallExpr, to target) node {
+	mock := namedOf(l.typeOf(to.receiver))
+	if len(c.Args) < 2 || c.Ellipsis.IsValid() || mock == nil || holds(mock, isUnknown) {
+		return nil
+	}
+	name, isConstant := l.stringValue(c.Args[1])
+	if _, f := l.doc.home(mock.Obj()); !isConstant || f == nil || wordCount(f.content(), "MethodCalled") > 0 {
+		return nil
+	}
+	method := methodOf(mock, mock.Obj().Pkg(), name)
+	if method == nil || to.name != "AssertNotCalled" {
+		return node{name, mock.Obj().Name(), method != nil}
+	}
+	return node{name, mock.Obj().Name(), true, len(c.Args) - 2, l.recordedArguments(method)}
+}
+
+// recordedArguments counts those of the `Called` in a mock's method. It is -1 where that is not certain.
+func (l *lowering) recordedArguments(method *types.Func) int {
+	count := -1
+	if found, ok := l.doc.locate(method); ok && !signatureOf(method).Variadic() {
+		each(found.syntax(), func(c *ast.CallExpr) {
+			if lastName(c.Fun) == "Called" && !c.Ellipsis.IsValid() {
+				count = len(c.Args)
+			}
+		})
+	}
+	return count
 }
 
 // stubResults keeps the values of a method's only expectation, so that a direct call of the mock can return them.

@@ -14,7 +14,7 @@ func (l *lowering) functionStatements(list []ast.Stmt) (lowered []node) {
 			rest := l.nested(s, func() node { return node{"Try", l.functionStatements(list[i+1:]), []node{handler}} })
 			return append(lowered, rest)
 		}
-		lowered = append(lowered, l.statementBefore(s, list[i+1:])...)
+		lowered = append(lowered, l.statement(s)...)
 	}
 	return lowered
 }

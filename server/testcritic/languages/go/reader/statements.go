@@ -8,25 +8,8 @@ import (
 )
 
 func (l *lowering) statements(list []ast.Stmt) (lowered []node) {
-	outer := l.exhausted
-	for i, s := range list {
-		lowered = append(lowered, l.statementBefore(s, list[i+1:])...)
-	}
-	l.exhausted = outer
-	return lowered
-}
-
-// statementBefore lowers a statement of a block, and notes what it means for the rest of that block.
-func (l *lowering) statementBefore(s ast.Stmt, rest []ast.Stmt) []node {
-	if _, isLabelled := s.(*ast.LabeledStmt); isLabelled {
-		l.exhausted = nil
-	}
-	lowered := append(l.unforcedByReturn(s, rest), l.statement(s)...)
-	if len(rest) > 0 && l.restatesNotNil(s, rest[0]) {
-		l.restated = rest[0]
-	}
-	if v := l.local(l.leftEmpty(s)); v != nil && !v.changes {
-		l.exhausted = append(l.exhausted, v)
+	for _, s := range list {
+		lowered = append(lowered, l.statement(s)...)
 	}
 	return lowered
 }
@@ -58,9 +41,6 @@ func (l *lowering) plainStatement(s ast.Stmt) []node {
 	case *ast.SendStmt:
 		return []node{l.synchronise(s, l.expression(s.Chan), l.valueAs(s.Value, elementOf(l.typeOf(s.Chan))))}
 	case *ast.GoStmt:
-		if l.isTripwire(s.Call.Fun) {
-			return append(l.later(s.Call), l.lastResort(s))
-		}
 		return l.later(s.Call)
 	case *ast.DeferStmt:
 		return l.later(s.Call)
@@ -95,7 +75,7 @@ func (l *lowering) expressionStatement(e ast.Expr) node {
 		return mistake
 	}
 	l.dropped = c
-	return l.expression(c)
+	return l.droppedCall(c, l.expression(c))
 }
 
 // synchronise stands for a channel operation. Other goroutines may change anything by then, as a call may.
@@ -105,7 +85,9 @@ func (l *lowering) synchronise(at ast.Node, operands ...node) node {
 
 // later lowers the call of a `go` or `defer`. Neither hides a `t.Error` or `t.Fatal` from the runner.
 func (l *lowering) later(c *ast.CallExpr) []node {
-	l.dropped = c
+	if l.dropped = c; is[*types.Signature](l.typeOf(c)) {
+		return []node{deferred(l.droppedCall(c, l.expression(c)))}
+	}
 	return []node{deferred(l.expression(c))}
 }
 
@@ -178,34 +160,58 @@ func (l *lowering) loopBody(block *ast.BlockStmt) []node {
 func (l *lowering) forStatement(s *ast.ForStmt) []node {
 	lowered := l.statement(s.Init)
 	at, condition := l.source.between(s.For, s.For+token.Pos(len("for"))), constant(true)
-	if l.isExhausted(l.scannerOf(s.Cond)) {
-		at, condition = l.span(s.Cond), constant(false)
-	} else if s.Cond != nil {
+	if scanner := l.scannerOf(s.Cond); scanner != nil {
+		body := append([]node{l.synchronise(s.Cond)}, l.loopBody(s.Body)...)
+		return append(lowered, node{"Loop", l.span(s.Cond), body, []string{}, scanner, nil, l.statement(s.Post), []node{}, "stream"})
+	}
+	if s.Cond != nil {
 		at, condition = l.span(s.Cond), l.expression(s.Cond)
 	}
 	return append(lowered, node{"Loop", at, l.loopBody(s.Body), []string{}, nil, condition, l.statement(s.Post)})
 }
 
+// scannerOf is `scanner` for `scanner.Scan()`, unless a split function or `*scanner = …` could make it start anew.
+func (l *lowering) scannerOf(condition ast.Expr) node {
+	c, ok := condition.(*ast.CallExpr)
+	if !ok || !l.isLibraryCall(c, "bufio.Scanner.Scan") {
+		return nil
+	}
+	scanner := l.target(c.Fun).receiver
+	made, isMade := l.origin(scanner).(*ast.CallExpr)
+	isRestarted := contains(l.syntax(), func(n ast.Node) bool {
+		pointer, ok := n.(*ast.StarExpr)
+		return isNamed(n, "Split") || ok && l.local(pointer.X) == l.local(scanner)
+	})
+	if !isMade || !l.isLibraryCall(made, "bufio.NewScanner") || isRestarted {
+		return nil
+	}
+	return l.expression(scanner)
+}
+
 func (l *lowering) rangeStatement(s *ast.RangeStmt) node {
 	over, t := l.expression(s.X), l.typeOf(s.X)
-	var names []string
 	var body []node
-	switch {
-	case l.fixedLength(s.X) == 0 || l.isExhausted(s.X):
+	source := ""
+	switch table := l.emptyTable(s.X); {
+	case table != nil:
+		over = table
+	case l.fixedLength(s.X) == 0:
 		over = sized(0)
+	case is[*types.Slice](t):
+		source = "fixed"
+	case is[*types.Chan](t) && l.local(s.X) != nil && !l.local(s.X).startsZero:
+		body, source = []node{l.synchronise(s.X)}, "stream"
 	case is[*types.Chan](t), is[*types.Signature](t), isUnknown(t):
 		over, body = other(over), []node{l.synchronise(s.X)}
 	case !isContainer(t) && kindOf(t) == "":
 		over = other(over)
 	}
 	for _, target := range []ast.Expr{s.Key, s.Value} {
-		if target == nil {
-			continue
+		if target != nil {
+			body = append(body, l.store(target, otherOfKind(l.kind(target)))...)
 		}
-		// A name of the loop's own would be taken for an element, which a key is not.
-		body = append(body, l.store(target, otherOfKind(l.kind(target)))...)
 	}
-	return node{"Loop", l.span(s.X), append(body, l.loopBody(s.Body)...), names, over}
+	return node{"Loop", l.span(s.X), append(body, l.loopBody(s.Body)...), []string{}, over, nil, []node{}, []node{}, source}
 }
 
 func elementOf(t types.Type) types.Type {

@@ -3,7 +3,6 @@ package main
 import (
 	"go/ast"
 	"go/types"
-	"slices"
 )
 
 var platformPackages = set("runtime", "unsafe", "flag", "go/build", "internal/race", "internal/testenv", "internal/goarch",
@@ -12,48 +11,45 @@ var platformPackages = set("runtime", "unsafe", "flag", "go/build", "internal/ra
 var platformFacts = set("testing.Short", "testing.Verbose", "testing.CoverMode", "os.Getenv", "os.LookupEnv",
 	"os.Getuid", "os.Geteuid", "strconv.IntSize", "math/bits.UintSize", "os.PathSeparator", "path/filepath.Separator")
 
-// asksPlatform reports whether a condition is about the platform, a version or a mode of the run.
-func (l *lowering) asksPlatform(conditions ...ast.Expr) bool {
-	return slices.ContainsFunc(conditions, func(condition ast.Expr) bool { return contains(condition, l.isPlatformFact) })
+// environmentIn gives the symbols in conditions that the platform, a version or a mode of the run decides.
+func (l *lowering) environmentIn(conditions ...ast.Expr) (symbols []node) {
+	note := func(n ast.Node) bool {
+		if name := l.environmentName(n); name != "" {
+			symbols = append(symbols, node{name, true})
+		}
+		return true
+	}
+	for _, condition := range conditions {
+		ast.Inspect(condition, func(n ast.Node) bool {
+			if id, ok := n.(*ast.Ident); ok && l.origin(id) != id && l.kind(id) != "" {
+				// One step only: each further one could double the work.
+				ast.Inspect(l.origin(id), note)
+			}
+			return note(n)
+		})
+	}
+	return symbols
 }
 
-func (l *lowering) isPlatformFact(n ast.Node) bool {
-	switch n := n.(type) {
-	case *ast.StarExpr:
+func (l *lowering) environmentName(n ast.Node) string {
+	if pointer, ok := n.(*ast.StarExpr); ok {
 		// A command-line flag.
-		id, ok := n.X.(*ast.Ident)
-		return ok && l.local(id) == nil && kindOf(pointee(l.typeOf(id))) != ""
-	case *ast.Ident:
-		if origin := l.origin(n); origin != n {
-			// One step only: each further one could double the work.
-			return l.kind(n) != "" && contains(origin, l.namesPlatform)
+		if id, ok := pointer.X.(*ast.Ident); ok && l.local(id) == nil && kindOf(pointee(l.typeOf(id))) != "" {
+			return id.Name
 		}
 	}
-	return l.namesPlatform(n)
-}
-
-func (l *lowering) namesPlatform(n ast.Node) bool {
 	id, _ := n.(*ast.Ident)
 	object := l.info.Uses[id]
 	if object == nil || object.Pkg() == nil {
-		return false
-	}
-	if _, isConstant := object.(*types.Const); isConstant && l.kind(id) == "bool" {
-		return !l.isLiteral(id)
+		return ""
 	}
 	owner := object.Pkg().Path()
-	return isGlobal(object) && !l.isUnderTest(owner) && (platformPackages[owner] || platformFacts[owner+"."+object.Name()])
-}
-
-// isSwitch reports whether a condition is there to be flipped by hand, as `const debug = false` is. It is not taken
-// for one where it turns off all that a test checks, or where a test says `if false` itself.
-func (l *lowering) isSwitch(s *ast.IfStmt) bool {
-	return contains(s.Cond, func(n ast.Node) bool {
-		id, _ := n.(*ast.Ident)
-		named, isConstant := l.info.Uses[id].(*types.Const)
-		if !isConstant || l.kind(id) != "bool" || named.Pkg() == nil && n != s.Cond {
-			return false
-		}
-		return !l.isTest() || isGlobal(named) && l.mayFailOutside(s)
-	})
+	name := owner + "." + object.Name()
+	if _, isConstant := object.(*types.Const); isConstant && l.kind(id) == "bool" && !l.isLiteral(id) {
+		return name
+	}
+	if isGlobal(object) && !l.isUnderTest(owner) && (platformPackages[owner] || platformFacts[name]) {
+		return name
+	}
+	return ""
 }

@@ -113,21 +113,6 @@ func set(words ...string) map[string]bool {
 	return members
 }
 
-// callOf is nil for a statement that is not a call.
-func callOf(s ast.Stmt) (c *ast.CallExpr) {
-	if statement, ok := s.(*ast.ExprStmt); ok {
-		c, _ = statement.X.(*ast.CallExpr)
-	}
-	return c
-}
-
-func finalCall(body *ast.BlockStmt) *ast.CallExpr {
-	if len(body.List) == 0 {
-		return nil
-	}
-	return callOf(body.List[len(body.List)-1])
-}
-
 // soleResult is x for `func() T { return x }`.
 func soleResult(e ast.Expr) ast.Expr {
 	if literal, ok := e.(*ast.FuncLit); ok && len(literal.Body.List) == 1 {

@@ -16,8 +16,6 @@ func (l *lowering) fixedLength(e ast.Expr) int {
 	}
 	v := l.alias(id)
 	switch {
-	case v == nil && l.isEmptyTable(id):
-		return 0
 	case v == nil || v.changes || !is[*types.Slice](l.typeOf(id)):
 		return unknownLength
 	case v.startsZero:
@@ -44,8 +42,11 @@ func isKeyed(element ast.Expr) bool {
 // lengthOf leaves open the length of a table that is looped over: a check of it guards against a later edit.
 func (l *lowering) lengthOf(e ast.Expr) node {
 	size := l.fixedLength(e)
-	isTable := size > 0 && wordCount(l.text(), "range "+lastName(e)) > 0
-	if size == unknownLength || isTable || l.doc.testsCompiler() {
+	isTable := size > 0 && contains(l.syntax(), func(n ast.Node) bool {
+		loop, ok := n.(*ast.RangeStmt)
+		return ok && l.local(loop.X) == l.local(e)
+	})
+	if size == unknownLength || isTable || l.doc.isOwnLanguage() {
 		return length(l.expression(e))
 	}
 	return constant(size)
@@ -56,24 +57,29 @@ func (l *lowering) isLength(e ast.Expr) bool {
 	return ok && isNamed(c.Fun, "len")
 }
 
-// isEmptyTable reports whether id is a package-level table of this file that has no rows, and is only ranged over.
-func (l *lowering) isEmptyTable(id *ast.Ident) bool {
-	table, isVariable := l.object(id).(*types.Var)
-	if !isVariable || !isContainer(table.Type()) {
-		return false
+// emptyTable gives the Outer for a package-level table of this file that is declared with no rows. Else it is nil.
+func (l *lowering) emptyTable(e ast.Expr) node {
+	id, _ := ast.Unparen(e).(*ast.Ident)
+	table, isVariable := l.info.Uses[id].(*types.Var)
+	if !isVariable || !isGlobal(table) || !isContainer(table.Type()) {
+		return nil
 	}
 	if _, f := l.doc.home(table); f != l.doc.source.file {
-		return false
+		return nil
 	}
 	found, ok := l.doc.locate(table)
 	if !ok {
-		return false
+		return nil
 	}
 	literal, isLiteral := found.initial().(*ast.CompositeLit)
 	if found.spec.(*ast.ValueSpec).Values != nil && (!isLiteral || len(literal.Elts) > 0) {
-		return false
+		return nil
 	}
-	return !l.doc.isUsed(id.Name)
+	uses := []string{"loops over"}
+	if l.doc.isUsed(id.Name) {
+		uses = append(uses, "other")
+	}
+	return node{"Outer", id.Name, sized(0), uses}
 }
 
 // isNeverRun reports whether a suite is declared in a test file, which no other package can import, and never used.
@@ -87,19 +93,12 @@ func (d *document) isNeverRun(suite string) bool {
 func (d *document) isUsed(name string) bool {
 	used, known := d.used[name]
 	if !known {
-		used = d.mayBeEmptied() || uses(d.source.tree, name) || slices.ContainsFunc(d.siblings(), func(f *file) bool {
+		used = uses(d.source.tree, name) || slices.ContainsFunc(d.siblings(), func(f *file) bool {
 			return f.isTest() && wordCount(f.content(), name) > 0 && uses(d.workspace.source(f).tree, name)
 		})
 		d.used[name] = used
 	}
 	return used
-}
-
-// The editor empties the tests that are not being edited, and any of those may hold the use.
-func (d *document) mayBeEmptied() bool {
-	return slices.ContainsFunc(d.tests, func(t *test) bool {
-		return d.source.text(t.declaration.function.Body) == "{}"
-	})
 }
 
 func uses(tree *ast.File, name string) bool {

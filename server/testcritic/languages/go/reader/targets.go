@@ -28,7 +28,7 @@ func (l *lowering) target(callee ast.Expr) target {
 		case *types.Func:
 			return targetOf(object, nil)
 		case nil:
-			return target{owner: l.dotImportedTestify(), name: e.Name}
+			return target{owner: l.dotImportedLibrary(), name: e.Name}
 		}
 	case *ast.SelectorExpr:
 		return l.selected(e)
@@ -93,13 +93,17 @@ func (l *lowering) isUnderTest(owner string) bool {
 	return owner == strings.TrimSuffix(l.doc.pkg().types.Path(), "_test")
 }
 
-// To the tests of Go's compiler, how constants compare is the code under test.
-func (d *document) testsCompiler() bool {
+// isOwnLanguage reports whether the tests are the compiler's. As with a library, what we know of Go does not hold there.
+func (d *document) isOwnLanguage() bool {
 	return d.pkg().module.isToolchain() && strings.HasPrefix(d.pkg().types.Path(), "cmd/compile/")
 }
 
-// To testify's own tests, each assertion is the code under test.
-func (d *document) testsTestify() bool { return strings.HasSuffix(d.pkg().module.name, "/testify") }
+// isOwnLibrary reports whether an import lies in the module of the tests. A table does not hold inside its library.
+func (l *lowering) isOwnLibrary(owner string) bool {
+	module := l.doc.pkg().module.name
+	isInModule := module != "" && strings.HasPrefix(owner+"/", module+"/")
+	return libraries[owner] != nil && isInModule || testifyPart(owner) != "" && strings.HasSuffix(module, "/testify")
+}
 
 func (l *lowering) isDeclaredCheck(c *ast.CallExpr, to target) bool {
 	for _, pattern := range l.doc.checks {

@@ -41,7 +41,15 @@ func isContainer(t types.Type) bool { return is[*types.Slice](t) || is[*types.Ma
 
 func isNeverNil(t types.Type) bool { return isCopied(t) || kindOf(t) != "" }
 
-// kindOf gives the Kind of analysis/form.py. A type that can be nil has none, since any kind rules nil out.
+// isExact reports whether all values of the type have just that type.
+func isExact(t types.Type) bool { return !holds(t, isUnknown) && !is[*types.Interface](t) }
+
+// typeFacts gives the Type of ir/form.py.
+func typeFacts(t types.Type) node {
+	return node{typeName(types.Unalias(t)), !isNeverNil(t), isExact(t), isError(t)}
+}
+
+// kindOf gives the Kind of ir/form.py. A type that can be nil has none, since any kind rules nil out.
 func kindOf(t types.Type) string {
 	basic, ok := t.Underlying().(*types.Basic)
 	switch {

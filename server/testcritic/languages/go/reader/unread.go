@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// An unread is sent as an Unread of languages/base.py.
+// An unread is sent as an Unread of ir/frontend.py.
 type unread struct {
 	Line int    `json:"line"`
 	Form string `json:"form"`

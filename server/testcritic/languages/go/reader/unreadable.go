@@ -44,7 +44,7 @@ func (l *lowering) looksLikeAssertion(to target, givenHandle bool) bool {
 		isNamedSo := assertingOwners[usualName(to.owner)] || to.owner != "" && checkName.MatchString(to.name)
 		return givenHandle && to.name != "New" && isNamedSo
 	}
-	if !isAssertionName(to.name) && !checkName.MatchString(to.name) && !stopsTest[to.name] && to.name != "NoErr" {
+	if !assertionNames[to.name] && !checkName.MatchString(to.name) && !stopsTest[to.name] && to.name != "NoErr" {
 		return false
 	}
 	made, isMade := l.origin(to.receiver).(*ast.CallExpr)

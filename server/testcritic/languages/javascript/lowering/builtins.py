@@ -4,13 +4,15 @@ import re
 
 from tree_sitter import Node
 
-from testcritic.analysis import form
+from testcritic.ir import form
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.lowering import promises
+from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
 from testcritic.languages.javascript.lowering.mocks import SPY_QUESTIONS
-from testcritic.languages.javascript.lowering.unit import Unit
+from testcritic.languages.javascript.lowering.variables import outer_variable
 from testcritic.languages.javascript.resolver import External
 from testcritic.languages.javascript.syntax import field, text
+from testcritic.languages.javascript.vocabulary import VIEWS
 from testcritic.languages.javascript.waiting import CHAINING, is_deferred
 
 _ERRORS = frozenset({"Error", "TypeError", "RangeError", "AssertionError"})
@@ -19,60 +21,61 @@ _QUESTIONS = frozenset(
     | {("isEqual",), ("isMatch",)}
 )
 _QUESTION_METHODS = frozenset({"includes", "startsWith", "endsWith", "hasOwnProperty", *SPY_QUESTIONS})
-_VIEWS = frozenset({("Object", "keys"), ("Object", "values"), ("Object", "entries")})
 _PROMISES = frozenset({"all", "allSettled", "any", "race", "resolve", "reject"})
 _GIVES_OUTCOME = frozenset({"return_statement", "arrow_function", "await_expression", "ternary_expression"})
 _COMPARISON = re.compile(rb"[!=]==?(?!>)|(?<!=)[<>]")
 
 
-def function(unit: Unit, call: Node, target: External) -> form.Node | None:
+def function(lowerer: FunctionLowerer, call: Node, target: External) -> form.Node | None:
     path, span = target.path, syntax.span(call)
     if path in _QUESTIONS and target.module in ("", "util", "lodash", "lodash-es", "underscore"):
-        return form.Call(span, None, unit.values(syntax.arguments(call)), "bool", pure=True)
+        return form.Call(span, None, lowerer.values(syntax.arguments(call)), "bool", pure=True)
     if target.module or not path:
         return None
     if path == ("console", "assert"):
-        return unit.misuse(call, "console-assert", [], unit.values(syntax.arguments(call)))
+        return lowerer.near_check(call, "failure", "console.assert", lowerer.values(syntax.arguments(call)))
     if path[0] == "console" and len(path) == 2:
-        return form.Log(span, unit.values(syntax.arguments(call)), text(field(call, "arguments")))
-    if path in _VIEWS or path == ("Array", "from"):
-        return form.Other(unit.values(syntax.arguments(call)), "object")
-    if path == ("Promise", "allSettled") and (settled := promises.settled(unit, call)):
+        return form.Log(span, lowerer.values(syntax.arguments(call)), text(field(call, "arguments")))
+    if ".".join(path) in VIEWS or path == ("Array", "from"):
+        return form.OpaqueValue(lowerer.values(syntax.arguments(call)), "object")
+    if path == ("Promise", "allSettled") and (settled := promises.settled(lowerer, call)):
         return settled
-    if path == ("Promise", "reject") and _is_outcome(unit, call):
-        thrown = form.Fail(span, unit.values(syntax.arguments(call)), form.RECORDED, stops=False, deliberate=False)
-        return form.Other([thrown], "promise")
+    if path == ("Promise", "reject") and _is_outcome(lowerer, call):
+        thrown = form.Fail(span, lowerer.values(syntax.arguments(call)), form.RECORDED, stops=False, deliberate=False)
+        return form.OpaqueValue([thrown], "promise")
     if path[0] == "Promise" and len(path) == 2 and path[1] in _PROMISES:
-        return form.Other(unit.values(syntax.arguments(call)), "promise")
-    return constructed(unit, call) if len(path) == 1 and path[0] in _ERRORS else None
+        return form.OpaqueValue(lowerer.values(syntax.arguments(call)), "promise")
+    return constructed(lowerer, call) if len(path) == 1 and path[0] in _ERRORS else None
 
 
-def _is_outcome(unit: Unit, promise: Node) -> bool:
+def _is_outcome(lowerer: FunctionLowerer, promise: Node) -> bool:
     """The function ends with it, or one of its chains does. In any other closure it stands in for a dependency."""
     function = syntax.enclosing_function(promise)
     call = syntax.receiving_call(function) if function else None
-    is_own = function == unit.function or (call is not None and syntax.method_call(call)[1] in CHAINING)
+    is_own = function == lowerer.function or (call is not None and syntax.method_call(call)[1] in CHAINING)
     return is_own and syntax.holder(promise).type in _GIVES_OUTCOME
 
 
-def method(unit: Unit, call: Node, receiver: Node, name: str) -> form.Node | None:
+def method(lowerer: FunctionLowerer, call: Node, receiver: Node, name: str) -> form.Node | None:
     given, span = syntax.arguments(call), syntax.span(call)
     if name in _QUESTION_METHODS and given:
         # After a call it may be a step of a builder, as in `string().includes("@")`.
-        return form.Call(span, None, unit.values([receiver, *given]), "bool", pure=receiver.type != "call_expression")
+        return form.Call(
+            span, None, lowerer.values([receiver, *given]), "bool", pure=receiver.type != "call_expression"
+        )
     if len(given) != 1 or given[0].type not in syntax.FUNCTIONS:
         return None
     callback = given[0]
     is_loop = name == "forEach" or (name == "map" and syntax.holder(call).type == "expression_statement")
-    if is_loop and not is_deferred(callback, unit.module):
-        over = form.Built("object", size=0) if _is_all_holes(receiver) else looped_over(unit, receiver)
-        with unit.optional():
-            return form.Loop(syntax.span(receiver), unit.inlined(callback), over=over)
+    if is_loop and not is_deferred(callback, lowerer.module):
+        over = form.NewValue("object", size=0) if _is_all_holes(receiver) else looped_over(lowerer, receiver)
+        with lowerer.optional():
+            return form.Loop(syntax.span(receiver), lowerer.inlined(callback), over=over)
     if name in ("every", "some") and field(callback, "body").type == "binary_expression":
-        is_question = unit.module.mentions(_COMPARISON, field(callback, "body"))
-        return form.Call(span, None, unit.values([receiver, callback]), "bool", pure=is_question)
+        is_question = lowerer.module.mentions(_COMPARISON, field(callback, "body"))
+        return form.Call(span, None, lowerer.values([receiver, callback]), "bool", pure=is_question)
     if name in ("filter", "map", "flatMap"):
-        return form.Other(unit.values([receiver, callback]), "object")
+        return form.OpaqueValue(lowerer.values([receiver, callback]), "object")
     return None
 
 
@@ -82,34 +85,24 @@ def _is_all_holes(node: Node) -> bool:
     return is_array and [given.type for given in syntax.arguments(node)] == ["number"]
 
 
-def looped_over(unit: Unit, node: Node) -> form.Node:
+def looped_over(lowerer: FunctionLowerer, node: Node) -> form.Node:
     """Only its size matters, and `Object.keys(x)` is empty when `x` is."""
     if node.type == "call_expression" and len(given := syntax.arguments(node)) == 1:
-        target = unit.resolve(syntax.callee(node))
-        if isinstance(target, External) and target.path in _VIEWS and not target.module:
+        target = lowerer.resolve(syntax.callee(node))
+        if isinstance(target, External) and ".".join(target.path) in VIEWS and not target.module:
             node = given[0]
-    return form.Built("object", size=0) if _is_empty_table(unit, node) else unit.value(node)
+    return outer_variable(lowerer, node) or lowerer.value(node)
 
 
-def _is_empty_table(unit: Unit, node: Node) -> bool:
-    """An outer `const cases = []` that is only mentioned here."""
-    binding = unit.scope.find(text(node)) if node.type == "identifier" else None
-    if binding is None or binding.kind != "const" or binding.value is None or unit.is_local(binding):
-        return False
-    value = syntax.unwrap(binding.value)
-    if value.type not in ("array", "object") or syntax.children(value) or binding.uses != [node]:
-        return False
-    is_exported = any(parent.type == "export_statement" for parent in syntax.ancestors(value))
-    return not is_exported and not unit.surroundings.has_empty_test
-
-
-def constructed(unit: Unit, node: Node) -> form.Node:
+def constructed(lowerer: FunctionLowerer, node: Node) -> form.Node:
     constructor, given = syntax.callee(node), syntax.arguments(node)
-    target = unit.resolve(constructor)
+    target = lowerer.resolve(constructor)
     name = target.path[-1] if isinstance(target, External) and target.path else ""
-    parts = unit.values([constructor, *given])
+    parts = lowerer.values([constructor, *given])
     if name in _ERRORS:
         return form.Call(syntax.span(node), None, parts, "error", pure=True)
     if name in ("Map", "Set", "Array") and not given and target == External("", (name,)):
-        return form.Built("object", size=0)
+        return form.NewValue("object", size=0)
+    if name in ("Map", "Set", "Array", "Date") and target == External("", (name,)):
+        return form.NewValue("object", parts)
     return form.Call(syntax.span(node), None, parts, "promise" if name == "Promise" else "object")

@@ -4,11 +4,11 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from testcritic.analysis import form
+from testcritic.ir import form
 from testcritic.languages.javascript import syntax, vocabulary
 from testcritic.languages.javascript.lowering import matchers, promises, supertest
 from testcritic.languages.javascript.lowering.chains import links_of
-from testcritic.languages.javascript.lowering.unit import Unit
+from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
 from testcritic.languages.javascript.resolver import Defined, External, Target, as_function
 from testcritic.languages.javascript.syntax import children, text
 from testcritic.languages.javascript.waiting import CHAINING, is_deferred, suspends
@@ -18,61 +18,61 @@ _ASYNC_MODULES = frozenset({"fs", "child_process", "dns"})
 Where = Literal["timer", "promise", "callback"]
 
 
-def lower(unit: Unit, statement: Node) -> form.Node | None:
+def lower(lowerer: FunctionLowerer, statement: Node) -> form.Node | None:
     """None unless the expression starts such work."""
     is_awaited = statement.type == "await_expression"
     node = syntax.unwrap(children(statement)[0]) if is_awaited else statement
-    if unit.lifetime is None or node.type not in ("call_expression", "new_expression", "member_expression"):
+    if lowerer.lifetime is None or node.type not in ("call_expression", "new_expression", "member_expression"):
         return None
-    where = _beyond_await(unit, node) or (None if is_awaited else _later(unit, node))
-    if where is None or not unit.lifetime.ends_before(statement, is_timer=where == "timer"):
+    where = _beyond_await(lowerer, node) or (None if is_awaited else _later(lowerer, node))
+    if where is None or not lowerer.lifetime.ends_before(statement, is_timer=where == "timer"):
         return None
     before: list[form.Node] = []
     if syntax.method_call(node)[1] in CHAINING:
         start, links = promises.split(node)
-        before.append(lower(unit, start) or unit.value(start))
-        count = unit.possible_checks
-        body = promises.steps(unit, node, links, outcome_is_used=False)
+        before.append(lower(lowerer, start) or lowerer.value(start))
+        count = lowerer.possible_checks
+        body = promises.steps(lowerer, node, links, outcome_is_used=False)
     else:
-        count = unit.possible_checks
-        body = [form.Other([unit.value(node)])]
+        count = lowerer.possible_checks
+        body = [form.OpaqueValue([lowerer.value(node)])]
     # A callback that only fails is a watchdog, or passes an error on.
-    has_check = unit.possible_checks > count or _names_a_check(unit, node)
+    has_check = lowerer.possible_checks > count or _names_a_check(lowerer, node)
     return form.Try([*before, form.Spawn(syntax.span(node), body, where) if has_check else form.Defer(body)])
 
 
-def _names_a_check(unit: Unit, call: Node) -> bool:
+def _names_a_check(lowerer: FunctionLowerer, call: Node) -> bool:
     """A function of the test's own was lowered where it is written, so its checks have not been counted here."""
-    functions = (as_function(unit.resolve(given)) for given in syntax.arguments(call) if given.type == "identifier")
+    functions = (as_function(lowerer.resolve(given)) for given in syntax.arguments(call) if given.type == "identifier")
     return any(function and function.mentions(vocabulary.CHECKING_TEXT) for function in functions)
 
 
-def _async_function(unit: Unit, node: Node) -> Defined | None:
-    function = as_function(unit.resolve(node))
+def _async_function(lowerer: FunctionLowerer, node: Node) -> Defined | None:
+    function = as_function(lowerer.resolve(node))
     return function if function and is_deferred(function.node, function.scope.module) else None
 
 
-def _ends_later(unit: Unit, node: Node) -> bool:
+def _ends_later(lowerer: FunctionLowerer, node: Node) -> bool:
     """An async function that waits for nothing rejects at once, and most runners then fail the run."""
-    function = _async_function(unit, node)
+    function = _async_function(lowerer, node)
     return function is not None and suspends(function.node, function.scope.module)
 
 
-def may_fail_in_time(unit: Unit, call: Node) -> bool:
+def may_fail_in_time(lowerer: FunctionLowerer, call: Node) -> bool:
     """An async helper whose promise is dropped still fails a test that goes on for long enough."""
     function = syntax.callee(call)
-    is_too_late = _ends_later(unit, function) and unit.lifetime is not None and unit.lifetime.ends_before(call)
-    return _async_function(unit, function) is not None and not is_too_late
+    is_too_late = _ends_later(lowerer, function) and lowerer.lifetime is not None and lowerer.lifetime.ends_before(call)
+    return _async_function(lowerer, function) is not None and not is_too_late
 
 
-def _beyond_await(unit: Unit, node: Node) -> Where | None:
+def _beyond_await(lowerer: FunctionLowerer, node: Node) -> Where | None:
     """Neither a timer's id nor an array of promises is a promise, so `await` waits for none of their work."""
     if node.type != "call_expression":
         return None
     if syntax.method_call(node)[1] in ("forEach", "map"):
-        return "callback" if any(_ends_later(unit, given) for given in syntax.arguments(node)[:1]) else None
-    target = unit.resolve(syntax.callee(node))
-    return "timer" if is_timer(target) or _only_starts_a_timer(unit, as_function(target)) else None
+        return "callback" if any(_ends_later(lowerer, given) for given in syntax.arguments(node)[:1]) else None
+    target = lowerer.resolve(syntax.callee(node))
+    return "timer" if is_timer(target) or _only_starts_a_timer(lowerer, as_function(target)) else None
 
 
 def is_timer(target: Target) -> bool:
@@ -81,33 +81,33 @@ def is_timer(target: Target) -> bool:
     return len(target.path) == 1 and target.path[0] in vocabulary.TIMERS
 
 
-def _only_starts_a_timer(unit: Unit, helper: Defined | None) -> bool:
-    if helper is None or unit.surroundings.part_played(helper.scope.module, "") != "helper":
+def _only_starts_a_timer(lowerer: FunctionLowerer, helper: Defined | None) -> bool:
+    if helper is None or lowerer.context.part_played(helper.scope.module, "") != "helper":
         return False
     steps, result = syntax.steps_and_result(helper.node)
     work = [children(step)[0] if step.type == "expression_statement" else step for step in steps]
     work += [result] if result else []
     if len(work) != 1 or work[0].type != "call_expression":
         return False
-    return is_timer(unit.surroundings.resolver.resolve(syntax.callee(work[0]), helper.scope.module.scope_at(work[0])))
+    return is_timer(lowerer.context.resolver.resolve(syntax.callee(work[0]), helper.scope.module.scope_at(work[0])))
 
 
-def _later(unit: Unit, node: Node) -> Where | None:
+def _later(lowerer: FunctionLowerer, node: Node) -> Where | None:
     """Where the checks in this expression run, if that is not here and now."""
     if node.type == "new_expression":
         return "promise" if text(syntax.callee(node)) == "Promise" else None
-    if syntax.method_call(node)[1] in CHAINING or supertest.is_request(unit, node):
+    if syntax.method_call(node)[1] in CHAINING or supertest.is_request(lowerer, node):
         return "promise"
     is_call = node.type == "call_expression"
-    if is_call and _ends_later(unit, syntax.callee(node)):
+    if is_call and _ends_later(lowerer, syntax.callee(node)):
         callbacks = [given for given in syntax.arguments(node) if given.type in syntax.FUNCTIONS]
         return "promise" if any(map(syntax.is_async, callbacks)) else None
     root, links = links_of(node)
     names = [link.name for link in links]
-    target = unit.resolve(syntax.callee(node) if is_call else node)
+    target = lowerer.resolve(syntax.callee(node) if is_call else node)
     module, path = (target.module, target.path) if isinstance(target, External) else ("", ())
     if not matchers.ASYNCHRONOUS.isdisjoint((*names, *path)):
-        return "promise" if _is_lost_assertion(unit, module, path, names) else None
+        return "promise" if _is_lost_assertion(lowerer, module, path, names) else None
     if not path or not is_call:
         return None
     if module in _ASYNC_MODULES and len(path) == 1 and not path[0].endswith("Sync"):
@@ -117,8 +117,8 @@ def _later(unit: Unit, node: Node) -> Where | None:
     return "promise" if is_query or is_combined else None
 
 
-def _is_lost_assertion(unit: Unit, module: str, path: tuple[str, ...], names: list[str]) -> bool:
+def _is_lost_assertion(lowerer: FunctionLowerer, module: str, path: tuple[str, ...], names: list[str]) -> bool:
     if path[:1] == ("expect",) and not {"resolves", "rejects"}.isdisjoint(names):
         # Vitest waits for these by itself.
-        return module in ("@jest/globals", "expect") or "vitest" not in (module, unit.surroundings.expect_runner)
+        return module in ("@jest/globals", "expect") or "vitest" not in (module, lowerer.context.expect_runner)
     return "notify" not in names and (path[:1] in (("expect",), ("assert",)) or "should" in names)

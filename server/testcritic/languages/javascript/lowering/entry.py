@@ -4,61 +4,60 @@ from contextlib import nullcontext
 
 from tree_sitter import Node
 
-from testcritic.analysis import form
+from testcritic.ir import form
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.file_context import FileContext
 from testcritic.languages.javascript.lowering import detached, expressions, statements, variables
-from testcritic.languages.javascript.lowering.unit import Unit
+from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
 from testcritic.languages.javascript.resolver import Defined, as_function
 from testcritic.languages.javascript.suites import Declared
-from testcritic.languages.javascript.surroundings import Surroundings
 from testcritic.languages.javascript.syntax import children, field, text
 from testcritic.languages.javascript.waiting import is_deferred
 
 # A check in one of these says nothing about a test that has yet to run.
 _ONE_TIME_SETUP = frozenset({"before", "beforeAll", "suiteSetup"})
-_ANSWERS = (form.Call, form.Compare, form.Not, form.Logic, form.Await)
+_ANSWERS = (form.Call, form.Compare, form.Not, form.Logic, form.Await, form.IsA)
 
 
-def lower_test(surroundings: Surroundings, test: Declared) -> form.Function:
+def lower_test(context: FileContext, test: Declared) -> form.Function:
     span, callback = syntax.span(test.title_node), test.callback
     if callback is None or not {"fails", "failing"}.isdisjoint(test.role.words):
         # The runner fails such a test when its body passes.
-        return form.Function(span, test.title, [], [form.Implicit([form.Check(span, form.Other())])])
+        return form.Function(span, test.title, [], [form.Implicit([form.Check(span, form.OpaqueValue())])])
     if callback.type in syntax.FUNCTIONS:
-        function = _Lowerer(surroundings, Defined(callback, test.scope), test).whole()
+        function = _Lowerer(context, Defined(callback, test.scope), test).whole()
     else:
-        function = form.Function(span, "", [], _Lowerer(surroundings, Defined(callback, test.scope), None).given(test))
+        function = form.Function(span, "", [], _Lowerer(context, Defined(callback, test.scope), None).given(test))
     function.span, function.name, function.deferred, function.path = span, test.title, "", test.scope.module.path
-    function.body.insert(0, form.Implicit(_hooks(surroundings, test)))
+    function.body.insert(0, form.Implicit(_hooks(context, test)))
     return function
 
 
-def lower_helper(surroundings: Surroundings, helper: Defined, test: Declared | None) -> form.Function:
-    function = _Lowerer(surroundings, helper, test).whole()
+def lower_helper(context: FileContext, helper: Defined, test: Declared | None) -> form.Function:
+    function = _Lowerer(context, helper, test).whole()
     function.path = helper.scope.module.path
     return function
 
 
-def _hooks(surroundings: Surroundings, test: Declared) -> list[form.Node]:
+def _hooks(context: FileContext, test: Declared) -> list[form.Node]:
     """Each is passed on and not called, so that it counts however it ends."""
     hooks: list[form.Node] = []
     for hook in test.suite.all_hooks():
-        target = None if hook.name in _ONE_TIME_SETUP else surroundings.resolver.callable(hook.callback, hook.scope)
+        target = None if hook.name in _ONE_TIME_SETUP else context.resolver.callable(hook.callback, hook.scope)
         if function := as_function(target):
-            hooks.append(form.Other([surroundings.helper(function, test.title_node, hook.name)]))
+            hooks.append(form.OpaqueValue([context.helper(function, test.title_node, hook.name)]))
     return hooks
 
 
-class _Lowerer(Unit):
+class _Lowerer(FunctionLowerer):
     def whole(self) -> form.Function:
         function = self.closure(self.function)
-        if self.signals and not self.checks and not self.surroundings.is_hook(self.function, self.test):
-            self.check_unless_other(self.signals[0])
+        if self.signals and not self.checks and not self.context.is_hook(self.function, self.test):
+            self.way_to_fail(self.signals[0])
         if self.maybe_helpers and not self.checks:
-            self.last_resorts.append(form.Other(self.maybe_helpers))
-        function.body.insert(0, form.Unpack(list(self.outer_names), form.Other()))
-        if self.last_resorts:
-            function.body.insert(0, form.Fallback(self.last_resorts))
+            self.last_resorts.append(form.IfNoOtherCheck([form.OpaqueValue(self.maybe_helpers)]))
+        function.body[:0] = [*self.last_resorts, form.Unpack(list(self.outer_names), form.OpaqueValue())]
+        function.counts_checks = self.lifetime is not None and self.lifetime.counts_checks
         return function
 
     def given(self, test: Declared) -> list[form.Node]:
@@ -66,10 +65,10 @@ class _Lowerer(Unit):
         node, target = self.function, as_function(self.resolve(self.function))
         span = syntax.span(node)
         if target:
-            return [form.Await(form.Call(span, self.surroundings.helper(target, node, text(node), test)))]
-        body = form.Other([self.value(node)])
-        signals = [form.Check(span, form.Other(), form.RECORDED)] if self.signals else []
-        return [form.Fallback([*signals, form.Unknown(span, "a function that is built at run time")]), body]
+            return [form.Await(form.Call(span, self.context.helper(target, node, text(node), test)))]
+        body = form.OpaqueValue([self.value(node)])
+        signals = [form.WayToFail(span)] if self.signals else []
+        return [*signals, form.IfNoOtherCheck([form.Unknown(span, "a function that is built at run time")]), body]
 
     def value(self, node: Node) -> form.Node:
         return expressions.lower(self, node)
@@ -82,12 +81,12 @@ class _Lowerer(Unit):
             return form.Try([self.effect(part) for part in children(node)])
         helper_calls = self.helper_calls
         lowered = self.value(node)
-        if type(lowered) is form.Await and type(lowered.value) in (form.Check, form.Scope, form.Exit, form.Try):
+        if type(lowered) is form.Await and type(lowered.value) in (form.Check, form.With, form.Exit, form.Try):
             return lowered.value
-        if type(lowered) not in _ANSWERS or (type(lowered) is form.Compare and type(lowered.left) is form.Misuse):
+        if type(lowered) not in _ANSWERS or (type(lowered) is form.Compare and type(lowered.left) is form.NearCheck):
             return lowered
         if type(lowered) is form.Call and self.helper_calls > helper_calls and detached.may_fail_in_time(self, node):
-            return form.Other([lowered])
+            return form.OpaqueValue([lowered])
         return form.Discard(syntax.span(node), lowered)
 
     def closure(self, function: Node) -> form.Function:
@@ -113,7 +112,7 @@ class _Lowerer(Unit):
             default = pattern.next_named_sibling and syntax.holder(pattern).child_by_field_name("value")
             names.append(binding.id if binding else f"#{pattern.start_byte}")
             if default:
-                body.append(form.Other([self.value(default)]))
+                body.append(form.OpaqueValue([self.value(default)]))
             if default or binding is None:
                 body += variables.unknown(self, pattern)
         return names, body

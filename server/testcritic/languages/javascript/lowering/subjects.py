@@ -1,139 +1,158 @@
-"""What checks have in common, whichever library they come from: how their subject is read."""
+"""Lowers one row of a library's table, whether it is called as a function or ends a chain."""
 
 import re
 
+from msgspec import Struct
 from tree_sitter import Node
 
-from testcritic.analysis import form
+from testcritic.ir import form, library
+from testcritic.ir.walk import is_nil
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.lowering import mocks
-from testcritic.languages.javascript.lowering.unit import Unit
-from testcritic.languages.javascript.resolver import CONTEXT, as_function
+from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
+from testcritic.languages.javascript.resolver import as_function
 from testcritic.languages.javascript.syntax import children, field, text
-from testcritic.languages.javascript.vocabulary import CHECKING_TEXT, NULL_QUERY, THROW_TEXT, WAITING_QUERY
+from testcritic.languages.javascript.vocabulary import CHECKING_TEXT, THROW_TEXT, WAITING_QUERY
 
-# In any other library, `equal` may compare contents, or a failure may be recorded and not thrown.
-KNOWN_LIBRARIES = frozenset(
-    {"", "chai", "vitest", "@jest/globals", "expect", "bun:test", "@playwright/test", CONTEXT}
-    | {"assert", "assert/strict", "power-assert", "sinon"}
-)
 _NAMES_A_FAILURE = re.compile(rb"(?i)assert|expected")
-_FRESH = frozenset({"array", "object", "regex", "arrow_function", "function_expression"})
-_FRESH_CLASSES = frozenset({"Array", "Date", "Error", "Map", "Set"})
 _LITERALS = frozenset({"string", "number", "true"})
-_USES_DOM = re.compile(rb"\bdocument\.|testing-library|\bquerySelector\(|\bqueryBy[A-Z]")
-_EXPECTS = re.compile(rb"\bexpect\(")
 _GIVES_TEXT = frozenset({"String", "stringify", "toString", "join", "trim", "toLowerCase", "toUpperCase"})
 
 
-def tested_for_presence(unit: Unit, node: Node, before: list[form.Node], is_awaited: bool = False) -> form.Node:
+class Assertion(Struct):
+    """A claim as it is written: `assert.equal(subject, *others)` or `expect(subject).toBe(*others)`."""
+
+    node: Node
+    name: str
+    claim: library.Claim
+    subject: Node
+    others: list[Node]
+    throws: str
+    # It is about what the subject resolves to, or about the subject's length.
+    is_awaited: bool = False
+    measures: bool = False
+    # TypeScript narrows a type by `assert`, and not by `expect`.
+    is_chain: bool = False
+
+
+def lower(lowerer: FunctionLowerer, assertion: Assertion) -> form.Node | None:
+    """None where the form cannot express the claim."""
+    claim, others = assertion.claim, assertion.others
+    if claim.means == "throws":
+        return _completes(lowerer, assertion) if claim.negated else _throws(lowerer, assertion)
+    is_unary = library.operand_count(claim) == 1
+    if claim.means in ("other", "calls") or (not is_unary and (not others or others[0].type == "spread_element")):
+        return None
+    before: list[form.Node] = []
+    message = None
+    if is_unary:
+        operands = [_tested_for_presence(lowerer, assertion.subject, before, assertion.is_awaited)]
+        if others and not assertion.is_chain and claim.means in ("truthy", "true") and not claim.negated:
+            message = _as_message(lowerer.value(others[0]))
+    else:
+        operands = lowerer.values([assertion.subject, others[0]])
+    check = lowerer.check(assertion.node, _condition(lowerer, assertion, operands), assertion.throws, message)
+    check.stops &= not claim.is_loose
+    check.is_plain = claim.means == "truthy" and not assertion.is_chain
+    check.hidden_from_tools = assertion.is_chain and lowerer.is_typescript
+    return form.OpaqueValue([*before, check]) if before else check
+
+
+def _condition(lowerer: FunctionLowerer, assertion: Assertion, operands: list[form.Node]) -> form.Node:
+    claim, (subject, *expected) = assertion.claim, operands
+    subject = form.Await(subject) if assertion.is_awaited else subject
+    subject = form.Length(subject) if assertion.measures else subject
+    if claim.means == "type" and (test := type_test(subject, assertion.others[0])):
+        return form.Not(test) if claim.negated else test
+    if claim.means == "contains" and expected == [form.Const("")] and _is_text(lowerer, assertion.subject):
+        # An array may hold an empty string or not.
+        subject = form.OpaqueValue([subject], "str")
+    if claim.means == "contains" and assertion.others[0].type == "regex":
+        expected = [form.OpaqueValue()]
+    if claim.means in ("nil", "defined") or any(map(is_nil, expected)):
+        # An object need not have a length.
+        is_boolean = type(subject) in (form.Not, form.Compare) or type(getattr(subject, "value", 0)) is bool
+        subject = (
+            form.OpaqueValue([subject], "bool" if is_boolean else "")
+            if is_boolean or type(subject) is form.Length
+            else subject
+        )
+    return library.condition(claim, [subject, *expected], assertion.name, reflexive=True)
+
+
+def _as_message(value: form.Node) -> form.Node:
+    """Arrays and objects are containers, although their kind says only that they are always true."""
+    if type(value) is form.NewValue and value.literal:
+        return form.NewValue("list", value.parts, value.size, literal=True)
+    return value
+
+
+def type_test(subject: form.Node, kind: Node) -> form.IsA | None:
+    match (syntax.string_value(kind) or text(kind)).lower():
+        case "function":
+            return form.IsA(subject, "function")
+        case "error":
+            return form.IsA(subject, "error")
+    return None
+
+
+def _throws(lowerer: FunctionLowerer, assertion: Assertion) -> form.Node | None:
+    """A function that is written in place, with checks or a `throw` of its own, is a block that must throw."""
+    module, subject, expected = lowerer.module, assertion.subject, assertion.others
+    if subject.type not in syntax.FUNCTIONS:
+        return None
+    if not module.mentions(CHECKING_TEXT, subject) and not module.mentions(THROW_TEXT, subject):
+        return None
+    manager = lowerer.opaque_check(assertion.node, lowerer.values(expected), assertion.throws)
+    body = lowerer.inlined(subject, awaited=True)
+    block = form.With(manager.span, manager, body, suppresses="yes", is_callback=True, maker=assertion.name)
+    block.accepts = "some" if expected else "any"
+    block.expects_failure = all(type(statement) is form.Check for statement in body) or any(
+        module.mentions(_NAMES_A_FAILURE, argument) for argument in expected
+    )
+    return block
+
+
+def _completes(lowerer: FunctionLowerer, assertion: Assertion) -> form.Node | None:
+    subject = assertion.subject
+    if subject.type not in syntax.FUNCTIONS or assertion.is_awaited:
+        return None
+    completes = form.Completes(lowerer.value(subject), syntax.is_async(subject))
+    return lowerer.check(assertion.node, completes, assertion.throws)
+
+
+def _tested_for_presence(
+    lowerer: FunctionLowerer, node: Node, before: list[form.Node], is_awaited: bool = False
+) -> form.Node:
     """The subject of a check for truth or for null. What must run first is added to `before`."""
     if node.type == "sequence_expression":
         *earlier, last = children(node)
-        before += unit.values(earlier)
-        return unit.value(last)
+        before += lowerer.values(earlier)
+        return lowerer.value(last)
     if WAITING_QUERY.match(syntax.called_name(node)) and not is_awaited:
-        return form.Other(unit.values([syntax.callee(node), *syntax.arguments(node)]), "promise")
-    value = unit.value(node)
+        return form.OpaqueValue(lowerer.values([syntax.callee(node), *syntax.arguments(node)]), "promise")
+    value = lowerer.value(node)
     if node.type == "assignment_expression" and field(node, "right").type in _LITERALS:
         before.append(value)
-        return unit.value(field(node, "right"))
-    return form.Other([value], "function") if mocks.is_function(unit, node) else value
+        return lowerer.value(field(node, "right"))
+    return form.OpaqueValue([value], "function") if mocks.is_function(lowerer, node) else value
 
 
-def after(before: list[form.Node], check: form.Node) -> form.Node:
-    return form.Other([*before, check]) if before else check
-
-
-def narrows(unit: Unit, statement: Node, condition: Node) -> bool:
-    """`expect` narrows no type, so TypeScript needs the statement after it to ask about the same variable again."""
-    earlier = statement.prev_named_sibling if unit.is_typescript else None
-    while earlier is not None and earlier.is_extra:
-        earlier = earlier.prev_named_sibling
-    if earlier is None or not unit.module.mentions(_EXPECTS, earlier):
-        return False
-    names = (text(node) for node in (condition, *syntax.own_nodes(condition)) if node.type == "identifier")
-    return any(next(unit.module.identifiers(name, earlier), None) for name in names)
-
-
-def _origin(unit: Unit, node: Node) -> Node:
+def _origin(lowerer: FunctionLowerer, node: Node) -> Node:
     """The expression itself, or the one that a constant of the test holds."""
-    binding = unit.scope.find(text(node)) if node.type == "identifier" else None
-    if binding and binding.value and unit.is_local(binding) and not binding.path and not binding.writes:
+    binding = lowerer.scope.find(text(node)) if node.type == "identifier" else None
+    if binding and binding.value and lowerer.is_local(binding) and not binding.path and not binding.writes:
         return syntax.unwrap(binding.value)
     return node
 
 
-def null_lookup(unit: Unit, node: Node) -> str:
-    """The name of the lookup that gives this value, if it is one that never gives `undefined`."""
-    node = _origin(unit, node)
-    name = syntax.called_name(node)
-    if not NULL_QUERY.match(name) or "?." in text(node) or as_function(unit.resolve(syntax.callee(node))):
-        return ""
-    # Other objects have a `getAttribute` too, so the file has to show that it works with the DOM.
-    return name if unit.module.mentions(_USES_DOM) else ""
-
-
-def is_text(unit: Unit, node: Node) -> bool:
+def _is_text(lowerer: FunctionLowerer, node: Node) -> bool:
     """By the function that gives it, or by that function's declared type."""
-    node = _origin(unit, node)
+    node = _origin(lowerer, node)
     if node.type != "call_expression":
         return syntax.dotted(node).endswith((".textContent", ".innerHTML"))
-    function = as_function(unit.resolve(syntax.callee(node)))
+    function = as_function(lowerer.resolve(syntax.callee(node)))
     if function is None:
         return syntax.called_name(node) in _GIVES_TEXT
     declared = function.node.child_by_field_name("return_type")
     return declared is not None and text(children(declared)[0]) == "string"
-
-
-def says_nothing(unit: Unit, subject: Node, kind: Node) -> bool:
-    """A check of the subject's class or type that holds as soon as there is a subject."""
-    wanted = (syntax.string_value(kind) or text(kind)).lower()
-    if subject.type in syntax.FUNCTIONS:
-        return wanted == "function"
-    binding = unit.scope.find(text(subject)) if subject.type == "identifier" else None
-    return wanted == "error" and binding is not None and binding.id in unit.own_errors
-
-
-def expects_error(unit: Unit, node: Node, subject: Node, expected: list[Node], throws: str) -> form.Node:
-    module = unit.module
-    is_written = subject.type in syntax.FUNCTIONS
-    if not is_written or not (module.mentions(CHECKING_TEXT, subject) or module.mentions(THROW_TEXT, subject)):
-        return unit.opaque_check(node, unit.values([subject, *expected]), throws)
-    manager = unit.opaque_check(node, unit.values(expected), throws)
-    body = unit.inlined(subject, awaited=True)
-    if body and type(body[-1]) is form.Fail and not body[-1].deliberate and not (expected and len(body) > 1):
-        # The function throws whatever the code under test does.
-        return form.Other(
-            [form.Scope(syntax.span(node), form.Other(), body, suppresses="yes"), unit.check(node, form.Const(True))]
-        )
-    expects_failure = all(type(statement) is form.Check for statement in body) or any(
-        module.mentions(_NAMES_A_FAILURE, argument) for argument in expected
-    )
-    return form.Scope(syntax.span(node), manager, body, suppresses="yes", expects_failure=expects_failure)
-
-
-def expects_no_error(unit: Unit, node: Node, subject: Node) -> form.Node | None:
-    """None unless the function cannot throw."""
-    if subject.type not in syntax.FUNCTIONS:
-        return None
-    if syntax.is_async(subject):
-        return unit.misuse(node, "async-never-throws", [], [unit.value(subject)])
-    body = field(subject, "body")
-    is_idle = (
-        not children(body)
-        if body.type == "statement_block"
-        else body.type == "identifier" and unit.scope.find(text(body))
-    )
-    return unit.check(node, unit.value(subject)) if is_idle else None
-
-
-def is_fresh(unit: Unit, node: Node) -> bool:
-    """No other code can hold this object."""
-    if node.type == "new_expression":
-        name = text(field(node, "constructor"))
-        return name in _FRESH_CLASSES and unit.scope.find(name) is None
-    binding = unit.scope.find(text(node)) if node.type == "identifier" else None
-    if binding and unit.is_local(binding) and binding.value and not binding.path and len(binding.uses) == 1:
-        return syntax.unwrap(binding.value).type in _FRESH
-    return node.type in _FRESH

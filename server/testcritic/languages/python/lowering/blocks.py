@@ -3,30 +3,29 @@
 import ast
 from typing import Literal
 
-from testcritic.analysis import form
-from testcritic.analysis.form import ANY_ERROR, ASSERTION_ERROR, Node
+from testcritic.base.source import Span
+from testcritic.ir import form
+from testcritic.ir.form import ANY_ERROR, ASSERTION_ERROR, Node
 from testcritic.languages.python import frameworks
+from testcritic.languages.python.libraries.pytest import FAILED as PYTEST_FAILED
 from testcritic.languages.python.lowering import mocks
 from testcritic.languages.python.lowering.calls import call
+from testcritic.languages.python.lowering.checks import claim_of
 from testcritic.languages.python.lowering.inference import MOCK, makes_mock
 from testcritic.languages.python.lowering.loops import bound_names
 from testcritic.languages.python.lowering.scope import STATEMENTS, Assigned, Scope, lowers
 from testcritic.languages.python.lowering.swallowers import swallowed_by
 from testcritic.languages.python.symbols import Typed, last_name, span_of
-from testcritic.source import Span
 
 CAUGHT = Typed("caught")
 _FAILURE_NAMES = {"failureException": ASSERTION_ERROR}
-_CATCHES_FAILURES = (ASSERTION_ERROR, "Exception", "BaseException", "failureException", frameworks.PYTEST_FAILED)
+_CATCHES_FAILURES = (ASSERTION_ERROR, "Exception", "BaseException", "failureException", PYTEST_FAILED)
 
 
 def _error_names(types: list[ast.expr]) -> list[str]:
     flat = [element for node in types for element in (node.elts if type(node) is ast.Tuple else [node])]
     # `pytest.fail.Exception` is the class of its failures.
-    return [
-        frameworks.PYTEST_FAILED if last_name(getattr(node, "value", None)) == "fail" else last_name(node)
-        for node in flat
-    ]
+    return [PYTEST_FAILED if last_name(getattr(node, "value", None)) == "fail" else last_name(node) for node in flat]
 
 
 def _handler(span: Span, types: list[ast.expr]) -> form.Handler:
@@ -34,7 +33,7 @@ def _handler(span: Span, types: list[ast.expr]) -> form.Handler:
     if not types or "BaseException" in names:
         return form.Handler(span, [ANY_ERROR])
     if "Exception" in names:
-        return form.Handler(span, [ANY_ERROR, *names], misses=[frameworks.PYTEST_FAILED])
+        return form.Handler(span, [ANY_ERROR, *names], misses=[PYTEST_FAILED])
     return form.Handler(span, names)
 
 
@@ -67,9 +66,6 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
     if type(expression) is ast.Call and name == "suppress" and scope.dotted(expression.func) == "contextlib.suppress":
         handlers = [_handler(span, expression.args)] if expression.args else []
         return [form.Try(_entered(scope, items[1:], statements), handlers)]
-    if _is_met_by_its_own_marker(items, statements):
-        handler = _handler(span, getattr(expression, "args", []))
-        return [form.Try(scope.block(statements), [handler])]
     if target is None and swallowed_by(scope, expression) is not None:
         return discarding(scope, expression, _entered(scope, items[1:], statements))
 
@@ -79,11 +75,14 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
         manager = (mocks.patch(scope, expression) if is_patch else None) or call(scope, expression, is_statement=True)
     else:
         manager = scope.value(expression)
-    block = form.Scope(span, manager, [], suppresses=_suppresses(manager, name))
+    block = form.With(span, manager, [], suppresses=_suppresses(scope, expression, manager))
+    block.maker = name if type(expression) is ast.Call else ""
     if block.suppresses == "yes":
         expected = _error_names(expression.args[:1]) if type(expression) is ast.Call else []
         # A name in lower case is a variable, which may hold any class.
         block.expects_failure = not expected or any(n in _CATCHES_FAILURES or not n[:1].isupper() for n in expected)
+        is_bare = type(expression) is ast.Call and not expression.keywords and len(expression.args) == len(items) == 1
+        block.accepts = "any" if is_bare and expected == ["Exception"] else "some"
     prologue: list[Node] = []
     if type(target) is ast.Name:
         block.name = target.id
@@ -92,16 +91,13 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
         if name == "ThreadPoolExecutor":
             scope.locals[target.id] = Assigned(expression)
         if not is_mock and block.suppresses == "no":
-            block.manager = manager if type(manager) is form.Check else form.Other([manager])
+            block.manager = manager if type(manager) is form.Check else form.OpaqueValue([manager])
     elif target is not None:
-        prologue.append(form.Unpack(bound_names(scope, target), form.Other()))
+        prologue.append(form.Unpack(bound_names(scope, target), form.OpaqueValue()))
 
-    watches = type(expression) is not ast.Call or frameworks.WATCHING_MANAGER.search(name) is not None
     is_subtest = name == "subTest" or (name == "test" and "subtests" in scope.locals)
-    scope.watched += watches
     scope.subtests += is_subtest
     block.body = prologue + _entered(scope, items[1:], statements)
-    scope.watched -= watches
     scope.subtests -= is_subtest
     scope.patched &= patched
     return [block]
@@ -113,22 +109,8 @@ def discarding(scope: Scope, swallower: ast.expr, body: list[Node]) -> list[Node
     return body if types is None else [form.Try(body, [_handler(span_of(swallower), types)])]
 
 
-def _is_met_by_its_own_marker(items: list[ast.withitem], statements: list[ast.stmt]) -> bool:
-    """`raises(Exception)` takes the failure of a closing `assert False` for the error that it expects."""
-    manager, last = items[0].context_expr, statements[-1]
-    if type(manager) is not ast.Call or len(statements) < 2 or len(items) > 1 or items[0].optional_vars:
-        return False
-    if last_name(manager) not in ("raises", "assertRaises") or manager.keywords:
-        return False
-    is_marker = type(last) is ast.Assert and getattr(last.test, "value", True) is False
-    is_marker |= type(last) is ast.Expr and ast.unparse(last.value).startswith("self.fail(")
-    return is_marker and _error_names(manager.args) == ["Exception"]
-
-
-def _suppresses(manager: Node, name: str) -> Literal["yes", "no", "unknown"]:
-    if "raises" in name.lower() and "not" not in name.lower():
-        return "yes" if type(manager) is form.Check else "unknown"
-    is_known_check = type(manager) is form.Check and name.startswith(
-        ("assertWarns", "assertLogs", "assertNum", "warns")
-    )
-    return "no" if is_known_check or name in frameworks.TRANSPARENT_MANAGERS else "unknown"
+def _suppresses(scope: Scope, expression: ast.expr, manager: Node) -> Literal["yes", "no", "unknown"]:
+    claim = claim_of(scope, expression) if type(manager) is form.Check else None
+    if claim is not None:
+        return "yes" if claim.means == "throws" else "no"
+    return "no" if last_name(expression) in frameworks.TRANSPARENT_MANAGERS else "unknown"

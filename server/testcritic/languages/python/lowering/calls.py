@@ -4,12 +4,18 @@ import ast
 import builtins
 from fnmatch import fnmatchcase
 
-from testcritic.analysis import form
-from testcritic.analysis.form import ASSERTION_ERROR, Node
+from testcritic.ir import form
+from testcritic.ir.form import ASSERTION_ERROR, Node
 from testcritic.languages.python import frameworks
-from testcritic.languages.python.frameworks import PYTEST_FAILED
+from testcritic.languages.python.libraries import row_for
 from testcritic.languages.python.lowering import mocks
-from testcritic.languages.python.lowering.checks import arguments_of, assertion_call, failure, opaque_check
+from testcritic.languages.python.lowering.checks import (
+    arguments_of,
+    assertion_call,
+    failure,
+    library_check,
+    opaque_check,
+)
 from testcritic.languages.python.lowering.conditions import holds_answers
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.inference import PATH, takes_receiver, type_of
@@ -30,7 +36,7 @@ _SPECIAL_METHODS = frozenset(
 
 @lowers(EXPRESSIONS, ast.Call)
 def call(scope: Scope, node: ast.Call, is_statement: bool = False) -> Node:
-    """Only a call that is a statement is worth reading another file for. The others wait for the second look."""
+    """Only a statement is worth reading another file for. Other calls wait for the search for indirect checks."""
     callee = node.func
     if type(callee) is ast.Attribute:
         name = callee.attr
@@ -111,11 +117,11 @@ def _helper_call(scope: Scope, node: ast.Call, function: Func) -> Node:
     scope.resolved[callee] = function
     arguments = [scope.value(argument) for argument in node.args]
     if type(callee) is ast.Attribute and function.receiver is not None and takes_receiver(function):
-        arguments.insert(0, form.Other(parts(scope, (callee.value,), [])))
+        arguments.insert(0, form.OpaqueValue(parts(scope, (callee.value,), [])))
     declared = function.node.args
     if node.keywords or declared.vararg or any(type(argument) is ast.Starred for argument in node.args):
         # Which parameter gets which value is not worked out.
-        arguments = [form.Other([*arguments, *(scope.value(keyword.value) for keyword in node.keywords)])]
+        arguments = [form.OpaqueValue([*arguments, *(scope.value(keyword.value) for keyword in node.keywords)])]
     elif 0 < (omitted := len(declared.posonlyargs) + len(declared.args) - len(arguments)) <= len(declared.defaults):
         defaults = declared.defaults[-omitted:]
         arguments += [scope.value(default) if type(default) is ast.Constant else NOTHING for default in defaults]
@@ -129,7 +135,7 @@ def _predicate(scope: Scope, node: ast.Call) -> Node:
 
 def _library_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
     if dotted == "type" and len(node.args) == 1 and type(node.args[0]) is ast.Compare:
-        return form.Built("object", arguments_of(scope, node))
+        return form.NewValue("object", arguments_of(scope, node))
     if dotted == "len" and len(node.args) == 1:
         return form.Length(scope.value(node.args[0]))
     if dotted in frameworks.BUILTIN_RESULTS or dotted in frameworks.DRAINING:
@@ -145,23 +151,21 @@ def _library_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
     if library.startswith("unittest.mock"):
         return mocks.mock_call(scope, node)
     if dotted in frameworks.ITERATOR_FUNCTIONS:
-        return form.Built("iterator", arguments_of(scope, node))
+        return form.NewValue("iterator", arguments_of(scope, node))
     if dotted in ("threading.Thread", "threading.Timer"):
         return thread(scope, node)
     return _framework_call(scope, node, dotted)
 
 
 def _framework_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
-    if dotted == "pytest.fail":
-        return failure(scope, span_of(node), arguments_of(scope, node), PYTEST_FAILED)
+    if row := row_for(dotted):
+        return library_check(scope, node, row)
     if dotted == "pytest.exit" or (
         dotted == "sys.exit" and [getattr(a, "value", 1) for a in node.args] not in ([], [0])
     ):
         return form.Fail(span_of(node), arguments_of(scope, node), form.RECORDED, deliberate=False)
     if dotted == "pytest.skip":
         return _skip(scope, node)
-    if dotted in frameworks.MANAGER_ARGUMENTS or dotted in frameworks.CHECKING_FUNCTIONS:
-        return opaque_check(scope, node, PYTEST_FAILED if dotted.startswith("pytest.") else form.RECORDED)
     if dotted == "subprocess.run" and any(k.arg == "check" and getattr(k.value, "value", 1) for k in node.keywords):
         return opaque_check(scope, node, form.RECORDED)
     return None
@@ -170,7 +174,7 @@ def _framework_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
 def _builtin(scope: Scope, node: ast.Call, name: str) -> Node:
     kind = frameworks.BUILTIN_RESULTS.get(name, "")
     if not node.args and not node.keywords and kind in ("list", "tuple"):
-        return form.Built(kind, size=0)
+        return form.NewValue(kind, size=0)
     source = node.args[0] if node.args else None
     if name == "bool" and isinstance(source, ast.Compare | ast.GeneratorExp | ast.Lambda | ast.Tuple):
         return form.Not(form.Not(scope.value(source)))
@@ -178,8 +182,10 @@ def _builtin(scope: Scope, node: ast.Call, name: str) -> Node:
         source = source.generators[0].iter
     drains = name in frameworks.DRAINING and type(source) is ast.Name and len(node.args) == 1
     if drains and type(node.args[0]) is ast.GeneratorExp:
-        return form.Built(kind, [form.Other(arguments_of(scope, node)), *parts(scope, (source,), [])], drains=True)
-    return form.Built(kind, arguments_of(scope, node), drains=drains and not node.keywords)
+        return form.NewValue(
+            kind, [form.OpaqueValue(arguments_of(scope, node)), *parts(scope, (source,), [])], drains=True
+        )
+    return form.NewValue(kind, arguments_of(scope, node), drains=drains and not node.keywords)
 
 
 def _method_call(scope: Scope, node: ast.Call, callee: ast.Attribute) -> Node | None:
@@ -216,5 +222,8 @@ def _skip(scope: Scope, node: ast.Call) -> Node:
 
 
 def _log(scope: Scope, node: ast.Call) -> Node:
-    pieces = (inner.value for argument in node.args for inner in ast.walk(argument) if type(inner) is ast.Constant)
-    return form.Log(span_of(node), arguments_of(scope, node), " ".join(map(str, pieces)))
+    pieces = [inner for argument in node.args for inner in ast.walk(argument)]
+    text = " ".join(str(piece.value) for piece in pieces if type(piece) is ast.Constant)
+    printed: list[Node] = [form.Name(piece.id) for piece in pieces if type(piece) is ast.Name]
+    printed += [scope.value(argument) for argument in node.args if type(argument) is ast.Constant]
+    return form.Log(span_of(node), [*printed, *arguments_of(scope, node)], text)

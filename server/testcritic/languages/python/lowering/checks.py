@@ -1,25 +1,19 @@
 """Lowers assertions: the `assert` statement, and the frameworks' assertion calls."""
 
 import ast
-from typing import Any
+from typing import Literal
 
-from testcritic.analysis import form
-from testcritic.analysis.form import ASSERTION_ERROR, Node
+from testcritic.base.source import Span
+from testcritic.ir import form, library
+from testcritic.ir.form import ASSERTION_ERROR, Node
 from testcritic.languages.python import frameworks
-from testcritic.languages.python.lowering.conditions import condition, is_formality
-from testcritic.languages.python.lowering.expressions import compared, other, parts
+from testcritic.languages.python.libraries import Row, row_for
+from testcritic.languages.python.lowering.conditions import condition
+from testcritic.languages.python.lowering.expressions import is_one_plain_value, other, parts
 from testcritic.languages.python.lowering.inference import MOCK, type_of
 from testcritic.languages.python.lowering.loops import loop_over
 from testcritic.languages.python.lowering.scope import STATEMENTS, Scope, lowers
-from testcritic.languages.python.rules.misspelt_mock_assertion import is_misspelt
 from testcritic.languages.python.symbols import last_name, span_of
-from testcritic.source import Span
-
-_PLAIN_ASSERTIONS = {*frameworks.COMPARING, *frameworks.AGAINST_NONE, "asserttrue", "assertfalse"}
-
-
-def normalised(name: str) -> str:
-    return name.replace("_", "").lower()
 
 
 def arguments_of(scope: Scope, call: ast.Call) -> list[Node]:
@@ -36,15 +30,15 @@ def truth_check(scope: Scope, span: Span, test: ast.expr, message: ast.expr | No
     if type(test) is not ast.Compare:
         if type(test) is ast.Constant and not test.value:
             return failure(scope, span, parts(scope, (message,), []), ASSERTION_ERROR)
-        if misuse := mock_misuse(scope, span, test):
-            return misuse
+        if near := near_assertion(scope, span, test):
+            return near
         if loop := _check_of_each(scope, span, test):
             return loop
     holds = condition(scope, test)
-    if type(holds) is form.Check and (misuse := unentered(scope, test, holds)):
-        return misuse
+    if type(holds) is form.Check and (near := unentered(scope, test, holds)):
+        return near
     said = None if message is None else scope.value(message)
-    return form.Check(span, holds, scope.throws(ASSERTION_ERROR), not scope.subtests, said, is_formality(test))
+    return form.Check(span, holds, scope.throws(ASSERTION_ERROR), not scope.subtests, said, is_plain=True)
 
 
 def failure(scope: Scope, span: Span, arguments: list[Node], error: str) -> Node:
@@ -72,62 +66,72 @@ def _check_of_each(scope: Scope, span: Span, test: ast.expr) -> Node | None:
     return loop
 
 
-def mock_misuse(scope: Scope, span: Span, node: ast.expr) -> Node | None:
+def near_assertion(scope: Scope, span: Span, node: ast.expr) -> Node | None:
     """An expression that is dropped or tested for truth, and only looks like an assertion."""
     method = node.func if type(node) is ast.Call else node
     if type(method) is not ast.Attribute:
         return None
     name = method.attr
-    if method is node and (name in frameworks.MOCK_ASSERTIONS or normalised(name) in _PLAIN_ASSERTIONS):
-        rule = "uncalled-assertion"
-    elif ("all" in name or "wait" in name) and is_misspelt(name) and type_of(scope, method.value) is MOCK:
-        rule = "misspelt-mock-assertion"
+    nearest = frameworks.nearest_mock_assertion(name) if "all" in name or "wait" in name else ""
+    row = row_for("", name) if method is node else None
+    lacks: Literal["call", "definition"]
+    if (row and row[1].manager_arguments is None) or (method is node and name in frameworks.MOCK_ASSERTIONS):
+        lacks = "call"
+    elif nearest not in ("", name) and type_of(scope, method.value) is MOCK:
+        lacks = "definition"
     else:
         return None
     scope.followed.add(method)
     given = arguments_of(scope, node) if type(node) is ast.Call else []
-    return form.Misuse(span, rule, [name], parts(scope, (method.value,), given))
+    return form.NearCheck(span, lacks, name, parts(scope, (method.value,), given), nearest)
+
+
+def claim_of(scope: Scope, call: ast.expr) -> library.Claim | None:
+    row = row_for(scope.dotted(call.func), last_name(call)) if type(call) is ast.Call else None
+    return row[1] if row else None
 
 
 def unentered(scope: Scope, node: ast.expr, check: Node) -> Node | None:
-    """For a check whose result nothing will enter: the flaw, if it is one that only works as a context manager."""
-    if type(node) is not ast.Call or type(check) is not form.Check or type(check.holds) is not form.Other:
+    """For a check whose result nothing will enter: what is left of it, if it only works as a context manager."""
+    if type(node) is not ast.Call or type(check) is not form.Check or type(check.holds) is not form.OpaqueValue:
         return None
-    name, limits = last_name(node), frameworks.MANAGER_ARGUMENTS
-    most = limits.get(normalised(name), limits.get(scope.dotted(node.func)))
-    if most is None or len(node.args) > most or scope.watched:
+    claim = claim_of(scope, node)
+    if claim is None or claim.manager_arguments is None or len(node.args) > claim.manager_arguments:
         return None
     if any(type(a) is ast.Starred for a in node.args) or any(k.arg in (None, "func") for k in node.keywords):
         return None
-    return form.Misuse(check.span, "unentered-context", [name], check.holds.parts)
+    return form.NearCheck(check.span, "entry", last_name(node), check.holds.parts)
 
 
 def assertion_call(scope: Scope, call: ast.Call, name: str) -> Node:
     """A call to an `assert…` function or method that is not the project's own."""
-    span, arguments = span_of(call), call.args
-    throws, stops = scope.throws(ASSERTION_ERROR), not scope.subtests
-    key = normalised(name)
-    op: Any = frameworks.COMPARING.get(key)
-    holds: Node
-    if op is not None and len(arguments) >= 2:
-        holds = compared(scope, op, arguments[0], arguments[1])
-    elif key == "asserttrue" and arguments:
-        return truth_check(scope, span, arguments[0], arguments[1] if len(arguments) > 1 else None)
-    elif key == "assertfalse" and arguments:
-        negation = ast.UnaryOp(ast.Not(), arguments[0])
-        return _check_of_each(scope, span, negation) or form.Check(span, scope.value(negation), throws, stops)
-    elif key == "assertisinstance" and len(arguments) == 2 and last_name(arguments[1]) == "object":
-        return form.Check(span, form.Built("bool", arguments_of(scope, call), truth=True), throws, stops, narrows=True)
-    elif key == "assertnever":
-        return failure(scope, span, arguments_of(scope, call), ASSERTION_ERROR)
-    elif key in frameworks.AGAINST_NONE and arguments:
-        op = frameworks.AGAINST_NONE[key]
-        holds = form.Compare(op, scope.value(arguments[0]), form.Const(None))
-    elif name in frameworks.MOCK_ASSERTIONS and type(call.func) is ast.Attribute:
-        holds = form.Calls(scope.value(call.func.value), arguments_of(scope, call))
-    else:
-        holds = form.Other(parts(scope, (call.func,), arguments_of(scope, call)))
-    return form.Check(span, holds, throws, stops)
+    if row := row_for(scope.dotted(call.func), name):
+        return library_check(scope, call, row)
+    if name not in frameworks.MOCK_ASSERTIONS or type(call.func) is not ast.Attribute:
+        return opaque_check(scope, call, ASSERTION_ERROR)
+    calls = form.MockCalls(scope.value(call.func.value), arguments_of(scope, call))
+    return form.Check(span_of(call), calls, scope.throws(ASSERTION_ERROR), not scope.subtests)
+
+
+def library_check(scope: Scope, call: ast.Call, row: Row) -> Node:
+    table, claim = row
+    span, given, count = span_of(call), call.args[table.skip_arguments :], library.operand_count(claim)
+    throws, stops = scope.throws(table.throws), table.stops and not scope.subtests
+    if claim.means == "failure":
+        return form.Fail(span, arguments_of(scope, call), throws, stops)
+    if claim.means in ("throws", "calls", "other") or len(given) < count:
+        return opaque_check(scope, call, table.throws)
+    if claim.means == "truthy":
+        test = ast.UnaryOp(ast.Not(), given[0]) if claim.negated else given[0]
+        check = truth_check(scope, span, test, given[1] if len(given) > 1 and not claim.negated else None)
+        if isinstance(check, form.Check | form.Fail):
+            check.throws, check.stops = throws, stops
+        return check
+    if claim.means == "type" and not claim.negated and last_name(given[1]) == "object":
+        return form.Check(span, form.IsA(scope.value(given[0]), "anything"), throws, stops)
+    operands = [scope.value(operand) for operand in given[:count]]
+    holds = library.condition(claim, operands, last_name(call), is_one_plain_value(scope, given[0], given[count - 1]))
+    return form.Check(span, holds, throws, stops and not claim.is_loose)
 
 
 def opaque_check(scope: Scope, call: ast.Call, error: str) -> Node:

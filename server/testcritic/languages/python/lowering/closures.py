@@ -3,15 +3,15 @@
 import ast
 from typing import Literal
 
-from testcritic.analysis import form
-from testcritic.analysis.form import Node
-from testcritic.analysis.walk import rename
+from testcritic.base.source import Span
+from testcritic.ir import form
+from testcritic.ir.form import Node
+from testcritic.ir.walk import rename
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.inference import parameter_names
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, STATEMENTS, Scope, lowers
 from testcritic.languages.python.lowering.threads import loses_thread_failures
 from testcritic.languages.python.symbols import DEFS, Def, name_span, span_of, statements_in
-from testcritic.source import Span
 
 
 def deferred_as(scope: Scope, node: Def | ast.Lambda) -> Literal["", "coroutine", "generator"]:
@@ -19,10 +19,10 @@ def deferred_as(scope: Scope, node: Def | ast.Lambda) -> Literal["", "coroutine"
 
 
 def _closure(scope: Scope, node: Def | ast.Lambda, span: Span) -> form.Function:
-    outer = scope.locals, scope.globals, scope.patched, scope.yields, scope.watched, scope.subtests
+    outer = scope.locals, scope.globals, scope.patched, scope.yields, scope.subtests
     parameters = parameter_names(node.args)
     scope.locals = scope.locals | dict.fromkeys(parameters)
-    scope.globals, scope.patched, scope.yields, scope.watched, scope.subtests = set(), set(), False, 0, 0
+    scope.globals, scope.patched, scope.yields, scope.subtests = set(), set(), False, 0
     scope.closure_depth += 1
     if isinstance(node, ast.Lambda):
         body: list[Node] = [form.Exit(span, "return", scope.value(node.body))]
@@ -35,7 +35,7 @@ def _closure(scope: Scope, node: Def | ast.Lambda, span: Span) -> form.Function:
         nodes = ast.walk(node) if "nonlocal" in scope.text else ()
         shared = {name for inner in nodes if type(inner) is ast.Nonlocal for name in inner.names}
         rename(closure, {name: f"{name}#{span.line}" for name in hidden - shared})
-    scope.locals, scope.globals, scope.patched, scope.yields, scope.watched, scope.subtests = outer
+    scope.locals, scope.globals, scope.patched, scope.yields, scope.subtests = outer
     return closure
 
 
@@ -56,13 +56,13 @@ def _header(scope: Scope, node: Def | ast.Lambda) -> list[Node]:
 @lowers(EXPRESSIONS, ast.Lambda)
 def anonymous_function(scope: Scope, node: ast.Lambda) -> Node:
     header, closure = _header(scope, node), _closure(scope, node, span_of(node))
-    return form.Other([*header, closure]) if header else closure
+    return form.OpaqueValue([*header, closure]) if header else closure
 
 
 @lowers(STATEMENTS, ast.FunctionDef, ast.AsyncFunctionDef)
 def nested_function(scope: Scope, node: Def, body: list[Node]) -> None:
     if header := _header(scope, node):
-        body.append(form.Other(header))
+        body.append(form.OpaqueValue(header))
     scope.rebind(node.name, node)
     closure = _closure(scope, node, name_span(node, scope.module.source))
     if not node.decorator_list:
@@ -71,9 +71,9 @@ def nested_function(scope: Scope, node: Def, body: list[Node]) -> None:
     scope.locals[node.name] = None
     if type(node.body[-1]) in DEFS:
         # A function that ends by defining another is a module in disguise, whose source the decorator runs.
-        closure.body.append(form.Other([form.Name(inner.name) for inner in node.body if isinstance(inner, DEFS)]))
+        closure.body.append(form.OpaqueValue([form.Name(inner.name) for inner in node.body if isinstance(inner, DEFS)]))
     decorators = [scope.value(decorator) for decorator in node.decorator_list]
-    body.append(form.Assign(node.name, form.Other([*decorators, closure])))
+    body.append(form.Assign(node.name, form.OpaqueValue([*decorators, closure])))
 
 
 @lowers(STATEMENTS, ast.ClassDef)
@@ -86,7 +86,7 @@ def nested_class(scope: Scope, node: ast.ClassDef, body: list[Node]) -> None:
             method = _closure(scope, statement, span_of(statement))
             is_thread = statement.name == "run" and [scope.dotted(base) for base in node.bases] == ["threading.Thread"]
             if is_thread and loses_thread_failures(scope):
-                members.append(form.Spawn(span_of(node.bases[0]), [form.Call(method.span, method)], "thread", True))
+                members.append(form.Spawn(span_of(node.bases[0]), [form.Call(method.span, method)], "thread"))
             else:
                 members.append(method)
         elif isinstance(statement, ast.Assign | ast.AnnAssign):
@@ -96,4 +96,4 @@ def nested_class(scope: Scope, node: ast.ClassDef, body: list[Node]) -> None:
             members.append(form.Function(span_of(statement), "", [], scope.block([statement])))
             scope.locals = outer
     scope.locals[node.name] = None
-    body.append(form.Assign(node.name, form.Other(members)))
+    body.append(form.Assign(node.name, form.OpaqueValue(members)))

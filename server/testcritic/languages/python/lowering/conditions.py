@@ -2,8 +2,8 @@
 
 import ast
 
-from testcritic.analysis import form
-from testcritic.analysis.form import Kind, Node
+from testcritic.ir import form
+from testcritic.ir.form import Kind, Node
 from testcritic.languages.python import frameworks
 from testcritic.languages.python.lowering.inference import PATH, type_of
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, Scope
@@ -19,22 +19,14 @@ def condition(scope: Scope, node: ast.expr) -> Node:
         if type(value) is form.Compare and value.op == "is" and type(node.comparators[0]) is ast.Name:
             value.reflexive = True
         is_any = _starts_with_wildcard(node) and scope.dotted(node.left) == "unittest.mock.ANY"
-        return form.Built("bool", [value], truth=True) if is_any else value
+        return form.NewValue("bool", [value], truth=True) if is_any else value
     if type(node) is ast.Call and last_name(node) == "iter":
         # The question is whether it can be iterated at all.
-        return form.Other([value])
+        return form.OpaqueValue([value])
+    if _is_instance_of_object(node):
+        return form.IsA(form.OpaqueValue([value]), "anything")
     kind = _always_true_kind(scope, node)
-    return value if kind is None else form.Built(kind, [value], truth=True)
-
-
-def is_formality(node: ast.expr) -> bool:
-    """People write these for a type checker, or to say that any result will do. Only alone do they make a flaw."""
-    if type(node) is not ast.Compare:
-        return _is_instance_of_object(node)
-    op, right = type(node.ops[0]), node.comparators[0]
-    if op is ast.IsNot and getattr(right, "value", 0) is None:
-        return type(node.left) in (ast.Name, ast.Attribute) or last_name(node.left) in ("str", "repr")
-    return (op is ast.Is and type(right) is ast.Name) or _starts_with_wildcard(node)
+    return value if kind is None else form.NewValue(kind, [value], truth=True)
 
 
 def _starts_with_wildcard(node: ast.Compare) -> bool:
@@ -61,7 +53,7 @@ def _always_true_kind(scope: Scope, node: ast.expr) -> Kind | None:
         return "list" if not others and not clause.ifs and getattr(clause.iter, "elts", None) else None
     if type(node) is ast.Call and type(node.func) is ast.Attribute and node.func.attr in ("glob", "rglob", "iterdir"):
         return "generator" if type_of(scope, node.func.value) == PATH else None
-    return "bool" if _is_instance_of_object(node) else None
+    return None
 
 
 def holds_answers(scope: Scope, node: ast.expr) -> bool:

@@ -3,11 +3,11 @@
 import ast
 import re
 
-from testcritic.analysis import form
-from testcritic.analysis.form import ASSERTION_ERROR, Node
+from testcritic.ir import form
+from testcritic.ir.form import ASSERTION_ERROR, Node
 from testcritic.languages.python.lowering.blocks import CAUGHT
 from testcritic.languages.python.lowering.calls import call
-from testcritic.languages.python.lowering.checks import mock_misuse, opaque_check, unentered
+from testcritic.languages.python.lowering.checks import near_assertion, opaque_check, unentered
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.inference import MOCK, type_of
 from testcritic.languages.python.lowering.scope import NOTHING, STATEMENTS, Scope, lowers, operands_of
@@ -35,13 +35,14 @@ def expression_statement(scope: Scope, node: ast.Expr, body: list[Node]) -> None
         value = form.Fail(span_of(node), [scope.value(expression.left)], "ZeroDivisionError", deliberate=False)
     else:
         value = _attribute_statement(scope, expression) or scope.value(expression)
-    is_plain = value is NOTHING or type(value) is form.Check or type(value) is form.Misuse or scope.watched
-    if not is_plain and (type(value) is form.Compare or (type(value) is form.Call and value.pure)):
-        is_plain = _is_run_for_its_effect(scope, expression)
-    body.append(value if is_plain else form.Discard(span_of(node), value))
+    if value is NOTHING or type(value) is form.Check or type(value) is form.NearCheck:
+        body.append(value)
+        return
+    is_question = type(value) is form.Compare or (type(value) is form.Call and value.pure)
+    body.append(form.Discard(span_of(node), value, is_question and _may_have_effect(scope, expression)))
 
 
-def _is_run_for_its_effect(scope: Scope, question: ast.expr) -> bool:
+def _may_have_effect(scope: Scope, question: ast.expr) -> bool:
     text = scope.text
     searched = question.args if type(question) is ast.Call else getattr(question, "comparators", [])
     names = [operand.id for operand in searched if type(operand) is ast.Name]
@@ -62,27 +63,27 @@ def _call_statement(scope: Scope, node: ast.Call) -> Node:
     if type(callee) is ast.Attribute:
         if name == "match" and type(callee.value) is ast.Name and scope.locals.get(callee.value.id) is CAUGHT:
             return opaque_check(scope, node, ASSERTION_ERROR)
-        if ("all" in name or "wait" in name) and (misuse := mock_misuse(scope, span_of(node), node)):
-            return misuse
+        if ("all" in name or "wait" in name) and (near := near_assertion(scope, span_of(node), node)):
+            return near
     if name in _STARTERS and (unrun := _lazy_map(scope, node) or forgotten_task(scope, node)):
         return unrun
     value = call(scope, node, is_statement=True)
     if type(value) is form.Check:
         return unentered(scope, node, value) or value
     if type(value) is form.Call and type(value.callee) is form.Helper and _is_checking_manager(scope, callee):
-        return form.Misuse(value.span, "unentered-context", [name], value.arguments)
+        return form.NearCheck(value.span, "entry", name, value.arguments)
     return value
 
 
 def _lazy_map(scope: Scope, node: ast.Call) -> Node | None:
     """`map(self.assertTrue, results)` calls nothing until it is read."""
-    if scope.dotted(node.func) != "map" or not node.args or scope.watched:
+    if scope.dotted(node.func) != "map" or not node.args:
         return None
     span, mapped, data = span_of(node), node.args[0], parts(scope, node.args[1:], [])
     function = scope.value(mapped)
     scope.followed.add(mapped)
     is_assertion = type(function) is form.Attr and function.name.startswith("assert")
-    work = form.Check(span, form.Other(data)) if is_assertion else form.Call(span, function, data)
+    work = form.Check(span, form.OpaqueValue(data)) if is_assertion else form.Call(span, function, data)
     return form.Call(span, form.Function(span, "map", [], [work], "generator"))
 
 
@@ -90,15 +91,15 @@ def _is_checking_manager(scope: Scope, callee: ast.expr) -> bool:
     helper = scope.resolved.get(callee)
     if type(helper) is not Func or [last_name(d) for d in helper.node.decorator_list] != ["contextmanager"]:
         return False
-    return not scope.watched and any(type(node) is ast.Assert for node in ast.walk(helper.node))
+    return any(type(node) is ast.Assert for node in ast.walk(helper.node))
 
 
 def _attribute_statement(scope: Scope, node: ast.expr) -> Node | None:
-    if type(node) is not ast.Attribute or scope.watched:
+    if type(node) is not ast.Attribute:
         return None
     if node.attr == "called" and type_of(scope, node.value) is MOCK:
         return form.Call(span_of(node), None, parts(scope, (node.value,), []), "bool", pure=True)
     if node.attr == "fail" and last_name(node.value) in ("self", "pytest"):
         scope.followed.add(node)
-        return form.Misuse(span_of(node), "uncalled-assertion", [node.attr])
-    return mock_misuse(scope, span_of(node), node)
+        return form.NearCheck(span_of(node), "call", node.attr)
+    return near_assertion(scope, span_of(node), node)

@@ -4,16 +4,16 @@ import ast
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from testcritic.analysis import form
-from testcritic.analysis.form import Node
-from testcritic.analysis.walk import contains
+from testcritic.ir import form
+from testcritic.ir.form import Node
+from testcritic.ir.walk import contains
 from testcritic.languages.python.frameworks import MOCK_RECORDS
 from testcritic.languages.python.lowering.inference import holds_plain_data
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, Assigned, Scope, lowers
 from testcritic.languages.python.lowering.targets import helper_value
 from testcritic.languages.python.symbols import Func, Instance, span_of
 
-OPERATORS: dict[type, Any] = {
+OPERATORS: dict[type, form.Operator] = {
     ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
     ast.Is: "is", ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in",
 }  # fmt: skip
@@ -45,7 +45,7 @@ def parts(scope: Scope, nodes: Iterable[ast.expr | None], found: list[Node]) -> 
 
 def other(scope: Scope, nodes: Iterable[ast.expr | None]) -> Node:
     found = parts(scope, nodes, [])
-    return form.Other(found) if found else NOTHING
+    return form.OpaqueValue(found) if found else NOTHING
 
 
 def _any_other(scope: Scope, node: ast.expr) -> Node:
@@ -60,7 +60,7 @@ def constant(scope: Scope, node: ast.Constant) -> Node:
     value: Any = node.value
     if type(value) in _PLAIN_CONSTANTS:
         return form.Const(value)
-    return form.Built("tuple", size=len(value), parts=[NOTHING]) if type(value) is bytes else NOTHING
+    return form.NewValue("tuple", size=len(value), parts=[NOTHING]) if type(value) is bytes else NOTHING
 
 
 @lowers(EXPRESSIONS, ast.Name)
@@ -76,7 +76,7 @@ def attribute(scope: Scope, node: ast.Attribute) -> Node:
         return form.Name(path)
     base = EXPRESSIONS[type(node.value)](scope, node.value)
     if node.attr in MOCK_RECORDS:
-        return form.Calls(base)
+        return form.MockCalls(base)
     if type(base) is form.Name and type(scope.locals.get(base.id)) is Instance:
         method = scope.meaning(node)
         if type(method) is Func and not method.node.decorator_list:
@@ -93,7 +93,9 @@ def subscript(scope: Scope, node: ast.Subscript) -> Node:
 @lowers(EXPRESSIONS, ast.Compare)
 def comparison(scope: Scope, node: ast.Compare) -> Node:
     if len(node.ops) == 1:
-        return compared(scope, OPERATORS[type(node.ops[0])], node.left, node.comparators[0])
+        left, right = node.left, node.comparators[0]
+        sides = EXPRESSIONS[type(left)](scope, left), EXPRESSIONS[type(right)](scope, right)
+        return form.Compare(OPERATORS[type(node.ops[0])], *sides, is_one_plain_value(scope, left, right))
     operands = [scope.value(operand) for operand in (node.left, *node.comparators)]
     links = zip(node.ops, operands, operands[1:], strict=False)
     return form.Logic("and", [form.Compare(OPERATORS[type(op)], left, right) for op, left, right in links])
@@ -104,12 +106,12 @@ def _behind_alias(scope: Scope, node: ast.Name) -> ast.Name:
     return local.value if type(local) is Assigned and type(local.value) is ast.Name else node
 
 
-def compared(scope: Scope, op: Any, left: ast.expr, right: ast.expr) -> Node:
-    reflexive = False
-    if type(left) is ast.Name and type(right) is ast.Name:
-        original = _behind_alias(scope, left)
-        reflexive = original.id == _behind_alias(scope, right).id and holds_plain_data(scope, original)
-    return form.Compare(op, EXPRESSIONS[type(left)](scope, left), EXPRESSIONS[type(right)](scope, right), reflexive)
+def is_one_plain_value(scope: Scope, left: ast.expr, right: ast.expr) -> bool:
+    """Both name one variable, which only ever holds values that equal themselves."""
+    if type(left) is not ast.Name or type(right) is not ast.Name:
+        return False
+    original = _behind_alias(scope, left)
+    return original.id == _behind_alias(scope, right).id and holds_plain_data(scope, original)
 
 
 @lowers(EXPRESSIONS, ast.BoolOp)
@@ -124,7 +126,7 @@ def unary(scope: Scope, node: ast.UnaryOp) -> Node:
         return form.Not(operand)
     if type(node.op) is ast.USub and type(operand) is form.Const and isinstance(operand.value, int | float):
         return form.Const(-operand.value)
-    return form.Other([operand])
+    return form.OpaqueValue([operand])
 
 
 @lowers(EXPRESSIONS, ast.BinOp)
@@ -133,14 +135,14 @@ def binary(scope: Scope, node: ast.BinOp) -> Node:
         return form.Arithmetic(_ARITHMETIC[type(node.op)], scope.value(node.left), scope.value(node.right))
     template = node.left.value if type(node.left) is ast.Constant and type(node.op) is ast.Mod else None
     if isinstance(template, str) and template[:1] not in ("", "%"):
-        return form.Built("str", parts(scope, (node.right,), []), truth=True)
+        return form.NewValue("str", parts(scope, (node.right,), []), truth=True)
     return other(scope, (node.left, node.right))
 
 
 @lowers(EXPRESSIONS, ast.JoinedStr)
 def formatted(scope: Scope, node: ast.JoinedStr) -> Node:
     fields = [piece for piece in node.values if type(piece) is not ast.Constant]
-    return form.Built("str", parts(scope, fields, []), truth=len(fields) < len(node.values) or None)
+    return form.NewValue("str", parts(scope, fields, []), truth=len(fields) < len(node.values) or None)
 
 
 @lowers(EXPRESSIONS, ast.List, ast.Tuple, ast.Set)
@@ -149,18 +151,18 @@ def sequence(scope: Scope, node: ast.List | ast.Tuple | ast.Set) -> Node:
     kind: form.Kind = "tuple" if type(node) is ast.Tuple else "list"
     for element in node.elts:
         if type(element) is ast.Starred:
-            return form.Built(kind, elements)
+            return form.NewValue(kind, elements)
     if type(node) is ast.Set:
         return _keyed(elements, node.elts)
-    return form.Built(kind, elements, len(elements), None, True)
+    return form.NewValue(kind, elements, len(elements), None, True)
 
 
 def _keyed(elements: list[Node], keys: Sequence[ast.expr | None]) -> Node:
     """A set or a dict has one entry for each distinct key, and only constants are known to be distinct."""
     constants = {key.value for key in keys if type(key) is ast.Constant}
     if len(constants) == len(keys):
-        return form.Built("list", elements, len(keys))
-    return form.Built("list", elements, truth=True if any(keys) else None)
+        return form.NewValue("list", elements, len(keys))
+    return form.NewValue("list", elements, truth=True if any(keys) else None)
 
 
 @lowers(EXPRESSIONS, ast.Dict)
@@ -179,14 +181,14 @@ def comprehension(scope: Scope, node: Comprehension) -> Node:
     source = parts(scope, (first.iter,), [])
     hidden = [n.id for clause in node.generators for n in ast.walk(clause.target) if type(n) is ast.Name]
     scope.locals = outer | dict.fromkeys(hidden)
-    work = form.Other(parts(scope, (*later, *results), []))
+    work = form.OpaqueValue(parts(scope, (*later, *results), []))
     scope.locals = outer
     if type(node) is not ast.GeneratorExp:
-        return form.Built("list", [*source, work], drains=type(first.iter) is ast.Name)
+        return form.NewValue("list", [*source, work], drains=type(first.iter) is ast.Name)
     if contains([work], form.Check, form.Helper):
         span = span_of(node)
         return form.Call(span, form.Function(span, "", hidden, [*source, work], "generator"))
-    return form.Built("generator", [*source, work])
+    return form.NewValue("generator", [*source, work])
 
 
 @lowers(EXPRESSIONS, ast.NamedExpr)
@@ -194,7 +196,7 @@ def walrus(scope: Scope, node: ast.NamedExpr) -> Node:
     value = scope.value(node.value)
     scope.locals[node.target.id] = None
     # It may sit in a branch of an expression that does not run, so neither the old nor the new value is certain.
-    return form.Other([form.Name(node.target.id), value, form.AddressOf(node.target.id)])
+    return form.OpaqueValue([form.Name(node.target.id), value, form.AddressOf(node.target.id)])
 
 
 @lowers(EXPRESSIONS, ast.Await)
@@ -206,4 +208,4 @@ def awaited(scope: Scope, node: ast.Await) -> Node:
 def yielded(scope: Scope, node: ast.Yield | ast.YieldFrom) -> Node:
     scope.yields = True
     # Whoever resumes it may have changed anything that it shares with them.
-    return form.Other([NOTHING if node.value is None else scope.value(node.value), form.Label()])
+    return form.OpaqueValue([NOTHING if node.value is None else scope.value(node.value), form.Label()])

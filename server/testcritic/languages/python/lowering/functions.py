@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Callable
 
-from testcritic.analysis import form
-from testcritic.analysis.form import Node
-from testcritic.analysis.walk import walk
+from testcritic.ir import form
+from testcritic.ir.form import Node
+from testcritic.ir.walk import walk
 from testcritic.languages.python.collection import Collected
 from testcritic.languages.python.fixtures import Fixtures
 from testcritic.languages.python.lowering import dropped, mocks, statements
@@ -19,7 +19,7 @@ from testcritic.languages.python.lowering.inference import (
 )
 from testcritic.languages.python.lowering.scope import NOTHING, Scope
 from testcritic.languages.python.resolve import lineage
-from testcritic.languages.python.symbols import Func, Module, last_name, name_span
+from testcritic.languages.python.symbols import Def, Func, Module, last_name, name_span
 
 # Importing these registers the lowering of every statement.
 __all__ = ["dropped", "lower_helper", "lower_test", "statements"]
@@ -33,8 +33,7 @@ def lower_test(test: Collected, module: Module, fixtures: Callable[[], Fixtures]
     scope = Scope(function, fixtures)
     parameters = declare_parameters(scope)
     body = _patched_by_decorators(scope, parameters) if node.decorator_list else []
-    text = "".join(function.module.source.lines[node.lineno : node.end_lineno])
-    scope.is_sparse = "try:" not in text and "suppress" not in text and ":=" not in text
+    scope.is_sparse = not _needs_every_use(node, function.module)
     if scope.is_sparse:
         scope.opaque = {name for name in parameters if scope.locals[name] is not MOCK}
     body += scope.block(node.body)
@@ -48,13 +47,25 @@ def lower_test(test: Collected, module: Module, fixtures: Callable[[], Fixtures]
         where = name_span(node, function.module.source)
         body = [form.Call(where, form.Function(where, node.name, parameters, body, "coroutine"))]
 
-    def second_look() -> list[Node]:
-        from testcritic.languages.python.lowering.second_look import around_test
+    def indirect_checks() -> list[Node]:
+        from testcritic.languages.python.lowering.indirect_checks import around_test
 
         return around_test(scope, test, module, fixtures())
 
-    body.insert(0, form.Fallback(lower=second_look))
+    body.insert(0, form.IfNoOtherCheck(lower=indirect_checks))
     return form.Function(span, node.name, parameters, body, path=function.module.path)
+
+
+def _needs_every_use(node: Def, module: Module) -> bool:
+    """What a handler swallows, and what `:=` assigns, is told by every use of a variable. The text is a quick sieve."""
+    text = "".join(module.source.lines[node.lineno : node.end_lineno])
+    if "try" not in text and "suppress" not in text and ":=" not in text:
+        return False
+    return any(
+        isinstance(inner, ast.Try | ast.TryStar | ast.NamedExpr)
+        or (type(inner) is ast.Call and last_name(inner) == "suppress")
+        for inner in ast.walk(node)
+    )
 
 
 def lower_helper(function: Func) -> form.Function:
@@ -66,12 +77,12 @@ def lower_helper(function: Func) -> form.Function:
     if not is_plain:
         _hide_results(body)
 
-    def second_look() -> list[Node]:
-        from testcritic.languages.python.lowering.second_look import inside_function
+    def indirect_checks() -> list[Node]:
+        from testcritic.languages.python.lowering.indirect_checks import inside_function
 
         return inside_function(scope)
 
-    body.insert(0, form.Fallback(lower=second_look))
+    body.insert(0, form.IfNoOtherCheck(lower=indirect_checks))
     return form.Function(span, node.name, parameters, body, deferred_as(scope, node) if is_plain else "", module.path)
 
 
@@ -79,7 +90,7 @@ def _hide_results(body: list[Node]) -> None:
     """A decorator may check what the function returns, or return something else."""
     for node in walk(body):
         if type(node) is form.Exit and node.value is not None:
-            node.value = form.Other([node.value])
+            node.value = form.OpaqueValue([node.value])
 
 
 def _is_never_awaited(test: Collected) -> bool:

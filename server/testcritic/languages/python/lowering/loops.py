@@ -1,18 +1,17 @@
 """Lowers loops, so that the analysis sees when one has no rounds."""
 
 import ast
-import re
 
-from testcritic.analysis import form
-from testcritic.analysis.form import Node
+from testcritic.ir import form
+from testcritic.ir.form import Node
 from testcritic.languages.python.lowering.expressions import other, parts
 from testcritic.languages.python.lowering.inference import type_of
+from testcritic.languages.python.lowering.outer import VIEWS, is_empty_literal, outer_variable
 from testcritic.languages.python.lowering.scope import STATEMENTS, Assigned, Element, Scope, lowers
-from testcritic.languages.python.symbols import Typed, Variable, last_name, span_of
+from testcritic.languages.python.symbols import Typed, last_name, span_of
 
 # They have a round for each element of their first argument, at most.
 _PASSING_ON = ("enumerate", "reversed", "sorted", "list", "tuple", "set", "iter")
-_VIEWS = ("items", "keys", "values", "copy")
 
 
 def bound_names(scope: Scope, target: ast.expr) -> list[str]:
@@ -41,25 +40,21 @@ def loop_over(scope: Scope, target: ast.expr, iterable: ast.expr) -> form.Loop:
     return form.Loop(span_of(shortest or iterable), [], names, over, others)
 
 
-def _is_empty_literal(node: ast.expr | None) -> bool:
-    return getattr(node, "elts", None) == [] or getattr(node, "keys", None) == []
-
-
 def _starts_empty(scope: Scope, node: ast.expr) -> bool:
     local = scope.meaning(node) if type(node) is ast.Name else None
-    return type(local) is Assigned and _is_empty_literal(local.value)
+    return type(local) is Assigned and is_empty_literal(local.value)
 
 
 def _rounds(scope: Scope, node: ast.expr) -> Node:
     """A value that is empty if the loop has no round."""
-    if type(node) is ast.Name and node.id not in scope.locals and _is_empty_table(scope, node.id):
-        return form.Built("list", size=0)
+    if table := outer_variable(scope, node):
+        return table
     if type(node) is ast.List or type(node) is ast.Tuple:
-        return form.Other(parts(scope, node.elts, [])) if node.elts else form.Built("list", size=0)
+        return form.OpaqueValue(parts(scope, node.elts, [])) if node.elts else form.NewValue("list", size=0)
     if type(node) is not ast.Call or node.keywords:
         return scope.value(node)
     callee, arguments = node.func, node.args
-    if type(callee) is ast.Attribute and callee.attr in _VIEWS and type(callee.value) is ast.Name:
+    if type(callee) is ast.Attribute and callee.attr in VIEWS and type(callee.value) is ast.Name:
         is_builtin = type_of(scope, callee.value) == Typed("list") if callee.value.id in scope.locals else True
         if is_builtin and not arguments:
             return _rounds(scope, callee.value)
@@ -73,16 +68,6 @@ def _rounds(scope: Scope, node: ast.expr) -> Node:
         if all(type(bound) is int for bound in bounds) and bounds[2:] != [0]:
             return form.Const(int(bool(range(*bounds))))  # type: ignore[arg-type]
     return scope.value(node)
-
-
-def _is_empty_table(scope: Scope, name: str) -> bool:
-    """A module's empty list or dict that is only ever looped over, so that nothing can fill it."""
-    table = scope.module.names.get(name)
-    if type(table) is not Variable or scope.fixtures is None or not _is_empty_literal(table.value):
-        return False
-    text = scope.module.source.text
-    loops = re.findall(rf"\bfor .* in {name}(?:\.(?:items|keys|values)\(\))?\s*[:)\]]", text)
-    return len(re.findall(rf"\b{name}\b", text)) == len(loops) + 1
 
 
 @lowers(STATEMENTS, ast.For, ast.AsyncFor)

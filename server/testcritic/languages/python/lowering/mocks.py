@@ -2,8 +2,8 @@
 
 import ast
 
-from testcritic.analysis import form
-from testcritic.analysis.form import Node
+from testcritic.ir import form
+from testcritic.ir.form import Node
 from testcritic.languages.python.frameworks import MOCK_CLASSES
 from testcritic.languages.python.lowering.checks import arguments_of
 from testcritic.languages.python.lowering.expressions import parts
@@ -17,7 +17,7 @@ _HARMLESS_KEYWORDS = frozenset(("return_value", "name", "spec", "spec_set", "uns
 def mock_call(scope: Scope, node: ast.Call) -> Node | None:
     callee = node.func
     if type(callee) is ast.Attribute and callee.attr == "configure_mock":
-        return form.Store(scope.value(callee.value), "", form.Other(arguments_of(scope, node)))
+        return form.Store(scope.value(callee.value), "", form.OpaqueValue(arguments_of(scope, node)))
     if scope.path(callee) == "monkeypatch.setattr" and type(scope.locals.get("monkeypatch")) is Parameter:
         return _monkeypatch(scope, node)
     if mock_api(scope, callee) in MOCK_CLASSES:
@@ -27,17 +27,17 @@ def mock_call(scope: Scope, node: ast.Call) -> Node | None:
 
 
 def _new_mock(scope: Scope, node: ast.Call) -> Node | None:
-    """None for a mock that may run real code, through `wraps`, `side_effect` or an attribute."""
-    if "autospec" in scope.function.node.name:
-        # The test is about the mock: that one can be made from the code under test, and takes its arguments.
-        return None
+    """None for a mock that real code has a part in, through `wraps`, `side_effect`, `autospec` or an attribute."""
     keywords = {keyword.arg: keyword.value for keyword in node.keywords}
+    if last_name(node) == "create_autospec" or getattr(keywords.get("autospec"), "value", False):
+        # Its calls are checked against the signatures of the code that it is made from.
+        return None
     fields = {name or "": keywords.pop(name) for name in list(keywords) if name not in _HARMLESS_KEYWORDS}
     if not all(type(value) is ast.Constant for value in fields.values()):
         return None
     result = keywords.pop("return_value", None)
     given = parts(scope, (*node.args, *keywords.values()), [scope.value(value) for value in fields.values()])
-    mock = form.Built("mock", given, keys=list(fields))
+    mock = form.NewValue("mock", given, keys=list(fields))
     return mock if result is None else form.Stub(mock, scope.value(result))
 
 
@@ -60,7 +60,7 @@ def patch(scope: Scope, node: ast.Call) -> Node | None:
 
 def _install(scope: Scope, path: str, mock: Node) -> Node:
     scope.patched.add(path)
-    return form.Assign(path, form.Shared(mock))
+    return form.Assign(path, form.Escape(mock))
 
 
 def _monkeypatch(scope: Scope, node: ast.Call) -> Node | None:
@@ -71,7 +71,7 @@ def _monkeypatch(scope: Scope, node: ast.Call) -> Node | None:
     if not path:
         return None
     return _install(
-        scope, path, form.Stub(form.Built("mock", parts(scope, node.args[:1], [])), scope.value(replacement.body))
+        scope, path, form.Stub(form.NewValue("mock", parts(scope, node.args[:1], [])), scope.value(replacement.body))
     )
 
 
@@ -86,4 +86,4 @@ def stub(scope: Scope, mock: ast.expr, result: ast.expr) -> Node:
     is_own &= ".return_value" not in path
     if type(root) is not ast.Name or is_own or path in scope.patched or (local is MOCK and root is mock):
         return form.Stub(scope.value(mock), scope.value(result))
-    return _install(scope, path, form.Stub(form.Built("mock", parts(scope, (mock,), [])), scope.value(result)))
+    return _install(scope, path, form.Stub(form.NewValue("mock", parts(scope, (mock,), [])), scope.value(result)))

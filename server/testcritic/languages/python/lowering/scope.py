@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
 
-from testcritic.analysis import form
-from testcritic.analysis.form import Node
+from testcritic.ir import form
+from testcritic.ir.form import Node
 from testcritic.languages.python.resolve import after, follow, global_name, is_support_import, member
 from testcritic.languages.python.symbols import Class, Func, Imported, Instance, Module, Symbol, Variable, whole_span
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Lowerer = TypeVar("Lowerer", bound=Callable[..., Any])
 
 # A value that the analysis need not follow. It is shared, since nodes are never changed.
-NOTHING = form.Other()
+NOTHING = form.OpaqueValue()
 
 # By type of syntax node: how to lower an expression to a value, and a statement onto a list.
 EXPRESSIONS: dict[type, Callable[["Scope", Any], Node]] = {}
@@ -70,13 +70,11 @@ class Scope:
         self.globals: set[str] = set()
         # Dotted paths that the function has replaced with mocks.
         self.patched: set[str] = set()
-        # The syntax nodes that lowering has accounted for, which a second look must leave alone.
+        # The syntax nodes that lowering has accounted for, which the search for indirect checks must leave alone.
         self.followed: set[ast.expr] = set()
         self.resolved: dict[ast.expr, Func] = {}
         self.closure_depth = 0
         self.yields = False
-        # Inside a block that watches for exceptions or warnings, a bare expression is there to provoke one.
-        self.watched = 0
         # Inside `subTest`, a failure is recorded and the test goes on.
         self.subtests = 0
 

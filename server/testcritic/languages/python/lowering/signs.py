@@ -1,21 +1,12 @@
 """Signs, in syntax alone, that code may hold a check."""
 
 import ast
-import re
 
-from testcritic.analysis.form import ASSERTION_ERROR
+from testcritic.ir.form import ASSERTION_ERROR
 from testcritic.languages.python.symbols import DEFS, Def, Func, Module, last_name
 
 _FAILURE_NAMES = ("fail", ASSERTION_ERROR, "failureException", "raises", "warns", "deprecated_call")
 _MOST_HOPS = 3
-_FORBIDS = re.compile(r"(?i)(?:should|must|never|not)[\w' ]{0,12}(?:call|reach|run|happen|touch)|unexpected|forbid")
-
-
-def sets_a_tripwire(nodes: list[ast.AST]) -> bool:
-    """A stub that raises mostly stands for an outage. One that says it must not be called is a check."""
-    inner = (node for outer in nodes for node in ast.walk(outer))
-    stubs = (node for node in inner if type(node) is ast.FunctionDef and type(node.body[-1]) is ast.Raise)
-    return any(_FORBIDS.search(ast.unparse(stub)) for stub in stubs)
 
 
 def names_a_check(name: str) -> bool:

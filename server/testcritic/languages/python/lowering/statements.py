@@ -1,18 +1,17 @@
 """Lowers simple statements and branches."""
 
 import ast
-import re
 
-from testcritic.analysis import form
-from testcritic.analysis.form import ASSERTION_ERROR, Node
-from testcritic.languages.python import frameworks
+from testcritic.ir import form
+from testcritic.ir.form import ASSERTION_ERROR, Node
 from testcritic.languages.python.lowering import mocks
 from testcritic.languages.python.lowering.calls import call
 from testcritic.languages.python.lowering.checks import failure, unentered
 from testcritic.languages.python.lowering.expressions import other, parts
 from testcritic.languages.python.lowering.loops import bound_names
+from testcritic.languages.python.lowering.outer import outer_variable, symbols_in
 from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, STATEMENTS, Assigned, Scope, lowers
-from testcritic.languages.python.symbols import Variable, imports_in, last_name, span_of
+from testcritic.languages.python.symbols import imports_in, last_name, span_of
 
 
 def _nothing(scope: Scope, node: ast.stmt, body: list[Node]) -> None:
@@ -54,7 +53,7 @@ def annotated_assignment(scope: Scope, node: ast.AnnAssign, body: list[Node]) ->
 
 @lowers(STATEMENTS, ast.AugAssign)
 def augmented_assignment(scope: Scope, node: ast.AugAssign, body: list[Node]) -> None:
-    _assign(scope, node.target, form.Other([scope.value(node.target), scope.value(node.value)]), body)
+    _assign(scope, node.target, form.OpaqueValue([scope.value(node.target), scope.value(node.value)]), body)
 
 
 @lowers(STATEMENTS, ast.Delete)
@@ -83,7 +82,7 @@ def _assign(scope: Scope, target: ast.expr, value: Node, body: list[Node]) -> No
         if all(type(element) is ast.Name and element.id not in scope.globals for element in target.elts):
             body.append(form.Unpack(bound_names(scope, target), value))
             return
-        body.append(form.Other([value]))
+        body.append(form.OpaqueValue([value]))
         for element in target.elts:
             _assign(scope, element.value if type(element) is ast.Starred else element, NOTHING, body)
     else:
@@ -102,26 +101,15 @@ def local_import(scope: Scope, node: ast.Import | ast.ImportFrom, body: list[Nod
     body.append(form.Unpack(list(imported), NOTHING))
 
 
-def _switch(scope: Scope, node: ast.expr) -> Node | None:
-    """A test file's own `STRICT = False`, which nothing else mentions but other `if`s."""
-    flag = scope.meaning(node) if type(node) is ast.Name and scope.fixtures is not None else None
-    if type(flag) is not Variable or getattr(flag.value, "value", None) is not False or flag.statement.col_offset:
-        return None
-    name, text = last_name(node), scope.module.source.text
-    is_untouched = len(re.findall(rf"\b{name}\b", text)) == len(re.findall(rf"\bif {name}:", text)) + 1
-    return form.Const(False) if is_untouched else None
-
-
 @lowers(STATEMENTS, ast.If)
 def branch(scope: Scope, node: ast.If, body: list[Node]) -> None:
-    span, condition = span_of(node.test), _switch(scope, node.test) or scope.value(node.test)
-    platform = frameworks.PLATFORM_CONDITION.search(scope.module.source.whole_lines(span)) is not None
-    body.append(form.Branch(span, condition, scope.block(node.body), scope.block(node.orelse), platform))
+    condition, symbols = outer_variable(scope, node.test) or scope.value(node.test), symbols_in(scope, node.test)
+    body.append(form.Branch(span_of(node.test), condition, scope.block(node.body), scope.block(node.orelse), symbols))
 
 
 @lowers(STATEMENTS, ast.Match)
 def match(scope: Scope, node: ast.Match, body: list[Node]) -> None:
-    body.append(form.Other([scope.value(node.subject)]))
+    body.append(form.OpaqueValue([scope.value(node.subject)]))
     for case in node.cases:
         captures = (getattr(inner, "name", None) or getattr(inner, "rest", None) for inner in ast.walk(case.pattern))
         names = [name for name in captures if name]
@@ -153,4 +141,6 @@ def raise_statement(scope: Scope, node: ast.Raise, body: list[Node]) -> None:
     elif name in (ASSERTION_ERROR, "failureException"):
         body.append(failure(scope, span, given, ASSERTION_ERROR))
     else:
-        body.append(form.Fail(span, given, name or "Exception", deliberate=False))
+        body.append(
+            form.Fail(span, given, name or "Exception", deliberate=False, text=scope.module.source.excerpt(span))
+        )

@@ -1,27 +1,11 @@
-"""The functions behind `Helper` nodes, each lowered when the analysis first asks for it."""
+"""Lowers a reference to a helper. The helper itself is lowered when the analysis first asks for it."""
 
 import ast
-from functools import cached_property
 
-from testcritic.analysis import form
+from testcritic.base.source import Span
+from testcritic.ir import form
 from testcritic.languages.python.lowering.scope import Scope
-from testcritic.languages.python.symbols import Func, span_of
-from testcritic.source import Span
-
-
-class Target:
-    """The workspace finds it by `key` for as long as the module or class that owns it lives."""
-
-    def __init__(self, function: Func) -> None:
-        self.key = next(function.module.workspace.target_keys)
-        self._definition = function
-        function.module.workspace.targets[self.key] = self
-
-    @cached_property
-    def function(self) -> form.Function:
-        from testcritic.languages.python.lowering.functions import lower_helper
-
-        return lower_helper(self._definition)
+from testcritic.languages.python.symbols import Func, Target, span_of
 
 
 def helper_for(function: Func, span: Span) -> form.Helper:
@@ -33,4 +17,4 @@ def helper_value(scope: Scope, node: ast.expr, function: Func) -> form.Node:
     scope.followed.add(node)
     helper = helper_for(function, span_of(node))
     # A decorator may have turned it into any kind of object.
-    return form.Other([helper]) if function.node.decorator_list else helper
+    return form.OpaqueValue([helper]) if function.node.decorator_list else helper

@@ -2,11 +2,11 @@
 
 import ast
 
-from testcritic.analysis import form
-from testcritic.analysis.form import Node
+from testcritic.ir import form
+from testcritic.ir.form import Node
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.scope import Assigned, Scope
-from testcritic.languages.python.symbols import DEFS, Def, Func, last_name, span_of
+from testcritic.languages.python.symbols import last_name, span_of
 
 
 def loses_thread_failures(scope: Scope) -> bool:
@@ -28,7 +28,7 @@ def thread(scope: Scope, node: ast.Call) -> Node | None:
     span = span_of(node)
     others = parts(scope, [part for part in (*node.args, *keywords.values()) if part is not target], [])
     work = form.Call(span, scope.value(target), others)
-    return form.Spawn(span, [work], "thread", only_alone=not _ends_with_its_checks(scope, target))
+    return form.Spawn(span, [work], "thread")
 
 
 def forgotten_task(scope: Scope, node: ast.Call) -> Node | None:
@@ -37,26 +37,8 @@ def forgotten_task(scope: Scope, node: ast.Call) -> Node | None:
     pool = scope.meaning(callee.value) if type(callee) is ast.Attribute else None
     if type(pool) is Assigned and last_name(pool.value) == "ThreadPoolExecutor" and node.args:
         job = form.Call(span, scope.value(node.args[0]), parts(scope, node.args[1:], []))
-        return form.Spawn(span, [job], "task", only_alone=not _ends_with_its_checks(scope, node.args[0]))
+        return form.Spawn(span, [job], "task")
     keeps_errors = any(k.arg == "return_exceptions" and getattr(k.value, "value", 0) is True for k in node.keywords)
     if dotted in ("asyncio.create_task", "asyncio.ensure_future") or (dotted == "asyncio.gather" and keeps_errors):
-        return form.Spawn(span, [form.Await(scope.value(work)) for work in node.args], "task", only_alone=True)
+        return form.Spawn(span, [form.Await(scope.value(work)) for work in node.args], "task")
     return None
-
-
-def _ends_with_its_checks(scope: Scope, target: ast.expr) -> bool:
-    """If work follows a check, the test may notice that it was not done."""
-    worker = scope.meaning(target)
-    definition: Def | None = worker.node if type(worker) is Func else worker if isinstance(worker, DEFS) else None
-    if definition is None:
-        return type(target) is ast.Lambda
-    simple = [node for node in ast.walk(definition) if isinstance(node, ast.stmt) and not hasattr(node, "body")]
-    checks = [_is_check(node) for node in sorted(simple, key=lambda node: node.lineno)]
-    has_loop = any(isinstance(node, ast.For | ast.While) for node in ast.walk(definition))
-    return all(checks) if has_loop else any(checks) and checks == sorted(checks)
-
-
-def _is_check(statement: ast.stmt) -> bool:
-    return type(statement) is ast.Assert or (
-        type(statement) is ast.Expr and last_name(statement.value).startswith("assert")
-    )

@@ -1,0 +1,1 @@
+"""What eases testcritic into a project: baselines, `--changed` and `--fix`."""

@@ -1,0 +1,78 @@
+"""Tells the findings that a change brought from those that were there before it."""
+
+import os
+from collections.abc import Hashable, Sequence
+
+from testcritic.adoption.git import Diff, real_path
+from testcritic.base.paths import folders_upward
+from testcritic.project.discovery import Target
+from testcritic.results.fingerprint import is_weaker, loses_more_tests, own_name, power_of
+from testcritic.results.repeats import LocatedFinding, sightings_in
+from testcritic.results.types import FileResult
+
+
+def results_before(
+    diff: Diff, suspects: Sequence[tuple[Target, FileResult]], jobs: int | None
+) -> dict[str, FileResult | None]:
+    """The earlier result of each file for which it can differ. None where there was none. Raises as `Past` does."""
+    folders = {os.path.dirname(path) for path in (*diff.hunks, *diff.untracked)}
+    if not folders:
+        return {}
+
+    def rests_on_a_change(result: FileResult) -> bool:
+        paths = (result.path, *result.dependencies)
+        is_unknown = not (result.listed or result.dependencies)
+        return is_unknown or any(diff.changed_name(path) or real_path(path) in folders for path in paths)
+
+    resting = {result.path for _, result in suspects if rests_on_a_change(result)}
+    # Settings, and whatever else decides which files are read, lie in the folders above.
+    suspects = [
+        (target, result)
+        for target, result in suspects
+        if target.path in resting or not folders.isdisjoint(map(real_path, folders_upward(target.path)))
+    ]
+    if not suspects:
+        return {}
+    from testcritic.adoption.past import open_past
+
+    with open_past(diff) as past:
+        old = past.targets([target.path for target, _ in suspects])
+        differing = [
+            result
+            for target, result in suspects
+            if target.path in resting or target.path not in old or not past.is_judged_alike(old[target.path], target)
+        ]
+        copies = {result.path: old[result.path] for result in differing if result.path in old}
+        likely = {path for result in differing for path in result.dependencies}
+        results = past.analyse(list(copies.values()), likely, jobs)
+    return {one.path: results[copies[one.path].path] if one.path in copies else None for one in differing}
+
+
+def new_among(sightings: Sequence[LocatedFinding], before: FileResult | None, diff: Diff) -> list[LocatedFinding]:
+    """`sightings` stand on lines that have not changed, so an old finding is known by its place."""
+    old: dict[Hashable, list[LocatedFinding]] = {}
+    for one in sightings_in(before) if before else ():
+        old.setdefault(_place(one, one.finding.span.line), []).append(one)
+
+    def takes_its_match(new: LocatedFinding, by_id: bool) -> bool:
+        alike = old.get(_place(new, diff.old_line(new.path, new.finding.span.line)), [])
+        for index, one in enumerate(alike):
+            if (not by_id or one.key[1] == new.key[1]) and not _is_worse(new, one):
+                del alike[index]
+                return True
+        return False
+
+    left = [one for one in sightings if not takes_its_match(one, by_id=True)]
+    # An id changes with the name of its class or suite.
+    return [one for one in left if not takes_its_match(one, by_id=False)]
+
+
+def _place(sighting: LocatedFinding, line: int) -> Hashable:
+    """Tests that are inherited from another file all stand on one line, so their names tell them apart."""
+    test = sighting.test
+    return sighting.finding.rule, line, test and test.home and own_name(test.id)
+
+
+def _is_worse(new: LocatedFinding, old: LocatedFinding) -> bool:
+    is_louder = new.finding.severity == "warning" and old.finding.severity != "warning"
+    return is_louder or is_weaker(power_of(new), power_of(old)) or loses_more_tests(new, old.finding.lost_tests)

@@ -1,0 +1,90 @@
+"""Steps for the things that were meant to be checks: dropped results, and checks with a piece missing."""
+
+from testcritic import rules
+from testcritic.analysis.flow.state import STEPS, Flow, step
+from testcritic.analysis.values import UNKNOWN, Value
+from testcritic.ir import effects, form
+from testcritic.rules.defect import Defect
+
+
+@step(form.NearCheck)
+def near_check(flow: Flow, node: form.NearCheck) -> Value:
+    flow.evaluate_escaping(node.parts)
+    flow.record_defect(_what_it_lacks(node), node)
+    return UNKNOWN
+
+
+def _what_it_lacks(node: form.NearCheck) -> Defect:
+    name, span = node.name, node.span
+    match node.lacks:
+        case "call":
+            return rules.UncalledAssertion(name, span=span)
+        case "matcher call":
+            return rules.UncalledMatcher(name, span=span)
+        case "matcher":
+            return rules.MissingMatcher(name, span=span)
+        case "entry":
+            return rules.UnenteredContext(name, span=span)
+        case "definition":
+            return rules.MisspeltMockAssertion(name, node.nearest, span=span)
+        case "failure":
+            return rules.ConsoleAssert(span=span)
+        case "runner":
+            return rules.ThrowawayT(name, span=span)
+
+
+@step(form.Uncollected)
+def uncollected(flow: Flow, node: form.Uncollected) -> Value:
+    flow.record_defect(why_uncollected(node), node)
+    return UNKNOWN
+
+
+def why_uncollected(node: form.Uncollected) -> Defect:
+    match node.because:
+        case "replaced":
+            return rules.ShadowedTest(node.name, span=node.span)
+        case "constructor":
+            return rules.UncollectedClass(node.name, span=node.span)
+        case "suite unused":
+            return rules.UnrunSuite(node.name, span=node.span)
+
+
+@step(form.Discard)
+def discard(flow: Flow, node: form.Discard) -> Value:
+    dropped, start = node.value, len(flow.paths)
+    value = STEPS[type(dropped)](flow, dropped)
+    if type(dropped) is form.Call:
+        _discard_call(flow, node, dropped, value, start)
+    elif value.is_predicate_result or _starts_with_comparison(dropped):
+        flow.record_defect(
+            rules.DroppedResult("call" if type(dropped) is form.Await else "comparison", span=node.span), node
+        )
+    return UNKNOWN
+
+
+def _starts_with_comparison(node: form.Node) -> bool:
+    """`total == 30, "wrong total"`."""
+    return type(node) is form.NewValue and node.literal and bool(node.parts) and type(node.parts[0]) is form.Compare
+
+
+def _discard_call(flow: Flow, node: form.Discard, call: form.Call, result: Value, start: int) -> None:
+    callee = flow.entered if call.callee is not None and flow.last_call is call else None
+    is_answer = result.is_predicate_result or (call.pure and call.kind == "error")
+    if callee is not None and call.kind in ("bool", "error"):
+        # Where results are declared, a function that does work and says how it went is common.
+        is_answer = len(flow.paths) == start and effects.only_answers(callee, flow.top.usage)
+    if is_answer and call.kind == "error":
+        flow.record_defect(rules.DroppedError(span=node.span), node)
+    elif is_answer:
+        flow.record_defect(rules.DroppedResult("call", span=node.span), node)
+    else:
+        flow.has_effects = True
+        if callee is not None and callee.summary is not None and callee.summary.only_returns_checks:
+            del flow.paths[start:]
+            flow.record_defect(rules.NeverCalled("closure", span=call.span, cause=call.span), node)
+
+
+def watch_unread_answer(flow: Flow, node: form.Assign) -> None:
+    """Only as the test's last word. Earlier on, it more often shows that the operator does not raise."""
+    if flow.is_test and node is flow.function.body[-1] and not node.name.startswith("_"):
+        flow.record_defect(rules.DroppedResult("unread", node.name.partition("#")[0], span=flow.function.span), node)

@@ -1,1 +1,0 @@
-"""The rules that hold in every language, one file each."""

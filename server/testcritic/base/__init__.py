@@ -1,0 +1,1 @@
+"""Text, paths and errors, which every layer uses."""

@@ -1,0 +1,49 @@
+"""Reads files again to quote them, and replaces files safely."""
+
+import os
+import stat
+from contextlib import suppress
+
+from testcritic.base.source import Source
+
+
+class Sources(dict[str, Source]):
+    """Each file's text by its path, read once. A file that has since become unreadable is empty."""
+
+    def __missing__(self, path: str) -> Source:
+        self[path] = Source(path, "")
+        with suppress(OSError, UnicodeError, SyntaxError, LookupError):
+            self[path] = Source.read(path)
+        return self[path]
+
+    def line(self, path: str, number: int) -> str:
+        lines = self[path].lines
+        return lines[number - 1] if number <= len(lines) else ""
+
+    def before(self, path: str, line: int, column: int) -> str:
+        """The text of the line up to a byte column, from which any other unit of column can be counted."""
+        return self.line(path, line).encode()[:column].decode(errors="ignore")
+
+
+def replace_file(path: str, content: bytes) -> None:
+    """Leaves the old content or the new, whatever happens. Keeps the mode, the owner, and any link to the file."""
+    path = os.path.realpath(path)
+    scratch = os.path.join(os.path.dirname(path), f".testcritic-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(scratch, "xb") as file:
+            with suppress(FileNotFoundError):
+                _copy_permissions(os.stat(path), scratch)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(scratch, path)
+    finally:
+        with suppress(OSError):
+            os.remove(scratch)
+
+
+def _copy_permissions(status: os.stat_result, path: str) -> None:
+    # Only root may give a file away, and Windows has no owners of this kind.
+    with suppress(OSError, AttributeError):
+        os.chown(path, status.st_uid, status.st_gid)
+    os.chmod(path, stat.S_IMODE(status.st_mode))

@@ -1,1 +1,0 @@
-"""The pages of the findings that a model can add."""

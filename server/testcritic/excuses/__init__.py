@@ -1,0 +1,151 @@
+"""Every reason for which the analysis keeps quiet about a defect that it has found.
+
+An excuse covers one defect, and the report counts each use. This is the only place where a name, a comment or a
+message has a say in a finding.
+"""
+
+from testcritic.excuses import shapes
+from testcritic.excuses.types import Excuse, WholeTest
+from testcritic.ir import form
+
+
+def _has_live_check(test: WholeTest) -> bool:
+    return test.has_live_check
+
+
+def _has_deliberate_check(test: WholeTest) -> bool:
+    return test.has_deliberate_check
+
+
+def _expects_no_exception(test: WholeTest) -> bool:
+    from testcritic.excuses.intent import expects_no_exception
+
+    return bool(test.id) and expects_no_exception(test.id, test.text(), test.line_comment)
+
+
+def _only_must_not_raise(test: WholeTest) -> bool:
+    from testcritic.excuses.intent import only_must_not_raise
+
+    return bool(test.id) and only_must_not_raise(test.id, test.line(), test.line_comment)
+
+
+# The check is meant as it stands.
+
+ENVIRONMENT = Excuse(
+    "environment",
+    "A condition that asks about the platform, a version or a mode of the run.",
+    shapes.asks_environment,
+    leaves_check=True,
+)
+TWO_SETS = Excuse(
+    "two-sets",
+    "A flag that chooses between two sets of checks.",
+    shapes.chooses_between_checks,
+    leaves_check=True,
+)
+CAUTION = Excuse("caution", "A test for nil around the use of a value that is known to be there.", leaves_check=True)
+NARROWS_TYPE = Excuse(
+    "narrows-type",
+    "Asking again whether a value is there, which tells a type checker so.",
+    shapes.fails_by_throwing,
+    leaves_check=True,
+)
+RESTATES = Excuse(
+    "restates",
+    "A guard that repeats the check before it, for a type checker or a linter that learns nothing from that check.",
+    shapes.restates_previous_check,
+    leaves_check=True,
+)
+PREMISE = Excuse(
+    "premise",
+    "A check of the test's own data or mock, before the test puts it to use.",
+    shapes.is_premise,
+    leaves_check=True,
+)
+COUNTED = Excuse(
+    "counted",
+    "A check on a path that may not be taken, in a test whose runner counts its checks.",
+    lambda node, at: at.is_counted,
+    leaves_check=True,
+)
+
+# It was never meant as a check.
+
+PROVOKES = Excuse(
+    "provokes",
+    "Code that may be there to raise: in a `try`, in a block that expects an exception, or in a callback.",
+    applies=None,
+)
+WATCHED = Excuse("watched", "Code in a `with` block that may watch for errors or warnings.", shapes.is_watched)
+RUN_FOR_EFFECT = Excuse(
+    "run-for-effect",
+    "A comparison that advances an iterator, or runs an operator that the test is about.",
+    lambda node, at: type(node) is form.Discard and node.may_have_effect,
+)
+PERMITTED_ERROR = Excuse(
+    "permitted-error", "An error whose name says that it is allowed or ignored.", shapes.names_a_permitted_error
+)
+
+# Beside a live check, it is more often deliberate than not.
+
+OTHER_CHECK = Excuse(
+    "other-check", "A weak case of the flaw, in a test that has a live check.", provided=_has_live_check
+)
+FORMALITY = Excuse(
+    "formality",
+    "Beside a live check: `assert x is not None` and its like, which are written for a type checker.",
+    shapes.is_formality,
+    _has_live_check,
+)
+MARKER = Excuse(
+    "marker",
+    "Beside a live check: `assert True` on the good path, where the other path fails.",
+    shapes.is_marker,
+    _has_live_check,
+)
+DEBUG_SWITCH = Excuse(
+    "debug-switch",
+    "Beside a live check: code that a flag of the file, or a constant in a helper, switches off.",
+    shapes.is_switch,
+    _has_live_check,
+)
+WORK_FOLLOWS = Excuse(
+    "work-follows",
+    "Beside a live check: a failure that also cuts short work whose result the test may look at.",
+    provided=_has_live_check,
+)
+PROGRESS_LOG = Excuse(
+    "progress-log",
+    "Beside a live check: a branch that does not print both sides of a comparison that failed.",
+    provided=_has_deliberate_check,
+)
+JUDGED_LATER = Excuse(
+    "judged-later",
+    "Beside a live check: a log about values that are compared again, or about an outcome that is returned.",
+    shapes.is_judged_later,
+    _has_deliberate_check,
+)
+TOLERATED = Excuse(
+    "tolerated",
+    "Beside a live check: a log that announces another try, or calls itself a note or a warning.",
+    shapes.logs_tolerance,
+    _has_deliberate_check,
+)
+
+# The test says so.
+
+EXEMPT = Excuse(
+    "exempt",
+    "A test that needs no check: a benchmark, an expected failure, a type test, an empty override.",
+    provided=lambda test: test.is_exempt,
+)
+EXPECTS_NO_EXCEPTION = Excuse(
+    "expects-no-exception",
+    "A test whose name, docstring or comments suggest that it only expects no exception.",
+    provided=_expects_no_exception,
+)
+MUST_NOT_RAISE = Excuse(
+    "must-not-raise",
+    "A line whose own comment, or whose test's name, says outright that it only must not raise.",
+    provided=_only_must_not_raise,
+)

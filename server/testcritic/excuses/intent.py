@@ -1,0 +1,63 @@
+"""Reads whether a test says that it only expects no exception."""
+
+import re
+
+from testcritic.excuses.names import own_name, words
+
+_NEGATION = r"(?:not|never|(?:does|do|did|should|must|wo|will|can|would|is|are) ?n ?t)"
+_FAULT_VERB = r"(?:rais|throw|crash|panic|error|exception|segfault|hang|deadlock|rac[ey]|leak|blow|explod|fail)"
+_FAULT_NOUN = r"(?:exception|error|crash|panic|segfault|race|deadlock|hang|leak|problem|complain|rais|throw|failing)"
+_FILLER = r"(?:(?:ever|even|simply|just|cause|be|a|an|any|to|result|in|trigger|get|produce|give|return|is|was) )"
+_NO_FAULT = "|".join(
+    (
+        rf"\b{_NEGATION} {_FILLER}*{_FAULT_VERB}",
+        rf"\b{_NEGATION} (?:cause|trigger) (?:\w+ ){{1,3}}{_FAULT_VERB}",
+        rf"\b(?:no|without|nothing) (?:\w+ ){{0,2}}?{_FAULT_NOUN}(?:e[sd]?|s|n|k?ing|ts?)?\b",
+        r"\bno(?:raise|throw|panic|crash|error|except)\b|\bsmoke(?:$| (?:tests?|checks?|only)\b)",
+        r"\b(?:race detector|data race|used to (?:crash|panic|hang))\b",
+        rf"\b{_NEGATION} (?:blocks?$|(?:block|loop|spin|recurse) forever)",
+        rf"\b(?:{_NEGATION}|no) (?:\w+ ){{0,4}}(?:infinite|endless) (?:loop|recursion)",
+        r"\bnothing happens\b",
+        r"\bno assert\w* (?:is |are )?(?:needed|necessary|required)",
+    )
+)
+# Beside a call, "raises if invalid" says that the call is the check. As a title, it promises an exception.
+_CALL_IS_THE_CHECK = (
+    r"\b(?:would|will|used to|otherwise) (?:\w+ )?(?:raise|throw|crash|panic|hang|deadlock|segfault)\b"
+    r"|\b(?:would|used to) (?:\w+ ){1,2}forever\b|\bmust terminate\b"
+    r"|\b(?:this|it|previously) (?:panicked|crashed|deadlocked|hung|segfaulted)\b"
+    r"|\b(?:runs?|fails?|compiles) (?:\w+ )?(?:with|under) (?:go test )?race\b"
+    r"|\b(?:that|if) (?:this|it|the \w+) compiles\b"
+    r"|\b(?:raises?|throws?|panics?) (?:\w+ ){0,3}?(?:if|unless|on failure|otherwise)\b"
+)
+# A helper or a decorator such as `does_not_raise`.
+_NAMES_NO_FAULT = rf"^(?:\w+ )?(?:does )?(?:{_NEGATION}|no) (?:raises?|throws?|panics?|crash|exceptions?)$"
+_PROMISES_A_FAULT = r"^(?:test )?(?:it |should )?(?:raises?|throws?|rejects?|fails?)\b"
+# Nothing may follow that promises more, as in "does not raise and returns 30".
+_ONLY_MUST_NOT_RAISE = (
+    rf"\b(?:{_NEGATION} {_FILLER}*(?:raise|throw|crash|panic|error|segfault|recurse|blow up|explode)s?"
+    r"|(?:no|without) (?:\w+ )?(?:exception|crash|panic|raising|throwing|crashing)(?:e?s)?)\b"
+    r"(?!.*\b(?:and|but|is|are|equals?|returns?|gives?)\b)"
+)
+_BLOCK_NOTE = r'''(?sm)"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*(.*?)\*/|^\s*"([^"\n]*)"$'''
+
+
+def expects_no_exception(test_id: str, text: str, line_comment: str) -> bool:
+    """`text` is the test's source. A comment mark inside a string can only excuse a test, so no lexer is needed."""
+    titles = map(words, re.split("::| > ", test_id))
+    if not re.search(_PROMISES_A_FAULT, words(own_name(test_id))) and any(re.search(_NO_FAULT, t) for t in titles):
+        return True
+    if any(re.search(_NAMES_NO_FAULT, words(name)) for name in re.findall(r"\w+(?=\()|(?<=@)\w+", text)):
+        return True
+    mark = re.escape(line_comment)
+    comments = map(words, re.findall(rf"(?:^|\s){mark}(.*(?:\n\s*{mark}.*)*)", text))
+    descriptions = (words("".join(block)) for block in re.findall(_BLOCK_NOTE, text))
+    if any(re.search(f"{_NO_FAULT}|{_CALL_IS_THE_CHECK}", comment) for comment in comments):
+        return True
+    return any(re.search(_NO_FAULT, note) and not re.search(_PROMISES_A_FAULT, note) for note in descriptions)
+
+
+def only_must_not_raise(test_id: str, line: str, line_comment: str) -> bool:
+    """Whether the test's name, or a comment on `line`, says outright that it only must not raise."""
+    comments = re.findall(rf"(?:^|\s){re.escape(line_comment)}(.*)", line)
+    return any(re.search(_ONLY_MUST_NOT_RAISE, words(text)) for text in (own_name(test_id), *comments))

@@ -1,0 +1,125 @@
+"""Recognises the shapes of code that the excuses are about."""
+
+from testcritic.excuses import names
+from testcritic.excuses.types import Situation
+from testcritic.ir import effects, form
+from testcritic.ir.form import Node
+from testcritic.ir.walk import Usage, contains, is_nil, names_read, operands_of, unwrapped, walk, without_negation
+
+
+def asks_environment(node: Node | None, at: Situation) -> bool:
+    """`if sys.platform == "win32"`."""
+    symbols = node.symbols if type(node) is form.Branch else ()
+    return any(symbol.is_environment or names.is_about_mode(symbol.name) for symbol in symbols)
+
+
+def chooses_between_checks(node: Node | None, at: Situation) -> bool:
+    """`if strict: … else: …`, with checks in both arms."""
+    if type(node) is not form.Branch or type(node.condition) not in (form.Name, form.Const, form.Outer):
+        return False
+    return effects.may_check(node.then) and effects.may_check(node.otherwise)
+
+
+def is_switch(node: Node | None, at: Situation) -> bool:
+    """A flag of the file. In a helper, also a constant that is written in the condition."""
+    if type(node) is not form.Branch:
+        return False
+    flags = [without_negation(operand)[0] for operand in operands_of(node.condition, "and")]
+    is_written = any(type(flag) is form.Const and isinstance(flag.value, bool) for flag in flags)
+    return contains([node.condition], form.Outer) or (is_written and not at.is_in_test)
+
+
+def fails_by_throwing(node: Node | None, at: Situation) -> bool:
+    """Only a thrown failure teaches a type checker anything."""
+    nodes = walk(node.then) if type(node) is form.Branch else [node]
+    return all(check.throws != form.RECORDED for check in nodes if isinstance(check, form.Check | form.Fail))
+
+
+def restates_previous_check(node: Node | None, at: Situation) -> bool:
+    """`if (!user) throw …` right after `expect(user).toBeDefined()`."""
+    if type(node) is form.Branch and contains([*node.then, *node.otherwise], form.Fail, form.Check):
+        condition = node.condition
+    elif type(node) is form.Check and not node.hidden_from_tools:
+        condition = node.holds
+    else:
+        return False
+    earlier = [unwrapped(statement) for statement in at.order.neighbours(node)[0][-1:]]
+    hidden = [check for check in walk(earlier) if type(check) is form.Check and check.hidden_from_tools]
+    return not names_read(*hidden).isdisjoint(names_read(condition))
+
+
+def is_formality(node: Node | None, at: Situation | None = None) -> bool:
+    """`assert x is not None`, `assert a is b`, `assert isinstance(x, object)` or `assert ANY == x`."""
+    if type(node) is not form.Check:
+        return False
+    holds = node.holds
+    if type(holds) is form.IsA:
+        return holds.wanted == "anything"
+    if not node.is_plain or node.throws == form.RECORDED:
+        return False
+    if type(holds) is form.NewValue:
+        return holds.kind == "bool" and [type(part) for part in holds.parts] == [form.Compare]
+    if type(holds) is not form.Compare:
+        return False
+    is_held = type(holds.left) in (form.Name, form.Attr) or getattr(holds.left, "kind", "") == "str"
+    is_presence = holds.op == "is not" and is_nil(holds.right) and is_held
+    return is_presence or (holds.op == "is" and type(holds.right) is form.Name)
+
+
+def is_marker(node: Node | None, at: Situation) -> bool:
+    """`assert True` or `assertEqual(0, 0)` on one path, but not a call that a comma made the message."""
+    if type(node) is not form.Check or not at.depth:
+        return False
+    sides = (node.holds.left, node.holds.right) if type(node.holds) is form.Compare else (node.holds,)
+    has_plain_message = node.message is None or type(node.message) is form.Const
+    return has_plain_message and all(type(side) is form.Const and side.value in (0, 1) for side in sides)
+
+
+def is_premise(node: Node | None, at: Situation) -> bool:
+    """`assert rows == []`, before the code under test gets `rows`."""
+    if not isinstance(node, form.Check | form.Call):
+        return False
+    subjects = Usage([node.holds] if isinstance(node, form.Check) else node.arguments).reads
+    if at.order.is_used_after(subjects, node):
+        return True
+    closures = Usage(
+        [inner for inner in walk(at.function.body) if isinstance(inner, form.Function | form.Defer | form.Spawn)]
+    )
+    return not subjects.isdisjoint({*closures.reads, *closures.writes, *at.volatile})
+
+
+def is_watched(node: Node | None, at: Situation) -> bool:
+    """In `with catch_warnings():`, or under a manager that was made elsewhere."""
+    return any(not block.maker or names.watches_for_errors(block.maker) for block in at.blocks)
+
+
+def is_judged_later(node: Node | None, at: Situation) -> bool:
+    """The branch only explains an outcome that the function returns, or compares again."""
+    if type(node) is not form.Branch:
+        return False
+    results = (inner.value for inner in walk(at.function.body) if type(inner) is form.Exit and inner.how == "return")
+    if not at.is_in_test and any(result is not None and not is_nil(result) for result in results):
+        return True
+    compared = names_read(node.condition)
+    later = (inner for inner in at.order.after(node) if isinstance(inner, form.Compare | form.Check))
+    return any(compared <= names_read(inner) for inner in later)
+
+
+def logs_tolerance(node: Node | None, at: Situation) -> bool:
+    logs = (inner for inner in walk([node]) if type(inner) is form.Log) if node else ()
+    return any(names.tolerates(log.text) for log in logs)
+
+
+def names_a_permitted_error(node: Node | None, at: Situation) -> bool:
+    """`err != nil && err != row.allowedErr`."""
+    nodes = list(walk([node])) if node else []
+    fields = (inner.name for inner in nodes if type(inner) is form.Attr)
+    return any(map(names.permits, (*fields, *(inner.id for inner in nodes if type(inner) is form.Name))))
+
+
+def is_tripwire(function: form.Function) -> bool:
+    """It ends by throwing. That mostly stands for a failing dependency, unless it crashes or forbids being called."""
+    last = unwrapped(function.body[-1]) if function.body else None
+    if type(last) is not form.Fail:
+        return False
+    return last.throws in (form.CRASH, form.RECORDED) or names.forbids(f"{function.name} {last.text}")

@@ -1,0 +1,1 @@
+"""The neutral form, and what a front end must provide."""

@@ -1,0 +1,123 @@
+"""What a front end gives the rest of the product."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from testcritic.base.source import Place, Source, Span
+from testcritic.ir.form import Function, Uncollected
+from testcritic.project.root import Project
+from testcritic.results.types import Fix
+
+# The mechanical edits that a rule can ask for. Each language writes those that it can, and says whether they are safe.
+Repair = Literal[
+    "assert result", "raise error", "test the value", "compare operands", "await call",
+    "move after block", "call assertion", "enter manager", "add matcher",
+    "compare contents", "reject null", "wait", "fail instead of logging",
+]  # fmt: skip
+
+
+class Unlistable(Exception):
+    """The file's tests cannot be listed. The message names the cause and the cure."""
+
+
+class ListedTest(Struct, frozen=True):
+    id: str
+    # The whole definition, decorators included. For a test inherited from another file: the subclass's name.
+    span: Span
+    name_span: Span
+    # The text that `Language.empty_body` can replace and leave a valid file. None where there is no such text.
+    body: Span | None = None
+    # Where an inherited test is written.
+    home: Place | None = None
+    # A marker always skips it. An unconditional skip in its body is found by the analysis.
+    skipped: bool = False
+    # Why it needs no check, as in "It is a benchmark."
+    exempt: str = ""
+
+
+class Unread(Struct, frozen=True):
+    """A place that declares tests in a form that cannot be listed."""
+
+    line: int
+    # The framework's name, or else a description, to follow "with": "Ginkgo", "`setattr`".
+    form: str
+
+
+class Snippet(Struct, frozen=True):
+    """Source that a reader of a test needs. Never from outside the project's root."""
+
+    path: str
+    line: int
+    text: str
+    # test: the test itself. helper: a helper, fixture, hook or table that it uses.
+    # subject: code under test that it calls directly. background: what is left out first when space is short.
+    role: Literal["test", "helper", "subject", "background"]
+
+
+class Listing(ABC):
+    """One parsed test file."""
+
+    source: Source
+    tests: Sequence[ListedTest]
+    line_comment: ClassVar[str]
+    uncollected: Sequence[Uncollected] = ()
+    # Any of these makes the review incomplete.
+    unread: Sequence[Unread] = ()
+
+    def source_at(self, path: str) -> Source:
+        """This file's text as it is being edited, or that of a file that holds one of its helpers or tests."""
+        return self.source if path == self.source.path else Source.read(path)
+
+    @abstractmethod
+    def lower(self, test: ListedTest) -> Function:
+        """The test's body, with its fixtures, hooks and decorators in an `Implicit`."""
+
+    @abstractmethod
+    def helper(self, key: str) -> Function:
+        """The function behind a `Helper` node. Return the same object while it is valid, to keep its summary."""
+
+    @abstractmethod
+    def context(self, test: ListedTest) -> list[Snippet]:
+        """The test first, then what it uses and calls, each once and in a stable order."""
+
+    @abstractmethod
+    def dependencies(self) -> Collection[str]:
+        """Every other file or folder that the calls so far have read, or looked for and not found."""
+
+    def tests_lost_at(self, span: Span) -> tuple[str, ...]:
+        """The names of the tests that one of `uncollected` keeps from running, where it stands for a group of them."""
+        return ()
+
+    def repair(self, wanted: Repair, span: Span, cause: Span | None) -> Fix | None:
+        """The edit for a finding at `span` in this file. None where it would not be mechanical.
+
+        `cause` is the finding's related place: the handler, the `raises` manager, the log call.
+        """
+        return None
+
+
+class Language(ABC):
+    """A front end. One instance serves a process, one call at a time, and may cache what it reads from disk."""
+
+    name: ClassVar[str]
+    line_comment: ClassVar[str]
+    # The shortest valid body of a test.
+    empty_body: ClassVar[str]
+
+    @abstractmethod
+    def is_test_file(self, path: str, project: Project) -> bool:
+        """Whether the project's runner would look in this file. A file that the user names is listed regardless."""
+
+    @abstractmethod
+    def list_tests(self, source: Source, project: Project) -> Listing:
+        """Raises `Unlistable`. Never executes project code."""
+
+    @abstractmethod
+    def refresh(self) -> None:
+        """Files may have changed on disk: forget what was read from those that did."""
+
+    def close(self) -> None:  # noqa: B027 - only a front end with a subprocess has anything to do
+        """Ends any subprocess."""

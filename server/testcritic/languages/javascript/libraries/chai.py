@@ -1,0 +1,47 @@
+"""chai's `assert`, and the ends of its `expect` and `should` chains."""
+
+from testcritic.ir.library import Claim, Library, rows
+
+LIBRARY = Library(
+    ("chai",),
+    by_name=True,
+    checks=rows(
+        ("isOk", Claim("truthy")),
+        ("notOk isNotOk", ~Claim("truthy")),
+        ("isTrue", Claim("true")),
+        ("isFalse", Claim("false")),
+        ("isNull isUndefined", Claim("nil")),
+        ("isDefined isNotNull", ~Claim("nil")),
+        ("notExists", Claim("nil", is_loose=True)),
+        ("exist exists", ~Claim("nil", is_loose=True)),
+        ("isEmpty", Claim("empty")),
+        ("isAbove", Claim(">")),
+        ("isAtLeast", Claim(">=")),
+        ("isBelow", Claim("<")),
+        ("isAtMost", Claim("<=")),
+        ("include", Claim("contains")),
+        ("notInclude", ~Claim("contains")),
+        ("lengthOf", Claim("length")),
+        ("instanceOf typeOf", Claim("type")),
+        ("throw Throw isRejected", Claim("throws")),
+    ),
+    matchers=rows(
+        ("ok", Claim("truthy")),
+        ("true", Claim("true")),
+        ("false", Claim("false")),
+        ("null", Claim("nil")),
+        ("undefined", ~Claim("defined")),
+        ("exist exists", ~Claim("nil", is_loose=True)),
+        ("empty", Claim("empty")),
+        ("equal equals eq exactly", Claim("same", reads_as_equality=True)),
+        ("eql eqls deepEqual", Claim("equal")),
+        ("above gt greaterThan", Claim(">")),
+        ("least gte greaterThanOrEqual", Claim(">=")),
+        ("below lt lessThan", Claim("<")),
+        ("most lte lessThanOrEqual", Claim("<=")),
+        ("include includes contain contains", Claim("contains")),
+        ("length lengthOf", Claim("length")),
+        ("instanceof instanceOf a an", Claim("type")),
+        ("throw throws Throw", Claim("throws")),
+    ),
+)

@@ -1,1 +1,0 @@
-"""Rules that only JavaScript and TypeScript have."""

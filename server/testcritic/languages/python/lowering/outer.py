@@ -1,0 +1,61 @@
+"""What a function reads from outside itself: the file's own tables and flags, and the names behind a condition."""
+
+import ast
+
+from testcritic.ir import form
+from testcritic.languages.python.frameworks import ENVIRONMENT
+from testcritic.languages.python.lowering.scope import Assigned, Scope
+from testcritic.languages.python.references import outermost_references
+from testcritic.languages.python.symbols import Variable
+
+VIEWS = ("items", "keys", "values", "copy")
+
+
+def is_empty_literal(node: ast.expr | None) -> bool:
+    return getattr(node, "elts", None) == [] or getattr(node, "keys", None) == []
+
+
+def outer_variable(scope: Scope, node: ast.expr) -> form.Outer | None:
+    """`CASES = []` or `STRICT = False`, at the top of a test's own file. Other files may change a helper's."""
+    if type(node) is not ast.Name or node.id in scope.locals or scope.fixtures is None:
+        return None
+    variable = scope.module.names.get(node.id)
+    if type(variable) is not Variable or variable.statement.col_offset:
+        return None
+    if is_empty_literal(variable.value):
+        initial: form.Node = form.NewValue("list", size=0)
+    elif getattr(variable.value, "value", None) is False:
+        initial = form.Const(False)
+    else:
+        return None
+    return form.Outer(node.id, initial, scope.module.remembered(_uses, variable).get(node.id, []))
+
+
+def _uses(variable: Variable) -> dict[str, list[form.Use]]:
+    """For each name that the statement declares. A string such as "tests.cart.CASES" may be the target of a patch."""
+    declared = {node.id: node for node in ast.walk(variable.statement) if type(node) is ast.Name}
+    known: dict[ast.AST, form.Use] = {}
+    uses: dict[str, list[form.Use]] = {name: [] for name in declared}
+    for node in ast.walk(variable.module.tree):
+        if isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
+            view = getattr(node.iter, "func", None)
+            known[view.value if type(view) is ast.Attribute and view.attr in VIEWS else node.iter] = "loops over"
+        elif type(node) is ast.If:
+            known[node.test] = "branches on"
+        name = getattr(node, "id", None) or getattr(node, "attr", None) or getattr(node, "value", None)
+        name = name.rpartition(".")[2] if isinstance(name, str) else ""
+        if name in declared and node is not declared[name]:
+            uses[name].append(known.get(node, "other"))
+    return uses
+
+
+def symbols_in(scope: Scope, condition: ast.expr, follows_locals: bool = True) -> list[form.Symbol]:
+    found: list[form.Symbol] = []
+    for reference, _ in outermost_references([condition]):
+        path = scope.path(reference)
+        local = scope.locals.get(path.partition(".")[0])
+        if type(local) is Assigned:
+            found += symbols_in(scope, local.value, follows_locals=False) if follows_locals else ()
+        elif path:
+            found.append(form.Symbol(path, path.startswith(ENVIRONMENT)))
+    return found

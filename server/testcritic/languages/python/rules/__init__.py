@@ -1,1 +1,0 @@
-"""The rules that only Python has, one file each."""

@@ -1,0 +1,1 @@
+"""Takes files through the judges, for every interface."""

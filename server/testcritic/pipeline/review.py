@@ -1,0 +1,150 @@
+"""The one pipeline for a file: list its tests, judge them by analysis, and apply the project's policy."""
+
+import os
+import stat
+import sys
+from collections.abc import Callable, Collection
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from testcritic.base.source import Source
+from testcritic.ir.frontend import ListedTest, Listing, Unlistable
+from testcritic.languages import LANGUAGE_BY_SUFFIX, language_for
+from testcritic.pipeline.policy import apply_policy as apply_policy
+from testcritic.project.settings import Settings
+from testcritic.results.types import FileResult, TestResult
+
+# Five times the largest generated test files that we know of.
+MAX_FILE_BYTES = 10 * 2**20
+# A level of nesting, or a helper in a chain, takes about a dozen frames. This many still fit in a thread's stack.
+_RECURSION_LIMIT = 10_000
+
+
+class Analysed(Struct, frozen=True):
+    source: Source
+    # None when the file could not be listed.
+    listing: Listing | None
+    result: FileResult
+
+
+def analyse(source: Source, settings: Settings, only: Collection[str] | None = None) -> Analysed:
+    """Judges the tests whose ids are in `only`, or all of them. Never raises for bad input."""
+
+    def judged(listing: Listing) -> FileResult:
+        # A run that finds every result in the cache does without the analysis and its import.
+        from testcritic.analysis.judge import judge_file, judge_test
+
+        tests = tuple(judge_test(listing, test) for test in listing.tests if only is None or test.id in only)
+        findings = tuple(replace(one, lost_tests=listing.tests_lost_at(one.span)) for one in judge_file(listing))
+        dependencies = tuple(sorted(listing.dependencies()))
+        result = replace(_coverage(listing), tests=tests, findings=findings, dependencies=dependencies)
+        return apply_policy(source, result, settings)
+
+    return _with_listing(source, settings, judged)
+
+
+def analyse_path(path: str, settings: Settings, only: Collection[str] | None = None) -> Analysed:
+    """`analyse` for a file on disk, which may be unreadable."""
+    source = _read(path)
+    return source if isinstance(source, Analysed) else analyse(source, settings, only)
+
+
+def list_path(path: str, settings: Settings) -> Analysed:
+    """Lists a file's tests and judges none: only their ids and spans mean anything."""
+
+    def listed(listing: Listing) -> FileResult:
+        return replace(_coverage(listing), tests=tuple(map(_unjudged, listing.tests)))
+
+    source = _read(path)
+    return source if isinstance(source, Analysed) else _with_listing(source, settings, listed)
+
+
+def language_name(path: str) -> str:
+    suffix = os.path.splitext(path)[1]
+    return LANGUAGE_BY_SUFFIX.get(suffix) or _OTHER_LANGUAGES.get(suffix, "unknown")
+
+
+def unlisted(path: str, problem: str) -> FileResult:
+    return FileResult(path, language_name(path), listed=False, problem=problem)
+
+
+_OTHER_LANGUAGES = {
+    ".c": "c", ".cc": "c++", ".cpp": "c++", ".cs": "c#", ".dart": "dart", ".exs": "elixir", ".java": "java",
+    ".kt": "kotlin", ".lua": "lua", ".php": "php", ".rb": "ruby", ".rs": "rust", ".scala": "scala", ".swift": "swift",
+}  # fmt: skip
+_TOO_LARGE = f"The file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB. Split it."
+_TOO_DEEP = "The code, or a chain of helpers, is nested more deeply than testcritic can follow. Flatten it."
+NO_LISTER = "testcritic lists tests only in Python, Go, JavaScript and TypeScript, so this file's tests are unknown."
+
+
+def _coverage(listing: Listing) -> FileResult:
+    """A result that says only whether every test of the file is listed."""
+    path = listing.source.path
+    if not listing.unread:
+        return FileResult(path, language_name(path))
+    first = min(listing.unread, key=lambda unread: unread.line)
+    if listing.tests:
+        problem = (
+            f"Only some of its tests are read: others, first on line {first.line}, are declared with {first.form}, "
+            "which testcritic cannot list. Write them as plain tests, or move them to a file that you exclude."
+        )
+    else:
+        # With no line, so that a report can give all of a framework's files under one message.
+        problem = (
+            f"Its tests are declared with {first.form}, which testcritic cannot list. "
+            "Write them as plain tests, or exclude the file."
+        )
+    return replace(unlisted(path, problem), partly_listed=True)
+
+
+def _with_listing(source: Source, settings: Settings, work: Callable[[Listing], FileResult]) -> Analysed:
+    def failed(problem: str) -> Analysed:
+        return Analysed(source, None, unlisted(source.path, problem))
+
+    if len(source.text) > MAX_FILE_BYTES:
+        return failed(_TOO_LARGE)
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    try:
+        language = language_for(source.path)
+        if language is None:
+            return failed(NO_LISTER)
+        listing = language.list_tests(source, settings.project)
+        return Analysed(source, listing, work(listing))
+    except Exception as error:
+        return failed(describe_failure(error))
+
+
+def describe_failure(error: Exception) -> str:
+    if isinstance(error, Unlistable):
+        return str(error)
+    if isinstance(error, RecursionError):
+        return _TOO_DEEP
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    return f"testcritic failed on this file ({type(error).__name__}: {error}, at {where}). Please report this bug."
+
+
+def _read(path: str) -> Source | Analysed:
+    try:
+        status = os.stat(path)
+        if stat.S_ISDIR(status.st_mode):
+            problem = "The folder cannot be searched. Check its permissions."
+        elif not stat.S_ISREG(status.st_mode):
+            # Reading a named pipe or a device might never end.
+            problem = "It is not a regular file."
+        elif status.st_size > MAX_FILE_BYTES:
+            problem = _TOO_LARGE
+        else:
+            return Source.read(path)
+    except OSError as error:
+        problem = f"The file cannot be read: {error.strerror}."
+    except (UnicodeError, SyntaxError, LookupError) as error:
+        problem = f"The file's text cannot be decoded ({error}). Save it as UTF-8."
+    return Analysed(Source(path, ""), None, unlisted(path, problem))
+
+
+def _unjudged(test: ListedTest) -> TestResult:
+    return TestResult(test.id, test.span, test.name_span, "unjudged", home=test.home)

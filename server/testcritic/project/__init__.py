@@ -1,0 +1,1 @@
+"""What a project holds and asks for: its root, its settings and its test files."""

@@ -1,1 +1,0 @@
-"""The findings of execution, one file a rule."""

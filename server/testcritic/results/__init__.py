@@ -1,0 +1,1 @@
+"""What the judges produce and the interfaces render."""

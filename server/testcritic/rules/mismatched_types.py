@@ -1,0 +1,27 @@
+"""A check that two values differ, where their types already do.
+
+## Why it matters
+testify's `NotEqual` holds for any two values of different types. An `int64` is never equal to `0`, which is an `int`.
+
+## Example
+    assert.NotEqual(t, 0, file.Size())
+
+## Instead
+    assert.NotEqual(t, int64(0), file.Size())
+
+## Not reported
+Values of an interface type, or of a type from a module that is not read.
+"""
+
+from testcritic.rules.defect import Defect, Explanation
+
+
+class MismatchedTypes(Defect, frozen=True):
+    left: str
+    right: str
+
+    def explain(self, cause: str) -> Explanation:
+        return Explanation(
+            f"This check cannot fail: a value of type `{self.left}` never equals one of type `{self.right}`.",
+            "Give both sides the same type, or use `NotEqualValues` or `NotZero`.",
+        )

@@ -1,0 +1,31 @@
+"""An `expect(…)` or a `should` with no matcher after it.
+
+## Why it matters
+`expect` only wraps a value. The matcher is what compares it and fails the test.
+
+## Example
+    expect(cart.isEmpty());
+    expect(cart.count() === 3);
+
+## Instead
+    expect(cart.isEmpty()).toBe(true);
+    expect(cart.count()).toBe(3);
+
+## Not reported
+An `expect(…)` that is stored, or returned from a helper, for a matcher to follow. One around a query that throws by
+itself, such as `getByText`. An `expect` of the project's own, or of a library that takes the matcher as an argument.
+"""
+
+from testcritic.rules.defect import Defect, Explanation
+
+
+class MissingMatcher(Defect, frozen=True):
+    FIX = "add matcher"
+
+    name: str
+
+    def explain(self, cause: str) -> Explanation:
+        return Explanation(
+            f"This `{self.name}` has no matcher, so it cannot fail the test.",
+            "Add the matcher that says what the value must be.",
+        )

@@ -1,0 +1,93 @@
+"""A comparison whose branch is empty or only logs.
+
+## Why it matters
+The test sees the wrong result and passes all the same.
+
+## Example
+    if got != want {
+        t.Logf("got %q, want %q", got, want)
+    }
+
+## Instead
+    if got != want {
+        t.Errorf("got %q, want %q", got, want)
+    }
+
+## Not reported
+A branch that skips the test. A lone log under a test for equality, which mostly picks the rounds that print progress.
+"""
+
+import re
+
+from testcritic import excuses
+from testcritic.excuses.types import Excuse
+from testcritic.ir import form
+from testcritic.ir.walk import is_nil, names_read, unwrapped, without_negation
+from testcritic.rules.defect import Defect, Explanation
+
+
+class SilentBranch(Defect, frozen=True):
+    """Its `cause` is the log, unless the branch is empty."""
+
+    FIX = "fail instead of logging"
+    EXCUSES = (excuses.ENVIRONMENT, excuses.PROGRESS_LOG, excuses.JUDGED_LATER, excuses.TOLERATED)
+
+    # It prints both sides of a comparison that has failed, and the test goes on.
+    shows_mismatch: bool = False
+
+    def excuses(self) -> tuple[Excuse, ...]:
+        return tuple(excuse for excuse in self.EXCUSES if not (self.shows_mismatch and excuse is excuses.PROGRESS_LOG))
+
+    def explain(self, cause: str) -> Explanation:
+        if self.cause is None:
+            return Explanation(
+                "This comparison cannot fail the test: its branch is empty.", "Report a failure in the branch."
+            )
+        return Explanation(
+            f"This comparison cannot fail the test: its branch only logs, with `{cause.partition('(')[0]}`.",
+            "Report a failure instead of logging.",
+            "This only logs.",
+        )
+
+
+def find(branch: form.Branch) -> SilentBranch | None:
+    """An `if` that tells right from wrong, and then only prints or does nothing."""
+    statements = [unwrapped(statement) for statement in (*branch.then, *branch.otherwise)]
+    logs = [statement for statement in statements if type(statement) is form.Log]
+    exits = [s for s in statements if type(s) is form.Exit and s.how in ("return", "continue") and s.value is None]
+    if len(logs) + len(exits) < len(statements) or (exits and not logs):
+        return None
+    if not logs:
+        return SilentBranch(span=branch.span)
+    comparison, negated = without_negation(branch.condition)
+    if type(comparison) is form.Compare and comparison.op in ("==", "!=", "is", "is not", "like"):
+        is_failed = negated == (comparison.op in ("==", "is", "like"))
+        arm = [unwrapped(statement) for statement in (branch.then if is_failed else branch.otherwise)]
+        telling = [log for log in arm if type(log) is form.Log and _prints_both_sides(log, comparison)]
+        if telling:
+            return SilentBranch(span=branch.span, cause=telling[0].span, shows_mismatch=not exits)
+    if _tests_for_mismatch(branch.condition):
+        return SilentBranch(span=branch.span, cause=logs[0].span)
+    return SilentBranch(span=branch.span, cause=logs[-1].span) if branch.otherwise else None
+
+
+def _prints_both_sides(log: form.Log, comparison: form.Compare) -> bool:
+    printed = names_read(*log.parts)
+
+    def is_printed(side: form.Node) -> bool:
+        if type(side) is form.Const:
+            is_in_text = re.search(rf"(?<![\w%.]){re.escape(str(side.value))}(?!\w)", log.text) is not None
+            return side.value not in (None, "") and (side in log.parts or is_in_text)
+        variables = names_read(side)
+        return bool(variables) and variables <= printed
+
+    return is_printed(comparison.left) and is_printed(comparison.right)
+
+
+def _tests_for_mismatch(condition: form.Node) -> bool:
+    """`i % 100 == 0` picks the rounds that print progress."""
+    if type(condition) is form.Logic:
+        return any(map(_tests_for_mismatch, condition.operands))
+    if type(condition) is form.Compare:
+        return condition.op not in ("==", "is", "in", "like") or is_nil(condition.right)
+    return type(condition) is form.Not

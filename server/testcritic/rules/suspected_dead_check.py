@@ -1,0 +1,32 @@
+"""A model believes that one check never runs or can never fail, although another check of the test can.
+
+## Why it matters
+The test looks as if it covered a case that it does not. This is an opinion, given twice: it fails a run only under
+`--strict`, and `testcritic prove FILE::TEST` settles it by execution.
+
+## Example
+    def test_pages():
+        assert count_pages(20) == 2
+        if page_numbers(20) == (1, 2):  # a range never equals a tuple
+            assert last_page(20) == 2
+
+## Instead
+    def test_pages():
+        assert count_pages(20) == 2
+        assert list(page_numbers(20)) == [1, 2]
+        assert last_page(20) == 2
+
+## Not reported
+A flag that cites a line with no check on it, a check that analysis has already reported, one that narrows a type or
+sits under a platform condition, flags that the model withdrew, and flags that a proof has refuted.
+"""
+
+from testcritic.rules.defect import Defect, Explanation
+
+
+class SuspectedDeadCheck(Defect, frozen=True):
+    reason: str
+    hint: str
+
+    def explain(self, cause: str) -> Explanation:
+        return Explanation(self.reason, self.hint)

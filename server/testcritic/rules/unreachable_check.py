@@ -1,0 +1,49 @@
+"""A check that control never reaches.
+
+## Why it matters
+It follows a statement that always leaves, or sits under a condition that is never true. It reads as coverage and
+gives none.
+
+## Example
+    assert not is_leap(1900)
+    return
+    assert is_leap(2000)
+
+## Instead
+    assert not is_leap(1900)
+    assert is_leap(2000)
+
+## Not reported
+A bare failure that marks "must not get here". Code after a skip or a `goto` label. Checks under a constant from another
+file, or under a flag of the file that anything but an `if` mentions.
+"""
+
+from testcritic import excuses
+from testcritic.excuses.types import Excuse
+from testcritic.rules.defect import Defect, Explanation
+
+
+class UnreachableCheck(Defect, frozen=True):
+    EXCUSES = (excuses.DEBUG_SWITCH, excuses.OTHER_CHECK)
+    NEVER_RUNS = True
+
+    # Its `cause` is a condition with one outcome, and not a statement that leaves.
+    is_under_condition: bool = False
+    # What never runs only throws, and is no assertion.
+    is_plain_throw: bool = False
+
+    def excuses(self) -> tuple[Excuse, ...]:
+        return self.EXCUSES if self.is_plain_throw else (excuses.DEBUG_SWITCH,)
+
+    def explain(self, cause: str) -> Explanation:
+        if self.is_under_condition:
+            return Explanation(
+                f"This check never runs: `{cause}` always has the outcome that leads past it.",
+                "Correct the condition, or remove it.",
+                "This condition always has the same outcome.",
+            )
+        return Explanation(
+            f"This check never runs: control always leaves before it, at `{cause}`.",
+            "Move the check to where it is reached, or remove the early exit.",
+            "Control leaves here.",
+        )
