@@ -1,1 +1,1 @@
-"""The Go front end. `reader/` is the program that parses, type-checks and lowers; the rest drives it."""
+"""The Go front end. `tool/` is the program that parses, type-checks and lowers; the rest drives it."""

@@ -16,7 +16,7 @@ from testcritic.languages.go.toolchain import ToolchainError, build_tool, find_t
 # A first answer about a large module takes a few seconds.
 ANSWER_SECONDS = 60.0
 
-SOURCE = os.path.join(os.path.dirname(__file__), "reader")
+SOURCE = os.path.join(os.path.dirname(__file__), "tool")
 _REPLY = msgspec.json.Decoder(Reply)
 
 

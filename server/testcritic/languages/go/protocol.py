@@ -1,4 +1,4 @@
-"""What is sent to the reader and what it answers, each as one line of JSON. reader/main.go is the other side."""
+"""What is sent to the reader and what it answers, each as one line of JSON. tool/main.go is the other side."""
 
 from typing import Literal
 

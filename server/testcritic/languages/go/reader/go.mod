@@ -1,3 +1,0 @@
-module testcritic/reader
-
-go 1.22

@@ -1,0 +1,3 @@
+module testcritic/tool
+
+go 1.22
