@@ -20,6 +20,7 @@ test: .venv/has-test
 lint: .venv/has-lint .venv/has-test vscode-client/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	$(BIN)/mypy vscode-client/build.py vscode-client/bundled/launch.py
 	@unformatted=$$(gofmt -l $(OUR_GO_FILES)) && test -z "$$unformatted" || { echo "Run gofmt on: $$unformatted"; exit 1; }

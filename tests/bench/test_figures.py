@@ -14,8 +14,8 @@ from testcritic.bench.advice import conclude
 from testcritic.bench.figures import Unmeasured, rate
 from testcritic.bench.planting import Recipe, plant
 from testcritic.bench.trials import Bench
+from testcritic.ir.frontend import Project
 from testcritic.pipeline.review import analyse_path
-from testcritic.project.root import Project
 from testcritic.project.settings import Settings, load_settings
 from testcritic.proof.options import ProofOptions
 

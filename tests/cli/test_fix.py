@@ -5,8 +5,8 @@ import pytest
 
 from support.cli import ALWAYS_TRUE, check, check_json, commit_all, edit, git, project
 from testcritic.base.source import Edit, Source
+from testcritic.ir.frontend import Project
 from testcritic.languages import language_for
-from testcritic.project.root import Project
 from testcritic.results.types import Fix
 
 FLAWED = "def test_tuple():\n    name = f('é'); assert (name == 'é', 'wrong')\n    assert (name, 'empty')"

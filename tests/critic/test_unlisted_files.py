@@ -1,8 +1,8 @@
 import pytest
 
 from support.model_server import FAULTS
+from testcritic.base.errors import Unlistable
 from testcritic.critic.plan import make_plan
-from testcritic.ir.frontend import Unlistable
 from testcritic.pipeline.review import analyse_path
 
 SPEC = """

@@ -3,8 +3,8 @@ import subprocess
 import pytest
 
 from support.go import analysed, judge, write_module
+from testcritic.ir.frontend import Project
 from testcritic.languages import language_for
-from testcritic.project.root import Project
 
 NAMES = """
     package shop

@@ -2,8 +2,8 @@ import pytest
 
 from support.files import write_files
 from testcritic.base.source import Source
+from testcritic.ir.frontend import Project
 from testcritic.languages.javascript.frontend import Frontend
-from testcritic.project.root import Project
 
 
 @pytest.fixture

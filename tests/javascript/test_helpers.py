@@ -1,7 +1,7 @@
 import pytest
 
 from testcritic.analysis.judge import judge_test
-from testcritic.project.root import Project
+from testcritic.ir.frontend import Project
 
 
 def outcome(listing):

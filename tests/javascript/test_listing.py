@@ -1,9 +1,9 @@
 import pytest
 
 from support.files import write_files
+from testcritic.base.errors import Unlistable
 from testcritic.base.source import Edit, Source
-from testcritic.ir.frontend import Unlistable
-from testcritic.project.root import Project
+from testcritic.ir.frontend import Project
 
 
 def ids(listing):

@@ -7,9 +7,9 @@ import pytest
 
 from testcritic.analysis.judge import judge_test
 from testcritic.base.source import Edit, Source, Span
+from testcritic.ir.frontend import Project
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.files import Files
-from testcritic.project.root import Project
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "rules" / "javascript"
 FILES = sorted(path for pattern in ("*/*.test.*", "*/*.spec.*") for path in FIXTURES.glob(pattern))

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from support.files import write_files
 from support.tools import require_tool
 from testcritic.base.source import Source
+from testcritic.ir.frontend import Project
 from testcritic.pipeline.incremental import reanalyse
-from testcritic.project.root import Project
 from testcritic.project.settings import Settings
 
 PYTHON = '''

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from support.files import write_files
+from testcritic.ir.frontend import Project
 from testcritic.languages import language_for
-from testcritic.project.root import Project
 
 BASES = """
     import unittest

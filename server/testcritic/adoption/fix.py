@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from testcritic.base.files import replace_file
 from testcritic.base.source import LINE_END, Edit, Source, Span
-from testcritic.pipeline.review import Analysed, analyse
+from testcritic.ir.frontend import Analysed
+from testcritic.pipeline.review import analyse
 from testcritic.project.discovery import Target
 from testcritic.results.repeats import LocatedFinding, sightings_in
 from testcritic.results.types import FileResult, Fix

@@ -1,5 +1,25 @@
-"""The error behind exit code 2."""
+"""The errors that the user is told of."""
+
+import os
+
+_TOO_DEEP = "The code, or a chain of helpers, is nested more deeply than testcritic can follow. Flatten it."
 
 
 class UsageError(Exception):
-    """The command cannot run as it was given. The message names the cause and the cure."""
+    """The command cannot run as it was given: exit code 2. The message names the cause and the cure."""
+
+
+class Unlistable(Exception):
+    """The file's tests cannot be listed. The message names the cause and the cure."""
+
+
+def describe_failure(error: Exception) -> str:
+    if isinstance(error, Unlistable):
+        return str(error)
+    if isinstance(error, RecursionError):
+        return _TOO_DEEP
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    return f"testcritic failed on this file ({type(error).__name__}: {error}, at {where}). Please report this bug."

@@ -15,7 +15,8 @@ from testcritic.base.source import Edit, Source
 from testcritic.bench.faults import Fault, FaultPlanter, Kind
 from testcritic.bench.go_faults import GoSaboteur
 from testcritic.bench.python_faults import PythonSaboteur
-from testcritic.pipeline.review import Analysed, analyse
+from testcritic.ir.frontend import Analysed
+from testcritic.pipeline.review import analyse
 from testcritic.project.settings import Settings
 from testcritic.proof.options import ProofError, ProofOptions
 from testcritic.proof.records import Breakage, Run, explained

@@ -13,7 +13,8 @@ from testcritic.bench.planting import PlantedFile
 from testcritic.critic.critic import Critic
 from testcritic.critic.opinions import Counters, Failure, Opinion, Outcome, Withheld
 from testcritic.critic.plan import Plan, make_plan
-from testcritic.pipeline.review import Analysed, analyse, apply_policy
+from testcritic.ir.frontend import Analysed
+from testcritic.pipeline.review import analyse, apply_policy
 from testcritic.project.settings import ModelSettings
 from testcritic.project.withholding import Withholding
 from testcritic.results.types import TestResult, Usage

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from testcritic.adoption.baseline import Coverage, Entry, compare, entries_for, read_baseline, write_baseline, writing
 from testcritic.base.paths import is_inside
-from testcritic.cli.terminal import counted, shown_path
+from testcritic.base.wording import counted
+from testcritic.cli.terminal import shown_path
 from testcritic.results.types import FileResult
 
 _STALE_SHOWN = 10

@@ -12,10 +12,10 @@ from testcritic.bench.advice import conclude
 from testcritic.bench.faults import KINDS, Kind
 from testcritic.bench.figures import Figures, Unmeasured, as_json
 from testcritic.bench.planting import PlantedFile, Recipe, plant
-from testcritic.bench.table import print_table
 from testcritic.bench.trials import Bench, Judge
+from testcritic.cli.exit_codes import EXIT_INCOMPLETE
+from testcritic.cli.formats.bench_table import print_table
 from testcritic.cli.formats.json import dumps
-from testcritic.cli.main import EXIT_INCOMPLETE
 from testcritic.cli.parser import setting_overrides
 from testcritic.cli.progress import ProgressBar
 from testcritic.cli.selection import search_problem

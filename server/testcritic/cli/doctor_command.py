@@ -16,9 +16,10 @@ from msgspec.structs import replace
 from testcritic import __version__
 from testcritic.base.errors import UsageError
 from testcritic.base.source import Source
-from testcritic.cli.main import EXIT_INCOMPLETE
+from testcritic.base.wording import counted
+from testcritic.cli.exit_codes import EXIT_INCOMPLETE
 from testcritic.cli.parser import setting_overrides
-from testcritic.cli.terminal import Screen, Style, counted, plain
+from testcritic.cli.terminal import Screen, Style, plain
 from testcritic.critic.answers import BadAnswer, read_verdicts
 from testcritic.critic.providers import Provider, ProviderError, Reply, Request, open_provider
 from testcritic.critic.schemas import verdicts_schema

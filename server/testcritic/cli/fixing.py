@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from difflib import diff_bytes, unified_diff
 
 from testcritic.adoption.fix import Repair, Unfixable, apply_repair, fixable, plan_repair
-from testcritic.cli.terminal import Screen, Style, counted, plain, shown_path
+from testcritic.base.wording import counted
+from testcritic.cli.terminal import Screen, Style, plain, shown_path
 from testcritic.project.discovery import Target
 from testcritic.results.types import FileResult, Report
 

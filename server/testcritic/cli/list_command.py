@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 
-from testcritic.cli.report import View, exit_code
+from testcritic.cli.formats import View
+from testcritic.cli.report import exit_code
 from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import plain, plain_path, say, shown_path
 from testcritic.pipeline.batch import list_targets

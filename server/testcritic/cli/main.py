@@ -8,13 +8,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
 
+from testcritic.cli.exit_codes import EXIT_CLOSED_PIPE, EXIT_INCOMPLETE, EXIT_INTERRUPTED, EXIT_USAGE
 from testcritic.cli.parser import build_parser
-
-EXIT_USAGE = 2
-EXIT_INCOMPLETE = 3
-# What a shell reports for a program that SIGINT or SIGPIPE ends.
-EXIT_INTERRUPTED = 130
-EXIT_CLOSED_PIPE = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:

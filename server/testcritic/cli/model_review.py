@@ -6,8 +6,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from testcritic.base.wording import counted
 from testcritic.cli.progress import ProgressBar
-from testcritic.cli.terminal import counted, say
+from testcritic.cli.terminal import say
 from testcritic.critic.merge import with_failure
 from testcritic.critic.opinions import Withheld
 from testcritic.pipeline.critique import Critique, critique, lasting_failure, prepare_plans, question_count

@@ -16,7 +16,8 @@ from testcritic.cli.progress import ProgressBar
 from testcritic.cli.report import print_report
 from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import shown_path
-from testcritic.pipeline.review import Analysed, analyse_path, apply_policy
+from testcritic.ir.frontend import Analysed
+from testcritic.pipeline.review import analyse_path, apply_policy
 from testcritic.project.discovery import find_targets
 from testcritic.project.settings import Settings
 from testcritic.proof.options import ProofError, proof_options

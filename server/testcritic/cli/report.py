@@ -3,21 +3,12 @@
 from collections.abc import Sequence
 from importlib import import_module
 
-from msgspec import Struct
 from msgspec.structs import replace
 
+from testcritic.cli.formats import View
 from testcritic.cli.terminal import say
 from testcritic.results.repeats import show_once
 from testcritic.results.types import Finding, Report
-
-
-class View(Struct, frozen=True):
-    """What a format may need besides the report."""
-
-    # Name every finding and every unjudged test, however many.
-    verbose: bool = False
-    # Sentences about the run itself.
-    notes: Sequence[str] = ()
 
 
 def print_report(

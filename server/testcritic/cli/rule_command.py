@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from testcritic.base.errors import UsageError
+from testcritic.base.wording import unknown_name
 from testcritic.cli.terminal import Screen
-from testcritic.project.settings.names import unknown_name
 from testcritic.rules.catalogue import Rule, rules
 
 _SCOPES = {

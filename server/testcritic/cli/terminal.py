@@ -38,10 +38,6 @@ def plain_path(path: str) -> str:
     return plain_line(shown_path(path))
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def say(message: str) -> None:
     """Tells the user something that is not part of the report."""
     print(plain_line(message), file=sys.stderr)

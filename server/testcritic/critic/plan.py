@@ -7,12 +7,12 @@ from hashlib import sha256
 from msgspec import Struct, json
 from msgspec.structs import replace
 
+from testcritic.base.errors import describe_failure
 from testcritic.base.paths import relative_path
 from testcritic.base.source import Source
 from testcritic.critic.opinions import Failure, Withheld
-from testcritic.ir.frontend import Snippet
+from testcritic.ir.frontend import Analysed, Snippet
 from testcritic.languages import language_for
-from testcritic.pipeline.review import Analysed, describe_failure
 from testcritic.project.root import find_root
 from testcritic.project.withholding import OUTSIDE, Withholding
 from testcritic.results.types import CheckSite, FileResult, TestResult

@@ -8,8 +8,7 @@ from msgspec import Struct
 
 from testcritic.base.source import Place, Source, Span
 from testcritic.ir.form import Function, Uncollected
-from testcritic.project.root import Project
-from testcritic.results.types import Fix
+from testcritic.results.types import FileResult, Fix
 
 # The mechanical edits that a rule can ask for. Each language writes those that it can, and says whether they are safe.
 Repair = Literal[
@@ -19,8 +18,12 @@ Repair = Literal[
 ]  # fmt: skip
 
 
-class Unlistable(Exception):
-    """The file's tests cannot be listed. The message names the cause and the cure."""
+class Project(Struct, frozen=True):
+    """All that a front end may know about a file's surroundings, besides the files under `root`."""
+
+    root: str
+    # Glob patterns for the names of functions that the user declares to be checks.
+    assertion_helpers: tuple[str, ...] = ()
 
 
 class ListedTest(Struct, frozen=True):
@@ -97,6 +100,13 @@ class Listing(ABC):
         `cause` is the finding's related place: the handler, the `raises` manager, the log call.
         """
         return None
+
+
+class Analysed(Struct, frozen=True):
+    source: Source
+    # None when the file could not be listed.
+    listing: Listing | None
+    result: FileResult
 
 
 class Language(ABC):

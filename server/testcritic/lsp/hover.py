@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from testcritic.cli.terminal import counted
+from testcritic.base.wording import counted
 from testcritic.lsp.markup import fenced, labelled, prose
 from testcritic.lsp.view import View
 from testcritic.lsp.wording import CERTAINTY, summary_of, verdict_of

@@ -8,8 +8,8 @@ from testcritic.base.source import Source
 from testcritic.critic.memory import has_been_read
 from testcritic.critic.plan import Plan
 from testcritic.critic.providers import Spending
+from testcritic.ir.frontend import Analysed
 from testcritic.lsp.threads import JudgeThread
-from testcritic.pipeline.review import Analysed
 from testcritic.project.settings import ModelSettings, Settings
 from testcritic.proof.options import proof_options
 from testcritic.proof.prover import clear_proven, prove, still_hold

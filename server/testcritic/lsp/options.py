@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from testcritic.project.root import Project
+from testcritic.ir.frontend import Project
 from testcritic.project.settings import Settings, SettingsError, load_settings
 
 # The editor's own settings may come from the workspace, so they cannot loosen the sandbox.

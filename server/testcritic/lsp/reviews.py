@@ -8,8 +8,9 @@ from weakref import WeakKeyDictionary
 
 from testcritic.base.paths import is_inside
 from testcritic.base.source import Source
-from testcritic.cli.terminal import counted
+from testcritic.base.wording import counted
 from testcritic.critic.plan import Question
+from testcritic.ir.frontend import Analysed
 from testcritic.lsp.document import Document
 from testcritic.lsp.editor import Editor, Reporter
 from testcritic.lsp.hover import explanation_of
@@ -20,7 +21,6 @@ from testcritic.lsp.rulings import Rulings, key_of
 from testcritic.lsp.session import Session
 from testcritic.lsp.view import View
 from testcritic.lsp.wording import READ_THE_REST, failure_of, summary_of
-from testcritic.pipeline.review import Analysed
 from testcritic.results.types import FileResult, TestResult
 
 # The key of the task that fetches the editor's settings.

@@ -12,6 +12,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from testcritic.base.errors import UsageError
+from testcritic.ir.frontend import Project
 from testcritic.languages import LANGUAGE_BY_SUFFIX, close_languages, language_for
 from testcritic.lsp.document import Document, Draft
 from testcritic.lsp.editor import Editor
@@ -21,7 +22,7 @@ from testcritic.lsp.view import View
 from testcritic.pipeline.incremental import Snapshot, reanalyse
 from testcritic.pipeline.review import language_name
 from testcritic.project.discovery import find_targets
-from testcritic.project.root import Project, find_root
+from testcritic.project.root import find_root
 from testcritic.project.settings import SettingsError
 
 # After this long without a keystroke, a partial analysis is confirmed by a whole one.

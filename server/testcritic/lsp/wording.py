@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from testcritic.cli.terminal import counted
+from testcritic.base.wording import counted
 from testcritic.lsp.view import View
 from testcritic.results.types import Basis, Cause, TestResult
 

@@ -14,9 +14,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from testcritic.base.source import Place, Source, Span
-from testcritic.ir.frontend import Language, ListedTest
+from testcritic.ir.frontend import Analysed, Language, ListedTest
 from testcritic.languages import language_for
-from testcritic.pipeline.review import Analysed, analyse
+from testcritic.pipeline.review import analyse
 from testcritic.project.settings import Settings
 from testcritic.results.types import CheckSite, FileResult, Finding, TestResult
 

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from testcritic.base.files import Sources
 from testcritic.base.source import Source
+from testcritic.base.wording import unknown_name
 from testcritic.pipeline.ignore_comments import EVERY_RULE, Suppressions
 from testcritic.project.settings import Settings
-from testcritic.project.settings.names import unknown_name
 from testcritic.results.repeats import LocatedFinding, definition_of
 from testcritic.results.types import FileResult, Finding, TestResult
 from testcritic.rules.catalogue import rules

@@ -5,11 +5,11 @@ import stat
 import sys
 from collections.abc import Callable, Collection
 
-from msgspec import Struct
 from msgspec.structs import replace
 
+from testcritic.base.errors import describe_failure
 from testcritic.base.source import Source
-from testcritic.ir.frontend import ListedTest, Listing, Unlistable
+from testcritic.ir.frontend import Analysed, ListedTest, Listing
 from testcritic.languages import LANGUAGE_BY_SUFFIX, language_for
 from testcritic.pipeline.policy import apply_policy as apply_policy
 from testcritic.project.settings import Settings
@@ -19,13 +19,6 @@ from testcritic.results.types import FileResult, TestResult
 MAX_FILE_BYTES = 10 * 2**20
 # A level of nesting, or a helper in a chain, takes about a dozen frames. This many still fit in a thread's stack.
 _RECURSION_LIMIT = 10_000
-
-
-class Analysed(Struct, frozen=True):
-    source: Source
-    # None when the file could not be listed.
-    listing: Listing | None
-    result: FileResult
 
 
 def analyse(source: Source, settings: Settings, only: Collection[str] | None = None) -> Analysed:
@@ -74,7 +67,6 @@ _OTHER_LANGUAGES = {
     ".kt": "kotlin", ".lua": "lua", ".php": "php", ".rb": "ruby", ".rs": "rust", ".scala": "scala", ".swift": "swift",
 }  # fmt: skip
 _TOO_LARGE = f"The file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB. Split it."
-_TOO_DEEP = "The code, or a chain of helpers, is nested more deeply than testcritic can follow. Flatten it."
 NO_LISTER = "testcritic lists tests only in Python, Go, JavaScript and TypeScript, so this file's tests are unknown."
 
 
@@ -113,18 +105,6 @@ def _with_listing(source: Source, settings: Settings, work: Callable[[Listing], 
         return Analysed(source, listing, work(listing))
     except Exception as error:
         return failed(describe_failure(error))
-
-
-def describe_failure(error: Exception) -> str:
-    if isinstance(error, Unlistable):
-        return str(error)
-    if isinstance(error, RecursionError):
-        return _TOO_DEEP
-    from traceback import extract_tb
-
-    frame = extract_tb(error.__traceback__)[-1]
-    where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
-    return f"testcritic failed on this file ({type(error).__name__}: {error}, at {where}). Please report this bug."
 
 
 def _read(path: str) -> Source | Analysed:

@@ -2,8 +2,6 @@
 
 import os
 
-from msgspec import Struct
-
 ROOT_MARKERS = (
     "testcritic.toml",
     "pyproject.toml",
@@ -14,14 +12,6 @@ ROOT_MARKERS = (
     "package.json",
     ".git",
 )
-
-
-class Project(Struct, frozen=True):
-    """All that a front end may know about a file's surroundings, besides the files under `root`."""
-
-    root: str
-    # Glob patterns for the names of functions that the user declares to be checks.
-    assertion_helpers: tuple[str, ...] = ()
 
 
 def find_root(path: str) -> str:

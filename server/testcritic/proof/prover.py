@@ -11,7 +11,7 @@ from testcritic.proof.options import PROVABLE_LANGUAGES, ProofOptions
 from testcritic.results.types import FileResult, TestResult
 
 if TYPE_CHECKING:
-    from testcritic.pipeline.review import Analysed
+    from testcritic.ir.frontend import Analysed
     from testcritic.store.store import Store
 
 __all__ = ["PROVABLE_LANGUAGES", "clear_proven", "prove", "still_hold"]

@@ -1,1 +1,14 @@
 """One module for each `--format`, with `render(report, view) -> str`."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+
+class View(Struct, frozen=True):
+    """What a format may need besides the report."""
+
+    # Name every finding and every unjudged test, however many.
+    verbose: bool = False
+    # Sentences about the run itself.
+    notes: Sequence[str] = ()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import json as fast_json
 from msgspec.structs import asdict
 
-from testcritic.cli.report import View
+from testcritic.cli.formats import View
 from testcritic.cli.terminal import shown_path
 from testcritic.results.types import FileResult, Finding, Report, TestResult
 

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct, json
 
 from testcritic.base.paths import relative_path
-from testcritic.cli.report import View
-from testcritic.cli.terminal import Style, counted, shown_path
+from testcritic.base.wording import counted
+from testcritic.cli.formats import View
+from testcritic.cli.terminal import Style, shown_path
 from testcritic.pipeline.review import NO_LISTER
 from testcritic.project.root import find_root
 from testcritic.project.settings import load_settings

@@ -6,9 +6,10 @@ from unicodedata import combining, east_asian_width
 
 from testcritic.base.files import Sources
 from testcritic.base.source import Span
+from testcritic.base.wording import counted
+from testcritic.cli.formats import View
 from testcritic.cli.formats.summary import summarise
-from testcritic.cli.report import View
-from testcritic.cli.terminal import Screen, Style, counted, plain, plain_path, shown_path
+from testcritic.cli.terminal import Screen, Style, plain, plain_path, shown_path
 from testcritic.results.repeats import LocatedFinding, sightings_in
 from testcritic.results.types import Basis, FileResult, Fix, Report, Severity, TestResult
 

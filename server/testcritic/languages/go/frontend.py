@@ -5,11 +5,10 @@ from collections.abc import Collection, Container
 
 from testcritic.base.source import Edit, Source, Span
 from testcritic.ir.form import Function
-from testcritic.ir.frontend import Language, ListedTest, Listing, Repair, Snippet
+from testcritic.ir.frontend import Language, ListedTest, Listing, Project, Repair, Snippet
 from testcritic.languages.go.process import Reader
 from testcritic.languages.go.protocol import Document, Reply, Request
 from testcritic.languages.go.toolchain import stop_builds
-from testcritic.project.root import Project
 from testcritic.results.types import Fix
 
 # An editor asks about the few tests that were edited. Whoever asks about more wants them all, in one round trip.

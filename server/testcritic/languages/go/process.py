@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import msgspec
 
-from testcritic.ir.frontend import Unlistable
+from testcritic.base.errors import Unlistable
 from testcritic.ir.library import libraries_in
 from testcritic.languages.go.protocol import Document, Reply, Request
 from testcritic.languages.go.toolchain import ToolchainError, build_tool, find_toolchain

@@ -8,6 +8,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from testcritic.ir import form
+from testcritic.ir.frontend import Project
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.aliases import folders_above
 from testcritic.languages.javascript.files import Files
@@ -15,7 +16,6 @@ from testcritic.languages.javascript.parts import Part, part_played
 from testcritic.languages.javascript.resolver import Defined, Resolver
 from testcritic.languages.javascript.scopes import Binding, Module
 from testcritic.languages.javascript.suites import Collector, Declared
-from testcritic.project.root import Project
 
 _VITEST = re.compile(rb"['\"]vitest['\"]|\bvi\.")
 _JEST = re.compile(rb"['\"]@jest/globals['\"]|\bjest\.")

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from testcritic.base.errors import Unlistable
 from testcritic.base.source import Source
-from testcritic.ir.frontend import Language, Listing, Unlistable
+from testcritic.ir.frontend import Language, Listing, Project
 from testcritic.languages.javascript.discovery import is_test_file
-from testcritic.project.root import Project
 
 if TYPE_CHECKING:
     from testcritic.languages.javascript.files import Files

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from testcritic.base.source import Span
 from testcritic.ir.form import Function
-from testcritic.ir.frontend import ListedTest, Listing, Repair, Snippet
+from testcritic.ir.frontend import ListedTest, Listing, Project, Repair, Snippet
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.exemptions import exemption
 from testcritic.languages.javascript.file_context import FileContext
@@ -14,7 +14,6 @@ from testcritic.languages.javascript.lowering.entry import lower_helper, lower_t
 from testcritic.languages.javascript.scopes import Module
 from testcritic.languages.javascript.suites import Declared
 from testcritic.languages.javascript.unread import find_unread
-from testcritic.project.root import Project
 from testcritic.results.types import Fix
 
 

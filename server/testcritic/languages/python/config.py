@@ -8,7 +8,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from testcritic.ir.frontend import Unlistable
+from testcritic.base.errors import Unlistable
 
 # In pytest's order of precedence, each with the section that makes it the configuration file.
 _CONFIG_FILES = (

@@ -4,8 +4,8 @@ import os
 import re
 from fnmatch import fnmatchcase
 
+from testcritic.base.errors import Unlistable
 from testcritic.base.paths import is_inside, relative_path
-from testcritic.ir.frontend import Unlistable
 from testcritic.languages.evidence import DATA_FOLDERS, SUPPORT_NAME, TEST_FOLDERS, mentions
 from testcritic.languages.python.config import PytestConfig, matches_file
 from testcritic.languages.python.workspace import Workspace

@@ -2,12 +2,12 @@
 
 import sys
 
+from testcritic.base.errors import Unlistable
 from testcritic.base.source import Source
-from testcritic.ir.frontend import Language, Listing, Unlistable
+from testcritic.ir.frontend import Language, Listing, Project
 from testcritic.languages.python.discovery import is_test_file
 from testcritic.languages.python.symbols import Module
 from testcritic.languages.python.workspace import Workspace, parse
-from testcritic.project.root import Project
 
 
 class Frontend(Language):

@@ -9,10 +9,10 @@ from itertools import count
 from weakref import WeakValueDictionary
 
 from testcritic.base.source import Source
+from testcritic.ir.frontend import Project
 from testcritic.languages.python.config import PytestConfig, config_in, declares_django
 from testcritic.languages.python.roles import Roles
 from testcritic.languages.python.symbols import Module, Target
-from testcritic.project.root import Project
 
 # Known by their documentation. Their source is never followed, even inside their own repositories.
 _FRAMEWORKS = (

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from testcritic.project.root import Project
+from testcritic.ir.frontend import Project
 from testcritic.results.types import Severity
 
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any, get_args
 import msgspec
 from msgspec import Meta, Struct
 
+from testcritic.base.wording import unknown_name
 from testcritic.project.settings.effective import Secret, SettingsError
-from testcritic.project.settings.names import unknown_name
 from testcritic.project.settings.vendors import VENDORS
 from testcritic.results.types import Severity
 from testcritic.rules.catalogue import rules

@@ -4,7 +4,7 @@ import itertools
 import os
 from collections.abc import Mapping
 
-from testcritic.project.root import Project
+from testcritic.ir.frontend import Project
 from testcritic.project.settings import sources
 from testcritic.project.settings.effective import Allowances, ModelSettings, Settings, SettingsError
 from testcritic.project.settings.layers import Choices, checked_layer

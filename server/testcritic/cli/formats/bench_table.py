@@ -8,10 +8,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from testcritic.base.wording import counted
 from testcritic.bench.faults import Kind
 from testcritic.bench.figures import CONFIDENCE, Case, Figures, Rate, Unmeasured
 from testcritic.bench.planting import PlantedFile
-from testcritic.cli.terminal import Screen, counted, plain, plain_path
+from testcritic.cli.terminal import Screen, plain, plain_path
 
 Row = tuple[str, Callable[[Figures], str]]
 

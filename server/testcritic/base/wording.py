@@ -1,6 +1,10 @@
-"""Words the error for a name that is not known."""
+"""Phrases that messages in every layer use."""
 
 from collections.abc import Collection
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def unknown_name(what: str, name: str, known: Collection[str]) -> str:
