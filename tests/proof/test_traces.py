@@ -25,12 +25,12 @@ PYTHON = {
     "shop/child.txt": "1",
     "shop/cases/a.txt": "1",
     "shop/shop.py": """
-        import glob, os, subprocess
+        import os, pathlib, subprocess
         import library
 
         def total():
             subprocess.check_output(["cat", "child.txt"])
-            glob.glob("cases/*.txt"), os.path.exists("optional.txt"), library.setting("SHOP_MODE")
+            list(pathlib.Path("cases").glob("*.txt")), pathlib.Path("optional.txt").exists(), library.setting("SHOP_MODE")
             return int(open("data.txt").read()) + int(open(os.environ["OUTSIDE"]).read())
     """,
     "shop/tests/test_shop.py": "import shop\n\ndef test_total():\n    assert shop.total() == 2\n",

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import glob
 import os
+import pathlib
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -57,6 +59,10 @@ class Looks:
         watched = _StandIn(f"{module.__name__}:{name}", plain, kind)
         setattr(module, name, watched)
         self._replaced.append((module, name, watched, plain))
+        # In some versions of Python, these have already taken the function into a class.
+        for keeper in (one for one in (*vars(pathlib).values(), *vars(glob).values()) if type(one) is type):
+            if name in vars(keeper) and getattr(keeper, name) is plain:
+                setattr(keeper, name, watched)
         for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
             supported.update([watched] if plain in supported else [])
 
