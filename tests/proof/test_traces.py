@@ -146,10 +146,19 @@ async def test_a_copy_that_is_used_again_follows_an_edit_that_keeps_size_and_dat
 @pytest.mark.parametrize("flags", [(), ("--no-cache",)])
 def test_no_secret_outlives_the_run(flags, tmp_path, monkeypatch):
     files = {
-        ".gitignore": ".env",
+        ".gitignore": ".env\nlocal.py",
+        "local.py": f"def admits(key):\n    if key == '{SECRET}':\n        raise KeyError\n",
         ".env": SECRET,
         "shop.py": "def key():\n    return open('.env').read()\n",
-        "test_shop.py": "import shop\ndef test_key():\n    assert shop.key() == open('.env').read()\n",
+        "test_shop.py": """
+            import local, pytest, shop
+            def test_key():
+                assert shop.key() == open('.env').read()
+                try:
+                    local.admits('other')
+                except KeyError:
+                    pytest.fail('refused')
+        """,
     }
     root, kept = write_files(tmp_path / "shop", files), tmp_path / "kept"
     (kept / "tmp").mkdir(parents=True)
@@ -159,6 +168,7 @@ def test_no_secret_outlives_the_run(flags, tmp_path, monkeypatch):
     done = run_child(root, "prove", ".", "--python", sys.executable, "--format=json", *flags)
 
     assert done.verdicts == {"test_key": "sound"}
+    assert all(SECRET[:-1] in line for line in done.tests["test_key"]["evidence"])
     assert list((kept / "tmp").iterdir()) == []
     assert (kept / "cache").exists() == (not flags)
     assert not [path for path in filter(Path.is_file, kept.rglob("*")) if SECRET[:-1].encode() in path.read_bytes()]

@@ -6,6 +6,8 @@ import os
 import struct
 import sys
 
+from testcritic.proof.sandbox import seccomp
+
 _NUMBERS = {
     "namespaces": {"x86_64": 272, "aarch64": 97},
     "landlock": {"x86_64": 444, "aarch64": 444},
@@ -26,6 +28,7 @@ MACHINES = {
     "root in a container": (*_AS_ROOT, *without("namespaces")),
     "user in a container": (*_AS_USER, *without("namespaces")),
     "no Landlock": (*_AS_USER, *without("landlock")),
+    "already supervised": (*_AS_USER, *without("supervisor")),
 }
 
 
@@ -33,7 +36,7 @@ def _forbid(means):
     """With a seccomp filter, as a container's runtime does."""
     load, if_equal, answer, fail, allow = 0x20, 0x15, 0x06, 0x50000, 0x7FFF0000
     steps = [(load, 0, 0, 0)]
-    for one in means:
+    for one in _NUMBERS.keys() & means:
         error = errno.ENOSYS if one == "landlock" else errno.EPERM
         steps += [(if_equal, 0, 1, _NUMBERS[one][os.uname().machine]), (answer, 0, 0, fail | error)]
     steps.append((answer, 0, 0, allow))
@@ -41,6 +44,9 @@ def _forbid(means):
     prctl, no_new_privileges, set_seccomp = ctypes.CDLL(None).prctl, 38, 22
     assert prctl(no_new_privileges, 1, 0, 0, 0) == 0
     assert prctl(set_seccomp, 2, struct.pack("HP", len(steps), ctypes.addressof(code)), 0, 0) == 0
+    if "supervisor" in means:
+        # A process can have only one, and some runtimes take that place.
+        os.set_inheritable(seccomp.hold([]), True)
 
 
 if __name__ == "__main__":

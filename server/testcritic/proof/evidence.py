@@ -21,8 +21,8 @@ def describe(test: TestResult, observation: Observation, deaths: Sequence[DeadCh
 def describe_for_keeping(
     test: TestResult, observation: Observation, deaths: Sequence[DeadCheck], found: Search
 ) -> tuple[str, ...]:
-    """Without the values that the code gave, which must not reach the cache."""
-    caught = {index: replace(breakage, gave="") for index, breakage in found.caught.items()}
+    """Without the code's values or text, which may be secret and must not reach the cache."""
+    caught = {index: replace(one, description="the code is broken", gave="") for index, one in found.caught.items()}
     return tuple(_about_checks(test, observation, deaths, replace(found, caught=caught)))
 
 
