@@ -30,7 +30,8 @@ PYTHON = {
 
         def total():
             subprocess.check_output(["cat", "child.txt"])
-            list(pathlib.Path("cases").glob("*.txt")), pathlib.Path("optional.txt").exists(), library.setting("SHOP_MODE")
+            list(pathlib.Path("cases").glob("*.txt")), pathlib.Path("optional.txt").exists()
+            library.setting("SHOP_MODE")
             return int(open("data.txt").read()) + int(open(os.environ["OUTSIDE"]).read())
     """,
     "shop/tests/test_shop.py": "import shop\n\ndef test_total():\n    assert shop.total() == 2\n",
@@ -147,17 +148,15 @@ async def test_a_copy_that_is_used_again_follows_an_edit_that_keeps_size_and_dat
 def test_no_secret_outlives_the_run(flags, tmp_path, monkeypatch):
     files = {
         ".gitignore": ".env\nlocal.py",
-        "local.py": f"def admits(key):\n    if key == '{SECRET}':\n        raise KeyError\n",
+        "local.py": f"def add(keys):\n    keys.append('{SECRET}')\n",
         ".env": SECRET,
         "shop.py": "def key():\n    return open('.env').read()\n",
         "test_shop.py": """
-            import local, pytest, shop
+            import local, shop
             def test_key():
                 assert shop.key() == open('.env').read()
-                try:
-                    local.admits('other')
-                except KeyError:
-                    pytest.fail('refused')
+                local.add(keys := [])
+                assert len(keys) == 1
         """,
     }
     root, kept = write_files(tmp_path / "shop", files), tmp_path / "kept"
@@ -168,7 +167,7 @@ def test_no_secret_outlives_the_run(flags, tmp_path, monkeypatch):
     done = run_child(root, "prove", ".", "--python", sys.executable, "--format=json", *flags)
 
     assert done.verdicts == {"test_key": "sound"}
-    assert all(SECRET[:-1] in line for line in done.tests["test_key"]["evidence"])
+    assert [SECRET[:-1] in line for line in done.tests["test_key"]["evidence"]] == [True, True]
     assert list((kept / "tmp").iterdir()) == []
     assert (kept / "cache").exists() == (not flags)
     assert not [path for path in filter(Path.is_file, kept.rglob("*")) if SECRET[:-1].encode() in path.read_bytes()]
