@@ -25,18 +25,20 @@ PYTHON = {
     "shop/child.txt": "1",
     "shop/cases/a.txt": "1",
     "shop/shop.py": """
-        import os, pathlib, subprocess
+        import os, pathlib, sqlite3, subprocess
         import library
 
         def total():
             subprocess.check_output(["cat", "child.txt"])
             list(pathlib.Path("cases").glob("*.txt")), pathlib.Path("optional.txt").exists()
+            sqlite3.connect(f"file:{os.environ['OUTSIDE']}.db?mode=ro", uri=True).close()
             library.setting("SHOP_MODE")
             return int(open("data.txt").read()) + int(open(os.environ["OUTSIDE"]).read())
     """,
     "shop/tests/test_shop.py": "import shop\n\ndef test_total():\n    assert shop.total() == 2\n",
     "site-packages/library.py": "import os\ndef setting(name):\n    return os.getenv(name)\n",
     "outside.txt": "1",
+    "outside.txt.db": "1",
 }
 GO = {
     "shop/go.mod": GO_MOD,
@@ -78,7 +80,7 @@ LANGUAGES = {
         PYTHON,
         "tests/test_shop.py",
         "shop.py data.txt child.txt cases/b.txt optional.txt conftest.py tests/conftest.py tests/shop.py library.py"
-        " pytest.ini ../outside.txt ../site-packages/library.py",
+        " pytest.ini ../outside.txt ../outside.txt.db ../outside.txt.db-wal ../site-packages/library.py",
     ),
     "go": (GO, "shop_test.go", "shop.go testdata/data.txt embedded.txt main_test.go go.mod ../outside.txt"),
 }
@@ -167,7 +169,7 @@ def test_no_secret_outlives_the_run(flags, tmp_path, monkeypatch):
     done = run_child(root, "prove", ".", "--python", sys.executable, "--format=json", *flags)
 
     assert done.verdicts == {"test_key": "sound"}
-    assert [SECRET[:-1] in line for line in done.tests["test_key"]["evidence"]] == [True, True]
+    assert SECRET in done.tests["test_key"]["evidence"][-1]
     assert list((kept / "tmp").iterdir()) == []
     assert (kept / "cache").exists() == (not flags)
     assert not [path for path in filter(Path.is_file, kept.rglob("*")) if SECRET[:-1].encode() in path.read_bytes()]

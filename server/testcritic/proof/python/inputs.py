@@ -20,7 +20,11 @@ def note_pytest(footprint: Footprint, test_file: str) -> None:
 
 def note_events(footprint: Footprint, events: Events) -> None:
     for kind, path in events["look"]:
-        footprint.add(kind, path, "*" if kind == "names" else "")
+        if kind == "database":
+            # SQLite may keep its latest changes beside the file.
+            footprint.add_files((path, f"{path}-wal"))
+        else:
+            footprint.add(kind, path, "*" if kind == "names" else "")
     for folder, name in events["import"]:
         if os.path.basename(folder) in ("site-packages", "dist-packages"):
             # Installing, upgrading or removing a package changes these.

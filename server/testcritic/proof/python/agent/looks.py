@@ -26,7 +26,8 @@ _MACHINERY = ("_pytest", "pluggy", "importlib", "_frozen_importlib", "_frozen_im
 _PATH_MAKERS = ("builtins", "pathlib", "posix", "_pytest")
 # An audit hook would see these too, but it is also called twice for each call that is traced.
 _WATCHED = {
-    **dict.fromkeys(("builtins.open", "io.open", "os.open", "_sqlite3.connect"), "file"),
+    **dict.fromkeys(("builtins.open", "io.open", "os.open"), "file"),
+    "_sqlite3.connect": "database",
     **dict.fromkeys(("os.stat", "os.lstat", "os.access"), "file"),
     **dict.fromkeys(("os.listdir", "os.scandir"), "names"),
 }
@@ -90,6 +91,7 @@ class Looks:
         if type(path).__module__.partition(".")[0] in _PATH_MAKERS and not _is_for_machinery():
             with suppress(OSError, TypeError):
                 name = fsdecode(path)
+                name = name.removeprefix("file:").partition("?")[0] if kind == "database" else name
                 events.send_once("look", kind, name if name.startswith("/") else f"{getcwd()}/{name}")
 
     def _is_for_project(self) -> bool:
