@@ -29,7 +29,7 @@ def product_words():
     root = Path(testcritic.__file__).parent
     files = [path for folder in ("excuses", "languages", "rules") for path in (root / folder).rglob("*.*")]
     texts = (path.read_text(encoding="utf-8") for path in files if path.suffix in (".py", ".go"))
-    patterns = (line for text in texts for line in re.findall(r'''(?:\brb?f?["']|MustCompile\(`).*''', text))
+    patterns = (line for text in texts for line in re.findall(r"""(?:\brb?f?["']|MustCompile\(`).*""", text))
     words = (word for line in patterns for word in re.findall(r"[A-Z]?[a-z]{2,}", re.sub(r"\\\w", " ", line)))
     return sorted({word.lower() for word in words} | {"got", "want", "bad", "autospec", "benchmark", "diff"})
 
@@ -53,7 +53,9 @@ def reworded(path, others, pick):
         return messages.setdefault(token[0], f"{quote}{' '.join(pick(4))}{quote}") if is_message else token[0]
 
     lines = TOKEN.sub(replace, text).split("\n")
-    return "\n".join(f"{line}  {marker} {' '.join(pick(3))}" if line.endswith((")", ";", ":")) else line for line in lines)
+    return "\n".join(
+        f"{line}  {marker} {' '.join(pick(3))}" if line.endswith((")", ";", ":")) else line for line in lines
+    )
 
 
 def new_name(old, number, pick):

@@ -59,5 +59,6 @@ def expects_no_exception(test_id: str, text: str, line_comment: str) -> bool:
 
 def only_must_not_raise(test_id: str, line: str, line_comment: str) -> bool:
     """Whether the test's name, or a comment on `line`, says outright that it only must not raise."""
-    comments = re.findall(rf"(?:^|\s){re.escape(line_comment)}(.*)", line)
-    return any(re.search(_ONLY_MUST_NOT_RAISE, words(text)) for text in (own_name(test_id), *comments))
+    comment = " ".join(re.findall(rf"(?:^|\s){re.escape(line_comment)}(.*)", line))
+    sentences = re.split(r"[.;](?:\s|$)", comment)
+    return any(re.search(_ONLY_MUST_NOT_RAISE, words(text)) for text in (own_name(test_id), *sentences))

@@ -29,7 +29,9 @@ _ELSEWHERE = (
     r"|depend(s|ing) on|sometimes|rarely|occasionally|may or may not|timing)\b"
 )
 _WATCHING = r"\b(rais|warn|catch|captur|except|error|expect|fail)"
-_TOLERANCE = r"^(warn\w*|note|todo)\b|\b(as expected|retrying|will retry|trying again|waiting)\b"
+_TOLERANCE = (
+    r"^(warn\w*|note|todo)\b|\b(as expected|retrying|will retry|trying again|waiting|intentional\w*|may|might)\b"
+)
 _FORBIDDING = (
     r"\b(should|must) ?(n ?t|not|never)\b|\bno \w+ should\b|\b(never|not) (\w+ ){0,2}(call|reach|run|happen|touch)"
     r"|\b(unexpected\w*|unreachable|forbid\w*)\b"
@@ -54,7 +56,7 @@ def watches_for_errors(name: str) -> bool:
 
 
 def tolerates(message: str) -> bool:
-    """The message announces another try, or calls itself a note."""
+    """The message announces another try, calls itself a note, or says that the difference may be meant."""
     return bool(re.search(_TOLERANCE, words(message)))
 
 

@@ -100,9 +100,14 @@ def is_judged_later(node: Node | None, at: Situation) -> bool:
     results = (inner.value for inner in walk(at.function.body) if type(inner) is form.Exit and inner.how == "return")
     if not at.is_in_test and any(result is not None and not is_nil(result) for result in results):
         return True
-    compared = names_read(node.condition)
-    later = (inner for inner in at.order.after(node) if isinstance(inner, form.Compare | form.Check))
-    return any(compared <= names_read(inner) for inner in later)
+    own = without_negation(node.condition)[0]
+    later = (inner for inner in at.order.after(node) if type(inner) is form.Compare)
+    return type(own) is form.Compare and any(_sides_of(again) == _sides_of(own) for again in later)
+
+
+def _sides_of(comparison: form.Compare) -> set[object]:
+    sides = (comparison.left, comparison.right)
+    return {side.value if type(side) is form.Const else frozenset(names_read(side)) for side in sides}
 
 
 def logs_tolerance(node: Node | None, at: Situation) -> bool:

@@ -23,11 +23,12 @@ def only_answers(function: form.Function, around: Usage) -> bool:
     """Whether it compares something, and calls nothing for its work. A closure lies in `around`."""
     nodes = list(walk(function.body))
     results = [node.value for node in nodes if type(node) is form.Exit and type(node.value) is form.Compare]
-    # A call is there for its value if that is a number or a text, or is compared in the result and is no error.
-    compared = {id(side) for result in results if not result.types for side in (result.left, result.right)}
-    dropped = {id(unwrapped(statement)) for statement in _simple_statements(function.body)}
     calls = [node for node in nodes if type(node) is form.Call]
-    works = [c for c in calls if not c.pure and id(c) not in compared and (c.kind in ("", "bool") or id(c) in dropped)]
+    # A call is there for its value if that is a number, a text, an argument, or compared in the result and no error.
+    operands = [side for result in results if not result.types for side in (result.left, result.right)]
+    used = set(map(id, walk([*operands, *(argument for call in calls if call.pure for argument in call.arguments)])))
+    dropped = {id(unwrapped(statement)) for statement in _simple_statements(function.body)}
+    works = [c for c in calls if not c.pure and id(c) not in used and (c.kind in ("", "bool") or id(c) in dropped)]
     if any(type(node) in _REACHING_OUT for node in nodes) or works:
         return False
     if not function.path and any(around.writes[name] > count for name, count in Usage([function]).writes.items()):

@@ -33,7 +33,7 @@ def call(flow: Flow, node: form.Call) -> Value:
         flow.last_call = node
         if type(callee.run) is _Helper:
             callee.run.prove_arguments(node)
-            dead = [path for path in flow.paths[start:] if path.defect is not None]
+            dead = [path for path in flow.paths[start:] if path.defect is not None and path.helper]
             if dead and excuses.shapes.is_premise(node, flow):
                 flow.grant(excuses.PREMISE, dead)
         return result
