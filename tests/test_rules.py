@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.tools import require_tool
+from testcritic.analysis.judge import judge_test
 from testcritic.base.source import Source
 from testcritic.languages import language_for
 from testcritic.pipeline.review import analyse
@@ -14,6 +15,7 @@ from testcritic.rules.catalogue import rules
 
 FIXTURES = Path(__file__).parent / "fixtures" / "rules"
 PROJECTS = sorted(path for path in FIXTURES.glob("*/*") if path.is_dir())
+PROVABLE = [path for path in PROJECTS if path.parent.name != "javascript"]
 MARKER = re.compile(r'(?:#|//) expect: ([a-z-]+)(?: "([^"]*)")?')
 
 each_project = pytest.mark.parametrize("project", PROJECTS, ids=lambda path: f"{path.parent.name}/{path.name}")
@@ -48,6 +50,15 @@ def test_findings_match_the_markers(project):
     assert expected
     assert sorted(found) == sorted(marker[:3] for marker in expected)
     assert [marker for marker in expected if marker[3] not in found[marker[:3]]] == []
+
+
+@pytest.mark.parametrize("project", PROVABLE, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_the_full_form_gives_the_same_findings(project):
+    for source, settings in sources_in(project):
+        listing = language_for(source.path).list_tests(source, settings.project)
+        plain = [judge_test(listing, test) for test in listing.tests]
+        listing.lower = lambda test, listing=listing: listing.lower_in_full(test).function
+        assert [judge_test(listing, test) for test in listing.tests] == plain
 
 
 @each_project

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from testcritic.base.source import Place, Source, Span
 from testcritic.ir.form import Function, Uncollected
+from testcritic.ir.full_form import FullForm
 from testcritic.results.types import FileResult, Fix
 
 # The mechanical edits that a rule can ask for. Each language writes those that it can, and says whether they are safe.
@@ -77,6 +78,10 @@ class Listing(ABC):
     @abstractmethod
     def lower(self, test: ListedTest) -> Function:
         """The test's body, with its fixtures, hooks and decorators in an `Implicit`."""
+
+    def lower_in_full(self, test: ListedTest) -> FullForm:
+        """As `lower`, but slower, for those who probe or edit the test. Only a language that can be run gives it."""
+        raise NotImplementedError
 
     @abstractmethod
     def helper(self, key: str) -> Function:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Container
 from testcritic.base.source import Edit, Source, Span
 from testcritic.ir.form import Function
 from testcritic.ir.frontend import Language, ListedTest, Listing, Project, Repair, Snippet
+from testcritic.ir.full_form import FullForm
 from testcritic.languages.go.process import Reader
 from testcritic.languages.go.protocol import Document, Reply, Request
 from testcritic.languages.go.toolchain import stop_builds
@@ -34,6 +35,8 @@ class GoListing(Listing):
     def _ask(self, request: Request) -> Reply:
         reply = self._reader.ask(self._document, request)
         self._read.update(reply.read)
+        self._helpers |= {key: helper for key, helper in reply.helpers.items() if key not in self._helpers}
+        self._repairs |= {one.at: Fix(one.title, (Edit(one.at, one.text),), one.safe) for one in reply.repairs}
         return reply
 
     def _batch(self, test: ListedTest, answered: Collection[str]) -> list[str]:
@@ -43,11 +46,13 @@ class GoListing(Listing):
 
     def lower(self, test: ListedTest) -> Function:
         if test.id not in self._lowered:
-            reply = self._ask(Request(lower=self._batch(test, self._lowered)))
-            self._lowered |= reply.lowered
-            self._helpers = reply.helpers | self._helpers
-            self._repairs |= {one.at: Fix(one.title, (Edit(one.at, one.text),), one.safe) for one in reply.repairs}
+            self._lowered |= self._ask(Request(lower=self._batch(test, self._lowered))).lowered
         return self._lowered[test.id]
+
+    def lower_in_full(self, test: ListedTest) -> FullForm:
+        answer = self._ask(Request(in_full=test.id)).in_full
+        assert answer is not None
+        return answer.assembled()
 
     def helper(self, key: str) -> Function:
         return self._helpers[key]

@@ -1,12 +1,14 @@
 """What is sent to the reader and what it answers, each as one line of JSON. tool/main.go is the other side."""
 
-from typing import Literal
+from functools import reduce
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from testcritic.base.source import Span
-from testcritic.ir.form import Function
+from testcritic.ir.form import Form, Function
 from testcritic.ir.frontend import ListedTest, Unread
+from testcritic.ir.full_form import Expression, FullForm
 from testcritic.ir.library import Library
 
 
@@ -26,6 +28,8 @@ class Request(Struct, omit_defaults=True):
     # The ids of tests.
     lower: list[str] = []
     slice: list[str] = []
+    # The id of a test.
+    in_full: str = ""
 
 
 class Repair(Struct):
@@ -42,11 +46,38 @@ class Excerpt(Struct):
     text: str
 
 
+class FullTest(Struct):
+    """A `FullForm`. It names a node by the way to it from the function, as indices into arrays of the JSON."""
+
+    function: Function
+    extent: Span
+    declarations: dict[str, list[str]]
+    expressions: list[tuple[list[int], Expression]] = []
+    statements: list[tuple[list[int], Span]] = []
+
+    def assembled(self) -> FullForm:
+        full = FullForm(self.function, self.extent)
+        full.declarations = self.declarations
+        for way, expression in self.expressions:
+            full.add_expression(reduce(_element, way, self.function), expression)
+        for way, span in self.statements:
+            full.add_statement(reduce(_element, way, self.function), span)
+        return full
+
+
+def _element(array: Any, index: int) -> Any:
+    if isinstance(array, list):
+        return array[index]
+    # A node's array starts with the name of its class.
+    return getattr(array, array.__struct_fields__[index - isinstance(array, Form)])
+
+
 class Reply(Struct):
     problem: str = ""
     tests: list[ListedTest] = []
     unread: list[Unread] = []
     lowered: dict[str, Function] = {}
+    in_full: FullTest | None = None
     helpers: dict[str, Function] = {}
     repairs: list[Repair] = []
     # For each test, roles and indices into `snippets`.

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from testcritic.base.source import Span
 from testcritic.ir.form import Function
 from testcritic.ir.frontend import ListedTest, Listing, Repair, Snippet
+from testcritic.ir.full_form import FullForm
 from testcritic.languages.python.collection import Collected, Collector
 from testcritic.languages.python.fixtures import Fixtures
 from testcritic.languages.python.lowering.functions import lower_helper, lower_test
@@ -36,6 +37,12 @@ class PythonListing(Listing):
     def lower(self, test: ListedTest) -> Function:
         collected = self._collected[test.id]
         return lower_test(collected, self._module, lambda: self._fixtures_for(collected))
+
+    def lower_in_full(self, test: ListedTest) -> FullForm:
+        from testcritic.languages.python.lowering.full import lower_in_full
+
+        collected = self._collected[test.id]
+        return lower_in_full(collected, self._module, lambda: self._fixtures_for(collected))
 
     def helper(self, key: str) -> Function:
         target = self._module.workspace.targets[key]

@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from testcritic.languages.python.symbols import last_name
+
 
 def outermost_references(nodes: Sequence[ast.AST]) -> Iterator[tuple[ast.expr, ast.Call | None]]:
     """Each name or dotted name that is read, whole and in source order, with the call that it is the callee of."""
@@ -21,3 +23,9 @@ def outermost_references(nodes: Sequence[ast.AST]) -> Iterator[tuple[ast.expr, a
             stack.append((node.func, node))
         else:
             stack += [(child, None) for child in reversed(list(ast.iter_child_nodes(node)))]
+
+
+def names_in(node: ast.AST) -> set[str]:
+    """Of variables and attributes, and `os.name` whole, since neither half says much."""
+    names = {last_name(part) for part in ast.walk(node) if isinstance(part, ast.Name | ast.Attribute)}
+    return names | {"platform"} if {"os", "name"} <= names or {"os", "sep"} <= names else names

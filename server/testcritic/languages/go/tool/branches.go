@@ -14,28 +14,31 @@ type arm struct {
 	condition node
 	body      []node
 	symbols   []node
+	// For an `else if`, the statement that it is.
+	statement ast.Stmt
 }
 
 // A longer chain is halved, since each arm nests the form one level deeper.
 const longestChain = 16
 
-func chained(arms []arm, otherwise []node) []node {
+func (l *lowering) chained(arms []arm, otherwise []node) []node {
 	if len(arms) == 0 {
 		return otherwise
 	}
 	if len(arms) > longestChain {
 		half := len(arms) / 2
-		return []node{{"Branch", arms[0].at, other(), chained(arms[:half], nil), chained(arms[half:], otherwise)}}
+		return []node{{"Branch", arms[0].at, other(), l.chained(arms[:half], nil), l.chained(arms[half:], otherwise)}}
 	}
 	first := arms[0]
-	return []node{{"Branch", first.at, first.condition, first.body, chained(arms[1:], otherwise), first.symbols}}
+	branch := node{"Branch", first.at, first.condition, first.body, l.chained(arms[1:], otherwise), first.symbols}
+	return l.notedStatement(first.statement, branch)
 }
 
 func (l *lowering) ifStatement(s *ast.IfStmt) []node {
 	lowered := l.statement(s.Init)
 	var arms []arm
-	for {
-		arms = append(arms, arm{l.span(s.Cond), l.expression(s.Cond), l.branchBody(s.Body.List), l.environmentIn(s.Cond)})
+	for elseIf := ast.Stmt(nil); ; elseIf = s {
+		arms = append(arms, arm{l.span(s.Cond), l.expression(s.Cond), l.branchBody(s.Body.List), l.environmentIn(s.Cond), elseIf})
 		next, ok := s.Else.(*ast.IfStmt)
 		if !ok || next.Init != nil {
 			break
@@ -43,9 +46,9 @@ func (l *lowering) ifStatement(s *ast.IfStmt) []node {
 		s = next
 	}
 	if block, ok := s.Else.(*ast.BlockStmt); ok {
-		return append(lowered, chained(arms, l.branchBody(block.List))...)
+		return append(lowered, l.chained(arms, l.branchBody(block.List))...)
 	}
-	return append(lowered, chained(arms, l.statement(s.Else))...)
+	return append(lowered, l.chained(arms, l.notedStatement(s.Else, l.statement(s.Else)...))...)
 }
 
 // `_ = fmt.Errorf(…)` as all of a branch is a failure that was meant, and a warning of `go vet` that was silenced.
@@ -53,9 +56,9 @@ func (l *lowering) branchBody(list []ast.Stmt) []node {
 	if len(list) == 1 {
 		if s, ok := list[0].(*ast.AssignStmt); ok && len(s.Lhs) == 1 && isNamed(s.Lhs[0], "_") {
 			if c, ok := s.Rhs[0].(*ast.CallExpr); ok && buildsError[l.target(c.Fun).qualified()] {
-				return []node{l.discard(s, c, "error")}
+				return l.notedStatement(s, l.discard(s, c, "error"))
 			} else if ok && l.isLibraryCall(c, "fmt.Sprintf") && !l.frame.isProbe {
-				return []node{{"Log", l.span(c), l.expressions(c.Args), l.literalText(c.Args)}}
+				return l.notedStatement(s, node{"Log", l.span(c), l.expressions(c.Args), l.literalText(c.Args)})
 			}
 		}
 	}
@@ -103,9 +106,9 @@ func (l *lowering) cases(block *ast.BlockStmt, symbols []node, condition func(*a
 				continue
 			}
 			at := l.source.between(clause.List[0].Pos(), clause.List[len(clause.List)-1].End())
-			arms = append(arms, arm{at, condition(clause), body, append(l.environmentIn(clause.List...), symbols...)})
+			arms = append(arms, arm{at, l.notedCase(at, "case", condition(clause)), body, append(l.environmentIn(clause.List...), symbols...), nil})
 		}
-		return chained(arms, otherwise)
+		return l.chained(arms, otherwise)
 	})
 }
 
@@ -156,13 +159,14 @@ func (l *lowering) selectStatement(s *ast.SelectStmt) []node {
 		for _, s := range s.Body.List {
 			clause := s.(*ast.CommClause)
 			body := append(l.statement(clause.Comm), l.clauseBody(clause.Body)...)
-			arms = append(arms, arm{at: l.source.between(clause.Pos(), clause.Colon), condition: other(), body: body})
+			at := l.source.between(clause.Pos(), clause.Colon)
+			arms = append(arms, arm{at: at, condition: l.notedCase(at, "select", other()), body: body})
 		}
 		if len(arms) == 0 {
 			return nil
 		}
 		// Exactly one clause runs.
-		return append([]node{l.synchronise(s)}, chained(arms[:len(arms)-1], arms[len(arms)-1].body)...)
+		return append([]node{l.synchronise(s)}, l.chained(arms[:len(arms)-1], arms[len(arms)-1].body)...)
 	})
 }
 

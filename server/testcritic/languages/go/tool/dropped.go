@@ -103,7 +103,7 @@ func (l *lowering) droppedCall(c *ast.CallExpr, lowered node) node {
 	} else if !is[*types.Signature](l.typeOf(c)) {
 		return lowered
 	}
-	return discard(l.span(c), call(l.span(c), lowered[2].(node), lowered[3].([]node), kind))
+	return discard(l.span(c), l.noted(c, call(l.span(c), lowered[2].(node), lowered[3].([]node), kind)))
 }
 
 func (l *lowering) isPure(to target) bool {

@@ -15,9 +15,9 @@ func (l *lowering) values(list []ast.Expr) []node {
 
 func (l *lowering) expression(e ast.Expr) node {
 	if value := l.info.Types[e].Value; value != nil && !l.readsFlag(e) {
-		return l.constantExpression(e, value)
+		return l.noted(e, l.constantExpression(e, value))
 	}
-	return l.nested(e, func() node { return l.plainExpression(ast.Unparen(e)) })
+	return l.noted(e, l.nested(e, func() node { return l.plainExpression(ast.Unparen(e)) }))
 }
 
 func (l *lowering) plainExpression(e ast.Expr) node {

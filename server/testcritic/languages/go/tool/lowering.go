@@ -21,6 +21,8 @@ type lowering struct {
 	depth       int
 	temporaries int
 	stubs       []*stub
+	// Nil unless the full form is wanted.
+	notes *notes
 }
 
 // A frame is the function or closure whose body is being lowered.

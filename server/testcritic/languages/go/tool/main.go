@@ -26,6 +26,8 @@ type request struct {
 	}
 	// The ids of tests.
 	Lower, Slice []string
+	// The id of a test.
+	InFull string `json:"in_full"`
 }
 
 type reply struct {
@@ -33,6 +35,7 @@ type reply struct {
 	Tests   []*test         `json:"tests,omitempty"`
 	Unread  []unread        `json:"unread,omitempty"`
 	Lowered map[string]node `json:"lowered,omitempty"`
+	InFull  *fullForm       `json:"in_full,omitempty"`
 	// Those that the lowered tests reach, unless an earlier reply about this document had them.
 	Helpers map[string]node `json:"helpers,omitempty"`
 	Repairs []repair        `json:"repairs,omitempty"`
@@ -59,10 +62,14 @@ func (s *server) answer(r request) (answer reply) {
 	}
 	d := s.document
 	answer.Problem = d.problem
-	if slices.ContainsFunc(append(r.Lower, r.Slice...), func(id string) bool { return d.testsByID[id] == nil }) {
+	isGone := func(id string) bool { return id != "" && d.testsByID[id] == nil }
+	if isGone(r.InFull) || slices.ContainsFunc(append(r.Lower, r.Slice...), isGone) {
 		answer.Problem = "The package changed while this file was being read. Run the review again."
 	}
 	if answer.Problem == "" {
+		if r.InFull != "" {
+			answer.InFull = d.lowerInFull(r.InFull)
+		}
 		answer.Lowered, answer.Helpers, answer.Repairs = d.lower(r.Lower)
 		answer.Slices, answer.Snippets = d.slice(r.Slice)
 		answer.Read = d.newlyRead()

@@ -12,9 +12,9 @@ func (l *lowering) functionStatements(list []ast.Stmt) (lowered []node) {
 		if handler := l.handlerFor(s); handler != nil {
 			l.frame.isProbe = true
 			rest := l.nested(s, func() node { return node{"Try", l.functionStatements(list[i+1:]), []node{handler}} })
-			return append(lowered, rest)
+			return append(lowered, l.notedStatement(s, rest)...)
 		}
-		lowered = append(lowered, l.statement(s)...)
+		lowered = append(lowered, l.statements(list[i:i+1])...)
 	}
 	return lowered
 }

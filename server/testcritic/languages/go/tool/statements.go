@@ -9,7 +9,7 @@ import (
 
 func (l *lowering) statements(list []ast.Stmt) (lowered []node) {
 	for _, s := range list {
-		lowered = append(lowered, l.statement(s)...)
+		lowered = append(lowered, l.notedStatement(s, l.statement(s)...)...)
 	}
 	return lowered
 }
@@ -31,7 +31,7 @@ func (l *lowering) plainStatement(s ast.Stmt) []node {
 	case *ast.BlockStmt:
 		return l.statements(s.List)
 	case *ast.ExprStmt:
-		return []node{l.expressionStatement(s.X)}
+		return []node{l.noted(s.X, l.expressionStatement(s.X))}
 	case *ast.AssignStmt:
 		return l.assignment(s)
 	case *ast.IncDecStmt:
@@ -208,7 +208,7 @@ func (l *lowering) rangeStatement(s *ast.RangeStmt) node {
 	}
 	for _, target := range []ast.Expr{s.Key, s.Value} {
 		if target != nil {
-			body = append(body, l.store(target, otherOfKind(l.kind(target)))...)
+			body = append(body, l.store(target, l.noted(target, otherOfKind(l.kind(target))))...)
 		}
 	}
 	return node{"Loop", l.span(s.X), append(body, l.loopBody(s.Body)...), []string{}, over, nil, []node{}, []node{}, source}

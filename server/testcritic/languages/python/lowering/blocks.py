@@ -75,7 +75,7 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
         manager = (mocks.patch(scope, expression) if is_patch else None) or call(scope, expression, is_statement=True)
     else:
         manager = scope.value(expression)
-    block = form.With(span, manager, [], suppresses=_suppresses(scope, expression, manager))
+    block = form.With(span, scope.noted(expression, manager), [], suppresses=_suppresses(scope, expression, manager))
     block.maker = name if type(expression) is ast.Call else ""
     if block.suppresses == "yes":
         expected = _error_names(expression.args[:1]) if type(expression) is ast.Call else []

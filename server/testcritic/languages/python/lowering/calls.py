@@ -83,7 +83,7 @@ def _plain_call(scope: Scope, node: ast.Call, is_statement: bool) -> Node:
     while type(root) is ast.Attribute:
         root = root.value
     is_followed = type(root) is not ast.Name or scope.follows(root.id) or scope.patched
-    target = EXPRESSIONS[type(callee)](scope, callee) if is_followed else NOTHING
+    target = scope.lowerers[type(callee)](scope, callee) if is_followed else NOTHING
     arguments = arguments_of(scope, node)
     if arguments or target is not NOTHING or (is_statement and not scope.is_sparse):
         return form.Call(span_of(node), target, arguments)

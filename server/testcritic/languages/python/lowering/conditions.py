@@ -6,7 +6,7 @@ from testcritic.ir import form
 from testcritic.ir.form import Kind, Node
 from testcritic.languages.python import frameworks
 from testcritic.languages.python.lowering.inference import PATH, type_of
-from testcritic.languages.python.lowering.scope import EXPRESSIONS, Scope
+from testcritic.languages.python.lowering.scope import Scope
 from testcritic.languages.python.resolve import member
 from testcritic.languages.python.symbols import Func, Instance, Typed, last_name
 
@@ -14,7 +14,7 @@ _METHOD_NAMES = frozenset(name for names in frameworks.QUESTION_METHODS.values()
 
 
 def condition(scope: Scope, node: ast.expr) -> Node:
-    value = EXPRESSIONS[type(node)](scope, node)
+    value = scope.lowerers[type(node)](scope, node)
     if type(node) is ast.Compare:
         if type(value) is form.Compare and value.op == "is" and type(node.comparators[0]) is ast.Name:
             value.reflexive = True

@@ -28,13 +28,14 @@ def expression_statement(scope: Scope, node: ast.Expr, body: list[Node]) -> None
         return
     elif type(expression) is ast.Await and type(expression.value) is ast.Call:
         task = forgotten_task(scope, expression.value) if last_name(expression.value) == "gather" else None
-        value = task or form.Await(call(scope, expression.value, is_statement=True))
+        value = task or form.Await(scope.noted(expression.value, call(scope, expression.value, is_statement=True)))
     elif (
         type(expression) is ast.BinOp and type(expression.op) is ast.Div and getattr(expression.right, "value", 1) == 0
     ):
         value = form.Fail(span_of(node), [scope.value(expression.left)], "ZeroDivisionError", deliberate=False)
     else:
         value = _attribute_statement(scope, expression) or scope.value(expression)
+    value = scope.noted(expression, value)
     if value is NOTHING or type(value) is form.Check or type(value) is form.NearCheck:
         body.append(value)
         return

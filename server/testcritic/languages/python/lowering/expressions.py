@@ -25,6 +25,9 @@ Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 def parts(scope: Scope, nodes: Iterable[ast.expr | None], found: list[Node]) -> list[Node]:
     """Of values that go to other code, only the variables, closures and checks in them matter. Most code is here."""
+    if scope.is_full:
+        found += [scope.value(node) for node in nodes if node is not None]
+        return found
     for node in nodes:
         kind = type(node)
         if kind is ast.Constant or node is None:
@@ -38,7 +41,7 @@ def parts(scope: Scope, nodes: Iterable[ast.expr | None], found: list[Node]) -> 
             parts(scope, node.elts, found)
         elif type(node) is ast.Dict:
             parts(scope, node.values, parts(scope, node.keys, found))
-        elif (value := EXPRESSIONS[type(node)](scope, node)) is not NOTHING:
+        elif (value := scope.lowerers[type(node)](scope, node)) is not NOTHING:
             found.append(value)
     return found
 
@@ -74,7 +77,7 @@ def name(scope: Scope, node: ast.Name) -> Node:
 def attribute(scope: Scope, node: ast.Attribute) -> Node:
     if scope.patched and (path := scope.path(node)) in scope.patched:
         return form.Name(path)
-    base = EXPRESSIONS[type(node.value)](scope, node.value)
+    base = scope.lowerers[type(node.value)](scope, node.value)
     if node.attr in MOCK_RECORDS:
         return form.MockCalls(base)
     if type(base) is form.Name and type(scope.locals.get(base.id)) is Instance:
@@ -94,7 +97,7 @@ def subscript(scope: Scope, node: ast.Subscript) -> Node:
 def comparison(scope: Scope, node: ast.Compare) -> Node:
     if len(node.ops) == 1:
         left, right = node.left, node.comparators[0]
-        sides = EXPRESSIONS[type(left)](scope, left), EXPRESSIONS[type(right)](scope, right)
+        sides = scope.lowerers[type(left)](scope, left), EXPRESSIONS[type(right)](scope, right)
         return form.Compare(OPERATORS[type(node.ops[0])], *sides, is_one_plain_value(scope, left, right))
     operands = [scope.value(operand) for operand in (node.left, *node.comparators)]
     links = zip(node.ops, operands, operands[1:], strict=False)
@@ -147,7 +150,7 @@ def formatted(scope: Scope, node: ast.JoinedStr) -> Node:
 
 @lowers(EXPRESSIONS, ast.List, ast.Tuple, ast.Set)
 def sequence(scope: Scope, node: ast.List | ast.Tuple | ast.Set) -> Node:
-    elements = [EXPRESSIONS[type(element)](scope, element) for element in node.elts]
+    elements = [scope.lowerers[type(element)](scope, element) for element in node.elts]
     kind: form.Kind = "tuple" if type(node) is ast.Tuple else "list"
     for element in node.elts:
         if type(element) is ast.Starred:
@@ -167,7 +170,7 @@ def _keyed(elements: list[Node], keys: Sequence[ast.expr | None]) -> Node:
 
 @lowers(EXPRESSIONS, ast.Dict)
 def mapping(scope: Scope, node: ast.Dict) -> Node:
-    elements = [EXPRESSIONS[type(part)](scope, part) for part in (*node.keys, *node.values) if part is not None]
+    elements = [scope.lowerers[type(part)](scope, part) for part in (*node.keys, *node.values) if part is not None]
     return _keyed(elements, node.keys)
 
 

@@ -22,18 +22,21 @@ from testcritic.languages.python.resolve import lineage
 from testcritic.languages.python.symbols import Def, Func, Module, last_name, name_span
 
 # Importing these registers the lowering of every statement.
-__all__ = ["dropped", "lower_helper", "lower_test", "statements"]
+__all__ = ["dropped", "lower_helper", "lower_test", "lower_test_in", "statements"]
 
 _PLAIN_DECORATORS = ("staticmethod", "classmethod")
 
 
 def lower_test(test: Collected, module: Module, fixtures: Callable[[], Fixtures]) -> form.Function:
+    return lower_test_in(Scope(test.function, fixtures), test, module, fixtures)
+
+
+def lower_test_in(scope: Scope, test: Collected, module: Module, fixtures: Callable[[], Fixtures]) -> form.Function:
     function, span = test.function, test.listed.name_span
     node = function.node
-    scope = Scope(function, fixtures)
     parameters = declare_parameters(scope)
     body = _patched_by_decorators(scope, parameters) if node.decorator_list else []
-    scope.is_sparse = not _needs_every_use(node, function.module)
+    scope.is_sparse = not (scope.is_full or _needs_every_use(node, function.module))
     if scope.is_sparse:
         scope.opaque = {name for name in parameters if scope.locals[name] is not MOCK}
     body += scope.block(node.body)

@@ -50,7 +50,8 @@ def _rounds(scope: Scope, node: ast.expr) -> Node:
     if table := outer_variable(scope, node):
         return table
     if type(node) is ast.List or type(node) is ast.Tuple:
-        return form.OpaqueValue(parts(scope, node.elts, [])) if node.elts else form.NewValue("list", size=0)
+        rows = form.OpaqueValue(parts(scope, node.elts, [])) if node.elts else form.NewValue("list", size=0)
+        return scope.noted(node, rows)
     if type(node) is not ast.Call or node.keywords:
         return scope.value(node)
     callee, arguments = node.func, node.args

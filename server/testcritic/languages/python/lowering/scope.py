@@ -57,8 +57,12 @@ def operands_of(comparison: ast.Compare) -> frozenset[str]:
 
 
 class Scope:
+    # Whether every expression is lowered, and not only those that the analysis follows.
+    is_full = False
+
     def __init__(self, function: Func, fixtures: "Callable[[], Fixtures] | None" = None) -> None:
         self.function = function
+        self.lowerers = EXPRESSIONS
         self.module: Module = function.module
         # Only a test's parameters are fixtures.
         self.fixtures = fixtures
@@ -96,7 +100,11 @@ class Scope:
         return found
 
     def value(self, node: ast.expr) -> Node:
-        return EXPRESSIONS[type(node)](self, node)
+        return self.lowerers[type(node)](self, node)
+
+    def noted(self, written: ast.expr | ast.pattern, value: Node) -> Node:
+        """Tells the full form what a node stands for, where `value()` did not make it."""
+        return value
 
     def block(self, statements: list[ast.stmt]) -> list[Node]:
         body: list[Node] = []

@@ -10,7 +10,7 @@ from testcritic.languages.python.lowering.checks import failure, unentered
 from testcritic.languages.python.lowering.expressions import other, parts
 from testcritic.languages.python.lowering.loops import bound_names
 from testcritic.languages.python.lowering.outer import outer_variable, symbols_in
-from testcritic.languages.python.lowering.scope import EXPRESSIONS, NOTHING, STATEMENTS, Assigned, Scope, lowers
+from testcritic.languages.python.lowering.scope import NOTHING, STATEMENTS, Assigned, Scope, lowers
 from testcritic.languages.python.symbols import imports_in, last_name, span_of
 
 
@@ -32,7 +32,7 @@ def assignment(scope: Scope, node: ast.Assign, body: list[Node]) -> None:
     elif type(first) is ast.Attribute and first.attr == "return_value":
         body.append(mocks.stub(scope, first.value, node.value))
     else:
-        value = EXPRESSIONS[type(node.value)](scope, node.value)
+        value = scope.lowerers[type(node.value)](scope, node.value)
         if (
             type(value) is form.Check
             and type(first) is ast.Name
@@ -115,7 +115,8 @@ def match(scope: Scope, node: ast.Match, body: list[Node]) -> None:
         names = [name for name in captures if name]
         scope.locals.update(dict.fromkeys(names))
         body.append(form.Unpack(names, NOTHING))
-        arm = form.Branch(span_of(case.pattern), other(scope, (case.guard,)), scope.block(case.body), [])
+        matches = scope.noted(case.pattern, other(scope, (case.guard,)))
+        arm = form.Branch(span_of(case.pattern), matches, scope.block(case.body), [])
         body.append(arm)
         body = arm.otherwise
 
@@ -125,6 +126,7 @@ def return_statement(scope: Scope, node: ast.Return, body: list[Node]) -> None:
     value, result = node.value, None
     if value is not None:
         result = call(scope, value, is_statement=True) if type(value) is ast.Call else scope.value(value)
+        result = scope.noted(value, result)
     body.append(form.Exit(span_of(node), "return", result))
 
 
