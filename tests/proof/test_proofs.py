@@ -15,6 +15,7 @@ from testcritic.proof.prover import clear_proven, prove
 from testcritic.proof.runner import open_runner
 from testcritic.proof.search import find_breakage
 from testcritic.results.types import Finding
+from testcritic.results.verdict import Judgement
 from testcritic.store.store import Store
 
 TESTS = """\
@@ -49,7 +50,8 @@ class Project:
         analysed = self.analyse(text)
         test = analysed.result.tests[0]
         flag = Finding("suspected-dead-check", test.name_span, "", "", basis="model", check=check)
-        test = replace(test, verdict="vacuous" if check is None else "dead_check", basis="model", findings=(flag,))
+        opinion = Judgement("vacuous") if check is None else Judgement("dead_check", dead=(check,))
+        test = test.judged(opinion, findings=[flag])
         cleared = clear_proven(replace(analysed.result, tests=(test,)), analysed.source, self.store).tests[0]
         return cleared.verdict, cleared.basis, len(cleared.findings)
 

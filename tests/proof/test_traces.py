@@ -16,6 +16,7 @@ from testcritic.proof.options import proof_options
 from testcritic.proof.prover import clear_proven, prove
 from testcritic.proof.scratch import sharing_copies
 from testcritic.results.types import Finding
+from testcritic.results.verdict import Judgement
 from testcritic.store.store import Store
 
 SECRET = "made-up-sentinel"
@@ -101,7 +102,7 @@ class Project:
         file = analysed(self.root, self.test_file)
         [test] = file.result.tests
         flag = Finding("suspected-dead-check", test.name_span, "", "", basis="model")
-        flagged = replace(file.result, tests=(replace(test, verdict="vacuous", basis="model", findings=(flag,)),))
+        flagged = replace(file.result, tests=(test.judged(Judgement("vacuous"), findings=[flag]),))
         return not clear_proven(flagged, file.source, self.store).tests[0].findings
 
 

@@ -24,7 +24,8 @@ from testcritic.results.fingerprint import (
     power_of,
 )
 from testcritic.results.repeats import LocatedFinding, group_repeats
-from testcritic.results.types import Basis, FileResult
+from testcritic.results.types import FileResult
+from testcritic.results.verdict import Basis
 
 VERSION = 1
 # A writer holds the lock only while it merges its entries.

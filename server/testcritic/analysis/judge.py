@@ -13,7 +13,8 @@ from testcritic.analysis.flow.near_checks import why_uncollected
 from testcritic.base.source import Span
 from testcritic.excuses.types import Excuse, WholeTest
 from testcritic.ir.frontend import ListedTest, Listing
-from testcritic.results.types import Cause, CheckSite, Excused, Finding, TestResult
+from testcritic.results.types import CheckSite, Excused, Finding, TestResult
+from testcritic.results.verdict import Cause, Judgement
 
 
 def judge_file(listing: Listing) -> tuple[Finding, ...]:
@@ -34,7 +35,11 @@ def judge_test(listing: Listing, test: ListedTest) -> TestResult:
 
 
 def _unjudged(test: ListedTest, cause: Cause, detail: str) -> TestResult:
-    return TestResult(test.id, test.span, test.name_span, "unjudged", cause=cause, detail=detail, home=test.home)
+    return TestResult(test.id, test.span, test.name_span, Judgement("unjudged", cause, detail), home=test.home)
+
+
+def _flaw(may_fail: bool) -> Judgement:
+    return Judgement("dead_check" if may_fail else "vacuous")
 
 
 def _result(test: ListedTest, sites: tuple[CheckSite, ...], excused: list[Excused]) -> TestResult:
@@ -71,17 +76,17 @@ class _Weighing:
         is_live = any(path.live for path in kept)
         if findings or is_live:
             result = replace(_result(test, sites, self.excused), findings=findings)
-            return replace(result, verdict="dead_check" if is_live or unknown else "vacuous") if findings else result
+            return replace(result, analysis=_flaw(is_live or bool(unknown))) if findings else result
 
         no_check = rules.NoCheck(span=test.name_span, cause=self.summary.catch_all)
         excuse = self._excuse(CheckPath(test.name_span, "remark", 0, None, defect=no_check), no_check.excuses())
         result = _result(test, sites, self.excused)
         if excuse is not None:
-            said = "It says that it only expects no exception."
-            return replace(result, detail=test.exempt if excuse is excuses.EXEMPT else said)
+            said = test.exempt if excuse is excuses.EXEMPT else "It says that it only expects no exception."
+            return replace(result, analysis=Judgement("sound", detail=said))
         if unknown is not None:
             return _unjudged(test, "opaque", f"It has no check of its own, but it uses {unknown.what}.")
-        return replace(result, verdict="vacuous", findings=(word_finding(listing, test, no_check),))
+        return replace(result, analysis=_flaw(may_fail=False), findings=(word_finding(listing, test, no_check),))
 
     def _unforced(self) -> list[CheckPath]:
         """A remark on the first check, if every check sits in a handler that need not run."""

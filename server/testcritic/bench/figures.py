@@ -11,7 +11,8 @@ from msgspec.structs import asdict
 
 from testcritic.bench.faults import KINDS, Kind
 from testcritic.bench.trials import Judge, Ruling, Trial
-from testcritic.results.types import Basis, Cause, Usage
+from testcritic.results.types import Usage
+from testcritic.results.verdict import Basis, Cause
 
 CONFIDENCE = 0.95
 

@@ -18,6 +18,7 @@ from testcritic.pipeline.review import analyse, apply_policy
 from testcritic.project.settings import ModelSettings
 from testcritic.project.withholding import Withholding
 from testcritic.results.types import TestResult, Usage
+from testcritic.results.verdict import Judgement
 from testcritic.store.store import Store
 
 Judge = Literal["analysis", "model", "all"]
@@ -37,7 +38,7 @@ class Ruling(Struct, frozen=True):
 
     @property
     def flagged(self) -> bool:
-        return is_flagged(self.test)
+        return self.test.is_flagged
 
     @property
     def judged(self) -> bool:
@@ -75,10 +76,6 @@ class Trial(Struct, frozen=True):
 class _Forgetful(Store):
     def get_many(self, namespace: str, keys: Iterable[str]) -> dict[str, bytes]:
         return {}
-
-
-def is_flagged(test: TestResult) -> bool:
-    return test.verdict in ("vacuous", "dead_check")
 
 
 class Bench:
@@ -128,7 +125,7 @@ class Bench:
             outcomes = {question.test.id: outcome for question, outcome in review.outcomes}
         kinds = {plant.test: plant.kind for plant in file.plants}
         return [
-            Ruling(result.path, test, kinds.get(test.id), is_flagged(by_analysis), outcomes.get(test.id))
+            Ruling(result.path, test, kinds.get(test.id), by_analysis.is_flagged, outcomes.get(test.id))
             for test, by_analysis in zip(result.tests, analysed.result.tests, strict=True)
             if test.id not in self._withheld.get(result.path, ())
         ]
@@ -147,4 +144,6 @@ class Bench:
 def _unanalysed(test: TestResult) -> TestResult:
     """Keeps only where the checks are, which the model needs in order to cite one."""
     checks = tuple(replace(check, live=True) for check in test.checks)
-    return TestResult(test.id, test.span, test.name_span, "unjudged", cause="opaque", checks=checks, home=test.home)
+    return TestResult(
+        test.id, test.span, test.name_span, Judgement("unjudged", "opaque"), checks=checks, home=test.home
+    )

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, F
 
 from testcritic.critic.json_in_text import CutOff, candidates, merge_pairs
 from testcritic.critic.opinions import ModelVerdict
-from testcritic.results.types import Cause
+from testcritic.results.verdict import Cause
 
 # Enough for two sentences. Model text ends up in a diagnostic, and in the cache.
 LONGEST_TEXT = 400

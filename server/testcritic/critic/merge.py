@@ -10,6 +10,7 @@ from testcritic.critic.opinions import Failure, Opinion, Outcome, Withheld
 from testcritic.critic.plan import Question, is_open
 from testcritic.languages import LANGUAGE_BY_SUFFIX
 from testcritic.results.types import FileResult, Finding, Related, TestResult
+from testcritic.results.verdict import Judgement
 from testcritic.rules.catalogue import rules
 
 _RULES = {"vacuous": "suspected-vacuous", "dead_check": "suspected-dead-check"}
@@ -45,9 +46,8 @@ def with_failure(result: FileResult, failure: Failure, only: Collection[str] | N
         return replace(
             result, problem=f"{result.problem} The model did not judge it ({failure.cause}). {failure.detail}"
         )
-    tests = (
-        _failed(test, failure) if is_open(test) and (only is None or test.id in only) else test for test in result.tests
-    )
+    failed = _failed(failure)
+    tests = (one.judged(failed) if is_open(one) and (only is None or one.id in only) else one for one in result.tests)
     return replace(result, tests=tuple(tests))
 
 
@@ -62,47 +62,35 @@ def _not_read(withheld: Withheld) -> str:
     return f"The model did not read it: {withheld.reason}."
 
 
-def _noting(test: TestResult, sentence: str) -> TestResult:
-    return replace(test, detail=f"{test.detail} {sentence}".lstrip())
+def _failed(failure: Failure) -> Judgement:
+    return Judgement("unjudged", failure.cause, failure.detail)
 
 
-def _partly_read(question: Question, opinion: Opinion) -> TestResult:
+def _partly_read(question: Question, opinion: Opinion) -> Judgement:
     """What the model was not shown may hold the check, or be why it can fail. So a flag only leaves the test open."""
     test, unseen = question.test, "; ".join(question.unseen)
-    if opinion.verdict != "sound" and test.verdict != "dead_check":
+    if opinion.verdict != "sound" and not test.is_flagged:
         detail = f"The model doubts it, but did not see all that it uses: {unseen}. `testcritic prove` needs no model."
-        return replace(test, verdict="unjudged", basis="model", cause="opaque", detail=detail)
+        return Judgement("unjudged", "opaque", detail)
     saw_a_check = any(check.kind != "helper" for check in question.open_checks.values())
-    if saw_a_check and test.verdict == "sound":
-        test = replace(test, basis="model")
-    return _noting(test, f"The model did not see all that it uses: {unseen}.")
-
-
-def _failed(test: TestResult, failure: Failure) -> TestResult:
-    failed = replace(test, cause=failure.cause, detail=failure.detail)
-    return failed if test.verdict == "dead_check" else replace(failed, verdict="unjudged", basis="model")
+    note = f"The model did not see all that it uses: {unseen}."
+    return Judgement("sound" if saw_a_check and test.verdict == "sound" else None, note=note)
 
 
 def _judged(question: Question, outcome: Outcome) -> TestResult:
     test = question.test
     if isinstance(outcome, Failure):
-        return _failed(test, outcome)
+        return test.judged(_failed(outcome))
     if isinstance(outcome, Withheld):
-        return _noting(test, _not_read(outcome))
+        return test.judged(Judgement(note=_not_read(outcome)))
     if question.unseen:
-        return _partly_read(question, outcome)
-    is_flagged = test.verdict == "dead_check"
-    read = replace(test, cause=None, detail="") if test.cause == "opaque" else test
+        return test.judged(_partly_read(question, outcome))
     if outcome.verdict == "sound":
-        return read if is_flagged else replace(read, verdict="sound", basis="model")
+        return test.judged(Judgement("sound"))
     cited = None if outcome.offset is None else question.check_at(question.definition.line + outcome.offset)
     finding = _placed(question, outcome, cited)
-    is_vacuous = outcome.verdict == "vacuous" or _is_last_live_check(test, cited)
-    if is_flagged and not is_vacuous:
-        # The verdict is already proven, and keeps its basis.
-        return replace(read, findings=(*test.findings, finding))
-    verdict = "vacuous" if is_vacuous else "dead_check"
-    return replace(read, verdict=verdict, basis="model", findings=(*test.findings, finding), detail="")
+    says = "vacuous" if _is_last_live_check(test, cited) else outcome.verdict
+    return test.judged(Judgement(says, dead=() if finding.check is None else (finding.check,)), findings=[finding])
 
 
 def _is_last_live_check(test: TestResult, index: int | None) -> bool:

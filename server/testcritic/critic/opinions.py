@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from testcritic.results.types import Cause
+from testcritic.results.verdict import Cause
 
 ModelVerdict = Literal["sound", "vacuous", "dead_check"]
 

@@ -8,7 +8,8 @@ from testcritic.base.wording import counted
 from testcritic.lsp.markup import fenced, labelled, prose
 from testcritic.lsp.view import View
 from testcritic.lsp.wording import CERTAINTY, summary_of, verdict_of
-from testcritic.results.types import Basis, CheckSite, Finding, TestResult
+from testcritic.results.types import CheckSite, Finding, TestResult
+from testcritic.results.verdict import Basis
 
 MOST_CHECKS = 8
 MOST_HEIRS = 3

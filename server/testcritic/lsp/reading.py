@@ -59,10 +59,9 @@ class Reading:
         return key_of(self.source, question.test)
 
     def plan_for(self, questions: Iterable[Question]) -> Plan:
-        """Its tests start out unjudged with no cause, which no answer leaves them, so that `take` can tell."""
         asked = tuple(questions)
-        pending = tuple(replace(question.test, verdict="unjudged", cause=None) for question in asked)
-        return replace(self._plan, result=replace(self._plan.result, tests=pending), questions=asked)
+        tests = tuple(question.test for question in asked)
+        return replace(self._plan, result=replace(self._plan.result, tests=tests), questions=asked)
 
     def take(self, result: FileResult) -> None:
         """Hands the answers in `result` to the document, unless they are from a model that it no longer uses."""
@@ -71,7 +70,7 @@ class Reading:
             return
         if self.is_unkeyed:
             document.accept_unkeyed(self.source, result)
-        answers = {(test.id, test.span): test for test in result.tests if test.verdict != "unjudged" or test.cause}
+        answers = {(test.id, test.span): test for test in result.tests if test.opinion}
         unread = []
         for question in self.unread:
             if answer := answers.get((question.test.id, question.test.span)):

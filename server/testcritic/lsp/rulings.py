@@ -37,10 +37,12 @@ class Rulings:
     @property
     def rest_on_proof(self) -> bool:
         """Whether a stored proof has overruled any of them."""
-        return any(ruling.test.evidence for ruling in self._by_key.values())
+        return any(ruling.test.proof for ruling in self._by_key.values())
 
     def record(self, source: Source, analysed: TestResult, judged: TestResult) -> None:
-        judged = judged if judged.complete else replace(judged, detail=in_editor_terms(judged.detail))
+        for name in ("opinion", "proof"):
+            if not judged.complete and (one := getattr(judged, name)):
+                judged = replace(judged, **{name: replace(one, detail=in_editor_terms(one.detail))})
         self._by_key[key_of(source, analysed)] = Ruling(_premise(analysed), judged)
 
     def forget_answer(self, key: TestKey) -> bool:
@@ -72,27 +74,16 @@ class Rulings:
         checks = analysed.checks
         if not all(check.live for check in old.checks):
             checks = tuple(replace(now, live=then.live) for now, then in zip(checks, old.checks, strict=True))
-        return replace(
-            analysed,
-            verdict=old.verdict,
-            basis=old.basis,
-            cause=old.cause,
-            detail=old.detail,
-            checks=checks,
-            evidence=tuple(map(renumbered, old.evidence)),
-            findings=(*analysed.findings, *(moved(one) for one in old.findings if one.basis != "analysis")),
-        )
+        proof = old.proof and replace(old.proof, evidence=tuple(map(renumbered, old.proof.evidence)))
+        findings = (moved(finding) for finding in old.findings if finding.basis != "analysis")
+        return replace(analysed, checks=checks).judged(old.opinion, proof, findings)
 
 
 def combined(analysed: TestResult, opinion: TestResult | None, proof: TestResult | None) -> TestResult:
-    """A proof has the last word, except on a flag of the model's that it did not refute."""
     if opinion is None or proof is None:
         return proof or opinion or analysed
-    proven_dead = {finding.check for finding in proof.findings if finding.severity == "warning"}
-    flags = tuple(one for one in opinion.findings if one.basis == "model" and one.check not in proven_dead)
-    if flags and proof.verdict in ("sound", "unjudged") and proof.complete:
-        proof = replace(proof, verdict=opinion.verdict, basis=opinion.basis, cause=None)
-    return replace(proof, findings=(*proof.findings, *flags))
+    flags = [finding for finding in opinion.findings if finding.basis == "model"]
+    return proof.judged(opinion.opinion, findings=flags)
 
 
 def _premise(test: TestResult) -> Hashable:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from testcritic.base.wording import counted
 from testcritic.lsp.view import View
-from testcritic.results.types import Basis, Cause, TestResult
+from testcritic.results.types import TestResult
+from testcritic.results.verdict import Basis, Cause
 
 CERTAINTY: dict[Basis, str] = {
     "analysis": "proven by analysis",

@@ -47,12 +47,9 @@ def revise_findings(result: FileResult, revision: Revision) -> FileResult:
 
 
 def _left_with(test: TestResult, kept: tuple[Finding, ...]) -> TestResult:
-    test = replace(test, findings=kept, suppressed=test.suppressed + len(test.findings) - len(kept))
-    if kept or test.verdict not in ("vacuous", "dead_check"):
-        return test
-    if test.cause is not None:
-        return replace(test, verdict="unjudged")
-    return replace(test, verdict="sound", detail="Its findings are suppressed.")
+    judges = test.suppressed_judges | {one.basis for one in test.findings} - {one.basis for one in kept}
+    count = test.suppressed + len(test.findings) - len(kept)
+    return replace(test, findings=kept, suppressed=count, suppressed_judges=judges)
 
 
 def _with_typos(hint: str, ignored: set[str]) -> str:

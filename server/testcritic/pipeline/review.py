@@ -14,6 +14,7 @@ from testcritic.languages import LANGUAGE_BY_SUFFIX, language_for
 from testcritic.pipeline.policy import apply_policy as apply_policy
 from testcritic.project.settings import Settings
 from testcritic.results.types import FileResult, TestResult
+from testcritic.results.verdict import Judgement
 
 # Five times the largest generated test files that we know of.
 MAX_FILE_BYTES = 10 * 2**20
@@ -127,4 +128,4 @@ def _read(path: str) -> Source | Analysed:
 
 
 def _unjudged(test: ListedTest) -> TestResult:
-    return TestResult(test.id, test.span, test.name_span, "unjudged", home=test.home)
+    return TestResult(test.id, test.span, test.name_span, Judgement("unjudged"), home=test.home)

@@ -14,7 +14,8 @@ from testcritic.proof.reach import was_evaluated
 from testcritic.proof.records import Observation, Run, explained
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import Search, search
-from testcritic.results.types import Cause, Finding, Related, TestResult
+from testcritic.results.types import Finding, Related, TestResult
+from testcritic.results.verdict import Cause, Judgement
 from testcritic.rules.catalogue import rules
 from testcritic.rules.defect import Observed
 
@@ -35,7 +36,9 @@ async def decide(runner: Runner, test: TestResult, is_shared: bool) -> Decision:
     if observation.run.outcome != "passed":
         return Decision(await _not_passing(runner, test, observation.run))
     if test.cause != "opaque" and not any(check.live for check in test.checks):
-        return Decision(replace(test, evidence=("It passes, and has no check that could be made to fail.",)))
+        return Decision(
+            test.judged(proof=Judgement(evidence=("It passes, and has no check that could be made to fail.",)))
+        )
 
     deaths = await DeadCheckSearch(runner, test, observation, is_shared).deaths()
     if deaths and observation.run.hindrances:
@@ -45,16 +48,13 @@ async def decide(runner: Runner, test: TestResult, is_shared: bool) -> Decision:
     test = _with_deaths(test, deaths, runner.source)
     is_hopeless = bool(deaths) and not any(check.live for check in test.checks)
     found = Search() if is_hopeless else await search(runner, test, observation, _worth_proving(test, observation))
-    test = replace(test, evidence=describe(test, observation, deaths, found))
+    proof = replace(_judgement(test, found, observation), evidence=describe(test, observation, deaths, found))
     kept = describe_for_keeping(test, observation, deaths, found)
-    return Decision(_with_verdict(test, bool(deaths), found, observation), tuple(found.caught), kept)
+    return Decision(test.judged(proof=proof), tuple(found.caught), kept)
 
 
 def unjudged(test: TestResult, cause: Cause, detail: str) -> TestResult:
-    """What analysis has proven stands, whatever became of the run."""
-    if test.verdict not in ("vacuous", "dead_check"):
-        return replace(test, verdict="unjudged", basis="execution", cause=cause, detail=detail)
-    return replace(test, cause=cause, detail=detail) if cause == "run_failed" else replace(test, evidence=(detail,))
+    return test.judged(proof=Judgement("unjudged", cause, detail))
 
 
 async def _not_passing(runner: Runner, test: TestResult, run: Run) -> TestResult:
@@ -113,19 +113,17 @@ def _finding(test: TestResult, death: DeadCheck, source: Source) -> Finding:
     return Finding(rule.name, span, words.message, words.hint, rule.severity, "execution", death.check, related=related)
 
 
-def _with_verdict(test: TestResult, has_deaths: bool, found: Search, observation: Observation) -> TestResult:
-    if has_deaths:
-        if not found.caught and not any(check.live for check in test.checks):
-            return replace(test, verdict="vacuous", basis="execution", cause=None, detail="")
-        basis = test.basis if test.verdict == "dead_check" else "execution"
-        return replace(test, verdict="dead_check", basis=basis, cause=None, detail="")
-    if test.verdict in ("vacuous", "dead_check"):
-        return test
-    if found.caught:
-        return replace(test, verdict="sound", basis="execution", cause=None, detail="")
+def _judgement(test: TestResult, found: Search, observation: Observation) -> Judgement:
+    live = tuple(found.caught)
+    if seen := [finding for finding in test.findings if finding.basis == "execution"]:
+        may_fail = live or any(check.live for check in test.checks)
+        dead = tuple(one.check for one in seen if one.check is not None and one.severity == "warning")
+        return Judgement("dead_check" if may_fail else "vacuous", dead=dead, live=live)
+    if live:
+        return Judgement("sound", live=live)
     detail = (
         f"No check failed under any of {found.tried} breakages. That does not show that none can."
         if found.tried
         else "It executes no function of the project that could be broken."
     )
-    return unjudged(test, "inconclusive", f"{detail} {explained(observation.run.hindrances)}".strip())
+    return Judgement("unjudged", "inconclusive", f"{detail} {explained(observation.run.hindrances)}".strip())

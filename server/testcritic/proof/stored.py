@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from testcritic.base.source import Source, Span
 from testcritic.proof.footprint import state_of
 from testcritic.proof.records import UNLISTED_CHECK
-from testcritic.results.types import Finding, TestResult
+from testcritic.results.types import TestResult
+from testcritic.results.verdict import Judgement, overrules
 
 if TYPE_CHECKING:
     from testcritic.store.store import Store
@@ -63,20 +63,11 @@ def load(store: "Store", source: Source, test: TestResult, holds: Callable[[str]
 
 
 def without_refuted(test: TestResult, proof: Proof) -> TestResult:
-    kept = tuple(finding for finding in test.findings if not _refutes(proof, test, finding))
-    if len(kept) == len(test.findings):
-        return test
-    test = replace(test, findings=kept, evidence=proof.evidence)
-    if not kept:
-        return replace(test, verdict="sound", basis="execution")
-    is_proven = any(finding.basis != "model" for finding in kept)
-    return replace(test, verdict="dead_check", basis="analysis" if is_proven else "model")
-
-
-def _refutes(proof: Proof, test: TestResult, finding: Finding) -> bool:
-    if finding.basis != "model":
-        return False
-    return bool(proof.live) if finding.check is None else test.checks[finding.check].span in proof.live
+    """A stored proof is shown only where it overrules the model."""
+    indexes = {check.span: index for index, check in enumerate(test.checks)}
+    live = tuple(indexes.get(span, UNLISTED_CHECK) if span else UNLISTED_CHECK for span in proof.live)
+    judgement = Judgement("sound", live=live, evidence=proof.evidence)
+    return test.judged(proof=judgement) if overrules(judgement, test.opinion) else test
 
 
 def _key(source: Source, test: TestResult) -> str:

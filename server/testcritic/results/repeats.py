@@ -89,8 +89,8 @@ def show_once(results: Iterable[FileResult]) -> list[FileResult]:
         if id(test) not in hidden:
             return test
         kept = tuple(finding for finding in test.findings if finding not in hidden[id(test)])
-        detail = test.detail or ("" if kept else "Its finding is shown on a test with the same flaw.")
-        return replace(test, findings=kept, detail=detail)
+        note = "" if kept or test.detail else "Its finding is shown on a test with the same flaw."
+        return replace(test, findings=kept, analysis=replace(test.analysis, note=note))
 
     return [replace(file, tests=tuple(map(trimmed, file.tests))) if file.path in paths else file for file in files]
 

@@ -1,30 +1,25 @@
 """The result types that every judge produces and every interface renders."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from testcritic.base.source import Edit, Place, Span
+from testcritic.results.verdict import (
+    FLAWS,
+    HARMLESS_CAUSES,
+    Basis,
+    Cause,
+    Conclusion,
+    Judgement,
+    Verdict,
+    conclude,
+    overrules,
+)
 
-Verdict = Literal["sound", "vacuous", "dead_check", "unjudged"]
-Basis = Literal["analysis", "model", "execution"]
 Severity = Literal["warning", "information"]
-Cause = Literal[
-    "opaque",
-    "skipped",
-    "inconclusive",
-    "model_unavailable",
-    "model_refused",
-    "unreadable_answer",
-    "incomplete_answer",
-    "too_large",
-    "budget",
-    "run_failed",
-]
-
-# Every other cause means that something which was asked for failed.
-HARMLESS_CAUSES: frozenset[Cause] = frozenset({"opaque", "skipped", "inconclusive"})
 
 
 class Fix(Struct, frozen=True):
@@ -86,26 +81,26 @@ class CheckSite(Struct, frozen=True, array_like=True):
     excused: bool = False
 
 
-class TestResult(Struct, frozen=True):
+class TestResult(Struct, frozen=True, omit_defaults=True):
+    """A test and what each judge says of it. Its verdict is derived from that, and cannot be set."""
+
     __test__ = False
 
     id: str
     # The whole definition, decorators included. For a test inherited from another file: the subclass's name.
     span: Span
     name_span: Span
-    verdict: Verdict = "sound"
-    basis: Basis = "analysis"
-    cause: Cause | None = None
+    analysis: Judgement = Judgement("sound")
+    opinion: Judgement | None = None
+    proof: Judgement | None = None
     findings: tuple[Finding, ...] = ()
     checks: tuple[CheckSite, ...] = ()
-    # Why it is unjudged and the cure, or why it is sound without a check.
-    detail: str = ""
-    # What execution saw, one sentence each.
-    evidence: tuple[str, ...] = ()
     # Where an inherited test is written. The spans of its `checks` are in that file.
     home: Place | None = None
     # How many findings an ignore comment, a setting or the baseline took away.
     suppressed: int = 0
+    # The judges that have none left.
+    suppressed_judges: frozenset[Basis] = frozenset()
     excused: tuple[Excused, ...] = ()
 
     @property
@@ -115,7 +110,49 @@ class TestResult(Struct, frozen=True):
     @property
     def complete(self) -> bool:
         """A `dead_check` from analysis keeps its verdict when the model fails, and carries the failure's cause."""
-        return self.cause is None or self.cause in HARMLESS_CAUSES
+        return self.cause in HARMLESS_CAUSES
+
+    @property
+    def conclusion(self) -> Conclusion:
+        return conclude(self.analysis, self.opinion, self.proof, self.suppressed_judges)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.conclusion.verdict
+
+    @property
+    def basis(self) -> Basis:
+        return self.conclusion.basis
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.conclusion.cause
+
+    @property
+    def detail(self) -> str:
+        """Why it is unjudged and the cure, or why it is sound without a check."""
+        return self.conclusion.detail
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.verdict in FLAWS
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        """What execution saw. Beside a flaw, that includes why a run settled nothing."""
+        proof = self.proof
+        if proof and proof.cause and not proof.evidence and self.is_flagged and self.complete:
+            return (proof.detail,)
+        return proof.evidence if proof else ()
+
+    def judged(
+        self, opinion: Judgement | None = None, proof: Judgement | None = None, findings: Iterable[Finding] = ()
+    ) -> "TestResult":
+        """Adds later judgements and their findings, and drops a flag of the model's that the proof overrules."""
+        opinion, proof = opinion or self.opinion, proof or self.proof
+        is_overruled = overrules(proof, opinion)
+        kept = tuple(one for one in (*self.findings, *findings) if not (is_overruled and one.basis == "model"))
+        return replace(self, opinion=opinion, proof=proof, findings=kept)
 
 
 class FileResult(Struct, frozen=True):

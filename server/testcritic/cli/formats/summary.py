@@ -15,7 +15,8 @@ from testcritic.pipeline.review import NO_LISTER
 from testcritic.project.root import find_root
 from testcritic.project.settings import load_settings
 from testcritic.results.repeats import definition_of
-from testcritic.results.types import Basis, Cause, FileResult, Report, TestResult, Usage
+from testcritic.results.types import FileResult, Report, TestResult, Usage
+from testcritic.results.verdict import Basis, Cause
 
 _NAMED = 5
 # Leaving the file out is no cure for a missing tool, or for another file that is wrong.

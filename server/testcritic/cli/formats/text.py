@@ -11,7 +11,8 @@ from testcritic.cli.formats import View
 from testcritic.cli.formats.summary import summarise
 from testcritic.cli.terminal import Screen, Style, plain, plain_path, shown_path
 from testcritic.results.repeats import LocatedFinding, sightings_in
-from testcritic.results.types import Basis, FileResult, Fix, Report, Severity, TestResult
+from testcritic.results.types import FileResult, Fix, Report, Severity, TestResult
+from testcritic.results.verdict import Basis
 
 # Information findings are summed up when there are more than this.
 MANY = 10

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from testcritic.results.types import Cause
+from testcritic.results.verdict import Cause
 
 Kind = Literal[
     "unreachable",

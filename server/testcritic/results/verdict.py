@@ -1,0 +1,94 @@
+"""The one place where what the judges say of a test becomes its verdict."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from msgspec import Struct
+
+Verdict = Literal["sound", "vacuous", "dead_check", "unjudged"]
+Basis = Literal["analysis", "model", "execution"]
+Cause = Literal[
+    "opaque",
+    "skipped",
+    "inconclusive",
+    "model_unavailable",
+    "model_refused",
+    "unreadable_answer",
+    "incomplete_answer",
+    "too_large",
+    "budget",
+    "run_failed",
+]
+
+# The worse one first.
+FLAWS: tuple[Verdict, ...] = ("vacuous", "dead_check")
+# Every other cause means that something which was asked for failed.
+HARMLESS_CAUSES: frozenset[Cause | None] = frozenset({None, "opaque", "skipped", "inconclusive"})
+_BY_CERTAINTY: tuple[Basis, ...] = ("analysis", "execution", "model")
+
+
+class Judgement(Struct, frozen=True, omit_defaults=True):
+    """What one judge says of a test, whatever the others say."""
+
+    # None from a judge that only has a note or evidence to add.
+    says: Verdict | None = None
+    # Why it says "unjudged".
+    cause: Cause | None = None
+    # That cause in words, with the cure. Or why the test is sound without a check.
+    detail: str = ""
+    # Shown whichever judge has the last word.
+    note: str = ""
+    # Indexes into the test's `checks`: those that it calls dead, and those that it made fail.
+    dead: tuple[int, ...] = ()
+    live: tuple[int, ...] = ()
+    # What execution saw, one sentence each.
+    evidence: tuple[str, ...] = ()
+
+
+class Conclusion(Struct, frozen=True):
+    verdict: Verdict
+    basis: Basis
+    cause: Cause | None = None
+    detail: str = ""
+
+
+def conclude(
+    analysis: Judgement, opinion: Judgement | None, proof: Judgement | None, suppressed: Collection[Basis]
+) -> Conclusion:
+    """Decides a test's verdict. `suppressed` names the judges whose findings on it are all suppressed.
+
+    The worst flaw that stands is the verdict. With none, the last judge to speak decides: execution, the model,
+    or else analysis. A flaw does not hide that this judge failed.
+    """
+    if analysis.says and not (opinion or proof or suppressed or analysis.note):
+        return Conclusion(analysis.says, "analysis", analysis.cause, analysis.detail)
+    heard: dict[Basis, Judgement] = {"analysis": analysis}
+    if opinion and opinion.says and not overrules(proof, opinion):
+        heard["model"] = opinion
+    if proof and proof.says:
+        heard["execution"] = proof
+    last_basis, last = next(reversed(heard.items()))
+    notes = [judgement.note for judgement in (analysis, opinion, proof) if judgement]
+
+    def concluded(verdict: Verdict, basis: Basis, cause: Cause | None, detail: str) -> Conclusion:
+        return Conclusion(verdict, basis, cause, " ".join(filter(None, (detail, *notes))))
+
+    flaws = [(flaw, basis) for flaw in FLAWS for basis in _BY_CERTAINTY if basis in heard and heard[basis].says == flaw]
+    for flaw, basis in flaws:
+        if basis not in suppressed:
+            has_failed = last.cause not in HARMLESS_CAUSES
+            return concluded(flaw, basis, last.cause, last.detail) if has_failed else concluded(flaw, basis, None, "")
+    if last.says == "unjudged":
+        return concluded("unjudged", last_basis, last.cause, last.detail)
+    if flaws:
+        return concluded("sound", last_basis, None, "Its findings are suppressed.")
+    return concluded("sound", last_basis, None, analysis.detail if analysis.says == "sound" else "")
+
+
+def overrules(proof: Judgement | None, opinion: Judgement | None) -> bool:
+    """Whether execution has settled what the model flags: that one check, or else whether the test can fail."""
+    if proof is None or opinion is None or opinion.says not in FLAWS:
+        return False
+    if opinion.dead:
+        return set(opinion.dead) <= {*proof.live, *proof.dead}
+    return bool(proof.live)
