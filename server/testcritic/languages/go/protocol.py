@@ -3,7 +3,7 @@
 from functools import reduce
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from testcritic.base.source import Span
 from testcritic.ir.form import Form, Function
@@ -30,6 +30,10 @@ class Request(Struct, omit_defaults=True):
     slice: list[str] = []
     # The id of a test.
     in_full: str = ""
+    # A folder whose module is asked for.
+    module_of: str = ""
+    # An `Instrumentation` of proof/go/protocol.py.
+    instrument: Struct | None = None
 
 
 class Repair(Struct):
@@ -72,6 +76,25 @@ def _element(array: Any, index: int) -> Any:
     return getattr(array, array.__struct_fields__[index - isinstance(array, Form)])
 
 
+class NamedFolder(Struct):
+    """A folder that a `replace` or a `use` names, between two byte offsets of a go.mod or go.work."""
+
+    manifest: str
+    start: int
+    end: int
+    folder: str
+
+
+class Module(Struct):
+    folder: str
+    # Empty where there is no go.mod, or it names no module.
+    path: str
+    # Its go.work, if it has one.
+    work: str
+    has_generics: bool
+    named_folders: list[NamedFolder]
+
+
 class Reply(Struct):
     problem: str = ""
     tests: list[ListedTest] = []
@@ -85,3 +108,6 @@ class Reply(Struct):
     snippets: list[Excerpt] = []
     # Paths that were read, or looked for.
     read: list[str] = []
+    module: Module | None = None
+    # An `Instrumented` of proof/go/protocol.py.
+    instrumented: Raw = Raw()

@@ -1,1 +1,1 @@
-"""Proof by execution for `go test`. `instrumenter` rewrites a package, and `runtime` is compiled into its tests."""
+"""Proof by execution for `go test`. The Go tool rewrites a package, and `runtime` is compiled into its tests."""

@@ -4,15 +4,18 @@ import asyncio
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 
-from testcritic.base.paths import folders_upward, is_inside
+from testcritic.base.errors import Unlistable
+from testcritic.base.paths import is_inside
 from testcritic.base.source import Source
-from testcritic.languages.go.toolchain import ToolchainError, build_tool, find_toolchain
-from testcritic.proof.go.protocol import Instrumented
+from testcritic.languages.go.process import Reader
+from testcritic.languages.go.protocol import Document, Request
+from testcritic.languages.go.toolchain import ToolchainError, find_toolchain
+from testcritic.proof.go.protocol import Instrumentation, Instrumented, ProbedTest
 from testcritic.proof.mirror import make_folder, remove
 from testcritic.proof.options import ProofError
 from testcritic.proof.processes import last_lines, read_log, run_logged
@@ -21,24 +24,7 @@ from testcritic.results.types import TestResult
 
 _HERE = Path(__file__).parent
 _PROBE_FOLDER = "internal/testcriticprobe"
-_MODULE_PATH = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
-_GO_VERSION = re.compile(r"^\s*go\s+1\.(\d+)", re.MULTILINE)
-_FIRST_WITH_GENERICS = 18
-_RELATIVE_PATH = re.compile(r'(?<=[\s"])\.\.(?:/[^\s"]*)?(?=[\s"]|$)')
-_FOLDER = re.compile(r'(?:=>|^\s*(?:use)?)\s*"?((?:\.\.|/\w)[^\s"]*)', re.MULTILINE)
 _FAILING_FILE = re.compile(r"^(\S+\.go):\d+", re.MULTILINE)
-
-
-class GoModule(Struct, frozen=True):
-    # In the copy.
-    folder: str
-    path: str
-    has_generics: bool
-
-
-def find_above(folder: str, name: str) -> str | None:
-    """The nearest folder that holds the file."""
-    return next((one for one in folders_upward(folder) if os.path.isfile(os.path.join(one, name))), None)
 
 
 class Builder:
@@ -50,46 +36,52 @@ class Builder:
             self._toolchain = find_toolchain()
         except ToolchainError as error:
             raise ProofError(str(error)) from None
-        self._module = self._read_module()
         scratch.replace(source.path, source.text.encode())
-        self._keep_outside_paths()
 
-    def _read_module(self) -> GoModule:
-        folder = find_above(os.path.dirname(self._file), "go.mod")
-        text = Source.read(os.path.join(folder, "go.mod")).text if folder else ""
-        path, version = _MODULE_PATH.search(text), _GO_VERSION.search(text)
-        if not folder or not path or not is_inside(folder, self._scratch.copy):
-            raise ProofError("`go test` needs a go.mod that names the module. Run `go mod init` in the project.")
-        return GoModule(folder, path[1], bool(version and int(version[1]) >= _FIRST_WITH_GENERICS))
+    async def instrument(self, tests: Sequence[TestResult]) -> Instrumented:
+        """Comes before any build."""
+        try:
+            return await asyncio.to_thread(self._instrument, tests)
+        except Unlistable as error:
+            raise ProofError(f"The file cannot be instrumented. {error}") from None
+
+    def _instrument(self, tests: Sequence[TestResult]) -> Instrumented:
+        document, root = Document(self._file, self._source.text, ()), self._scratch.root
+        with closing(Reader()) as reader:
+            folder = os.path.dirname(root + self._file.removeprefix(self._scratch.copy))
+            module = reader.ask(document, Request(module_of=folder)).module
+            if not module or not module.path or not is_inside(module.folder, root):
+                raise ProofError("`go test` needs a go.mod that names the module. Run `go mod init` in the project.")
+            self._module = module
+            self._keep_outside_paths()
+            # The copy's go.mod may just have changed.
+            reader.refresh()
+            asked = Instrumentation(self._probe, [ProbedTest.of(test) for test in tests])
+            return msgspec.json.decode(reader.ask(document, Request(instrument=asked)).instrumented, type=Instrumented)
 
     def _keep_outside_paths(self) -> None:
         """A `replace` or a `use` of a folder outside the project must still find it. It is only read."""
         root = self._scratch.root
-        for path in (os.path.join(self._original(self._module.folder), "go.mod"), os.path.join(root, "go.work")):
-            if not os.path.isfile(path):
+        anchored: dict[str, bytearray] = {}
+        # From the end, so that the offsets before each edit stay true.
+        for named in sorted(self._module.named_folders, key=lambda named: -named.start):
+            if is_inside(named.folder, root) or not is_inside(named.manifest, root):
                 continue
+            self._scratch.footprint.add("files", named.folder, "**/*.go")
+            if not os.path.isdir(os.path.join(os.path.dirname(named.manifest), "vendor")):
+                text = anchored.setdefault(named.manifest, bytearray(Path(named.manifest).read_bytes()))
+                text[named.start : named.end] = msgspec.json.encode(named.folder)
+        for manifest, text in anchored.items():
+            self._scratch.replace(manifest, bytes(text))
 
-            def anchor(match: re.Match[str], base: str = os.path.dirname(path)) -> str:
-                target = os.path.normpath(os.path.join(base, match[0]))
-                is_quoted = match.string[match.start() - 1] == '"'
-                return match[0] if is_inside(target, root) else target if is_quoted else f'"{target}"'
-
-            text = Source.read(path).text
-            for named in _FOLDER.findall(text):
-                if not is_inside(folder := os.path.normpath(os.path.join(os.path.dirname(path), named)), root):
-                    self._scratch.footprint.add("files", folder, "**/*.go")
-            is_vendored = os.path.isdir(os.path.join(os.path.dirname(path), "vendor"))
-            if not is_vendored and (anchored := _RELATIVE_PATH.sub(anchor, text)) != text:
-                self._scratch.replace(path, anchored.encode())
-
-    def _original(self, path: str) -> str:
-        return self._scratch.root + path.removeprefix(self._scratch.copy)
+    def _in_copy(self, path: str) -> str:
+        return self._scratch.copy + path.removeprefix(self._scratch.root)
 
     def _compiled_at(self, path: str) -> str:
         """The standard library compiles only in its own place. Nothing is written there."""
         if self._module.path != "std":
             return path
-        return os.path.join(self._toolchain.root, "src") + path.removeprefix(self._module.folder)
+        return os.path.join(self._toolchain.root, "src") + path.removeprefix(self._in_copy(self._module.folder))
 
     @property
     def _probe(self) -> str:
@@ -97,13 +89,12 @@ class Builder:
 
     async def _run(self, command: Sequence[str]) -> str | None:
         """What went wrong, if anything. No broken code runs here, so `go` has the user's caches and credentials."""
-        workspace = os.path.join(self._scratch.copy, "go.work")
-        uses_workspace = os.path.isfile(workspace) and os.environ.get("GOWORK") != "off"
+        uses_workspace = is_inside(self._module.work, self._scratch.root) and os.environ.get("GOWORK") != "off"
         # The tools end soon, and spend less time collecting garbage with this.
         environment = {
             "GOGC": "400",
             **os.environ,
-            "GOWORK": workspace if uses_workspace else "off",
+            "GOWORK": self._in_copy(self._module.work) if uses_workspace else "off",
             "GOTMPDIR": self._scratch.folder,
         }
         folder = self._compiled_at(os.path.dirname(self._file))
@@ -122,32 +113,6 @@ class Builder:
         caches = dict(zip(names, read_log(self._log).splitlines()[-len(names) :], strict=True))
         is_writable = self._scratch.sandbox.can_write(caches["GOCACHE"])
         return caches if is_writable else caches | {"GOCACHE": os.path.join(self._scratch.writable, "go-build")}
-
-    async def instrument(self, tests: Sequence[TestResult]) -> Instrumented:
-        try:
-            tool = await asyncio.to_thread(build_tool, str(_HERE / "instrumenter"), "instrumenter")
-        except ToolchainError as error:
-            raise ProofError(str(error)) from None
-        request = {
-            "File": self._file,
-            "ModuleFolder": self._module.folder,
-            "ModulePath": self._module.path,
-            "Probe": self._probe,
-            "HasGenerics": self._module.has_generics,
-            "Tests": [
-                {
-                    "ID": test.id,
-                    "Line": test.line,
-                    "Checks": [{"Span": one.span, "Kind": one.kind} for one in test.checks],
-                }
-                for test in tests
-            ],
-        }
-        path = Path(self._scratch.folder, "request.json")
-        path.write_bytes(msgspec.json.encode(request))
-        if problem := await self._run([tool, str(path)]):
-            raise ProofError(f"The file cannot be instrumented: {last_lines(problem)}")
-        return msgspec.json.decode(Path(self._log).read_bytes(), type=Instrumented)
 
     async def build_untouched(self) -> str:
         binary = self._binary("untouched")
@@ -179,7 +144,7 @@ class Builder:
 
     def _runtime(self, package: str) -> dict[str, str]:
         sources = {
-            os.path.join(self._module.folder, _PROBE_FOLDER, file.relative_to(_HERE / "runtime")): (
+            os.path.join(self._in_copy(self._module.folder), _PROBE_FOLDER, file.relative_to(_HERE / "runtime")): (
                 file.read_text(encoding="utf-8").replace('"testcritic/probe"', f'"{self._probe}"')
             )
             for file in (_HERE / "runtime").rglob("*.go")

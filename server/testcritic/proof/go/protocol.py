@@ -1,9 +1,31 @@
-"""What the instrumenter answers."""
+"""What the Go tool is asked for a proof, and what it answers. languages/go/tool/prove.go is the other side."""
 
 from msgspec import Struct
 
+from testcritic.base.source import Span
 from testcritic.proof.outline import Arm
 from testcritic.proof.records import Supplier
+from testcritic.results.types import TestResult
+
+
+class ProbedCheck(Struct, frozen=True):
+    span: Span
+    kind: str
+
+
+class ProbedTest(Struct, frozen=True):
+    id: str
+    checks: list[ProbedCheck]
+
+    @classmethod
+    def of(cls, test: TestResult) -> "ProbedTest":
+        return cls(test.id, [ProbedCheck(check.span, check.kind) for check in test.checks])
+
+
+class Instrumentation(Struct, frozen=True):
+    # The import path of the probe package.
+    probe: str
+    tests: list[ProbedTest]
 
 
 class Switch(Struct, frozen=True):
@@ -45,7 +67,9 @@ class Instrumented(Struct, frozen=True):
     package: str
     # A build constraint leaves the file out, unless GOFLAGS sets its tag.
     constrained: bool
+    # The new text of each changed file.
     sources: dict[str, str]
-    breakages: list[Switch]
     outlines: dict[str, Outline]
+    # Every file of the module that is compiled into the tests.
     files: list[str]
+    breakages: list[Switch] = []

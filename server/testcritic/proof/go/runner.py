@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from testcritic.base.paths import folders_upward
 from testcritic.excuses.names import is_about_environment, is_about_identity, is_about_trouble
 from testcritic.proof import spawner
-from testcritic.proof.go.build import Builder, find_above
+from testcritic.proof.go.build import Builder
 from testcritic.proof.go.inputs import note_build, note_run
 from testcritic.proof.go.output import Output
 from testcritic.proof.go.protocol import Outline
@@ -39,8 +40,11 @@ class LanguageRunner(Runner):
 
     @staticmethod
     def root_to_copy(path: str, root: str) -> str:
-        folder = os.path.dirname(path)
-        holders = (find_above(folder, "go.mod"), find_above(folder, "go.work"))
+        folders = list(folders_upward(os.path.dirname(path)))
+        holders = [
+            next((folder for folder in folders if os.path.isfile(os.path.join(folder, name))), None)
+            for name in ("go.mod", "go.work")
+        ]
         return min(filter(None, (root, *holders)), key=len)
 
     async def start(self) -> None:

@@ -52,7 +52,7 @@ func openDocument(w *workspace, path, text string, checks []string, previous *do
 			like = previous.source.file
 		}
 	}
-	f.outlineLike(like)
+	f.skeletonLike(like)
 	f.source = parseSource(f)
 	d := &document{
 		workspace: w, source: f.source, checks: checks, testsByID: map[string]*test{},

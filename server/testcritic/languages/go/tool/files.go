@@ -15,15 +15,15 @@ var positions = token.NewFileSet()
 
 // A file is one version of a Go source file. Each view of it is made when it is first needed.
 type file struct {
-	path    string
-	stamp   stamp
-	text    []byte
-	outline *outline
-	source  *source
-	matches map[platform]bool
+	path     string
+	stamp    stamp
+	text     []byte
+	skeleton *skeleton
+	source   *source
+	matches  map[platform]bool
 }
 
-type outline struct {
+type skeleton struct {
 	text []byte
 	tree *ast.File
 }
@@ -57,25 +57,25 @@ func (f *file) content() []byte {
 	return f.text
 }
 
-func (f *file) outlined() *outline {
-	if f.outline == nil {
-		f.outlineLike(nil)
+func (f *file) reduced() *skeleton {
+	if f.skeleton == nil {
+		f.skeletonLike(nil)
 	}
-	return f.outline
+	return f.skeleton
 }
 
-// outlineLike shares the outline of another version of the file where it is the same, which keeps packages valid.
-func (f *file) outlineLike(other *file) {
-	text := outlineOf(f.content())
-	if other != nil && bytes.Equal(other.outlined().text, text) {
-		f.outline = other.outline
+// skeletonLike shares the skeleton of another version of the file where it is the same, which keeps packages valid.
+func (f *file) skeletonLike(other *file) {
+	text := skeletonOf(f.content())
+	if other != nil && bytes.Equal(other.reduced().text, text) {
+		f.skeleton = other.skeleton
 		return
 	}
 	tree, _ := parser.ParseFile(positions, f.path, text, parser.SkipObjectResolution|parser.AllErrors)
-	f.outline = &outline{text, tree}
+	f.skeleton = &skeleton{text, tree}
 }
 
-func (f *file) packageName() string { return f.outlined().tree.Name.Name }
+func (f *file) packageName() string { return f.reduced().tree.Name.Name }
 
 // A folder holds the Go files of one directory, in order of name.
 type folder struct {
@@ -133,8 +133,8 @@ func (d *folder) refresh() (visible bool) {
 	for i, f := range d.files {
 		if f.stamp != (stamp{}) && stampOf(f.path) != f.stamp {
 			d.files[i] = &file{path: f.path}
-			if f.outline != nil {
-				d.files[i].outlineLike(f)
+			if f.skeleton != nil {
+				d.files[i].skeletonLike(f)
 			}
 			visible = visible || !f.isTest()
 		}

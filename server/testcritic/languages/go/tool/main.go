@@ -1,4 +1,4 @@
-// Command reader lists the tests of Go files, and lowers them to the neutral form of ir/form.py.
+// Command tool lists the tests of Go files, lowers them to the neutral form of ir/form.py, and instruments them.
 //
 // It answers each line of JSON on its standard input with one line of JSON, and ends when the input does. Its one
 // argument is GOROOT. It reads source, and never builds, runs or downloads any.
@@ -28,6 +28,22 @@ type request struct {
 	Lower, Slice []string
 	// The id of a test.
 	InFull string `json:"in_full"`
+	// A folder whose module is asked for.
+	ModuleOf   string `json:"module_of"`
+	Instrument *instrumentation
+}
+
+func (r request) testIDs() []string {
+	ids := slices.Concat(r.Lower, r.Slice)
+	if r.InFull != "" {
+		ids = append(ids, r.InFull)
+	}
+	if r.Instrument != nil {
+		for _, test := range r.Instrument.Tests {
+			ids = append(ids, test.ID)
+		}
+	}
+	return ids
 }
 
 type reply struct {
@@ -43,7 +59,9 @@ type reply struct {
 	Slices   map[string][][2]any `json:"slices,omitempty"`
 	Snippets []snippet           `json:"snippets,omitempty"`
 	// Paths that were read, or looked for, since the last reply about this document.
-	Read []string `json:"read,omitempty"`
+	Read         []string      `json:"read,omitempty"`
+	Module       *module       `json:"module,omitempty"`
+	Instrumented *instrumented `json:"instrumented,omitempty"`
 }
 
 type server struct {
@@ -62,8 +80,10 @@ func (s *server) answer(r request) (answer reply) {
 	}
 	d := s.document
 	answer.Problem = d.problem
-	isGone := func(id string) bool { return id != "" && d.testsByID[id] == nil }
-	if isGone(r.InFull) || slices.ContainsFunc(append(r.Lower, r.Slice...), isGone) {
+	if r.ModuleOf != "" {
+		answer.Module = s.workspace.module(r.ModuleOf)
+	}
+	if slices.ContainsFunc(r.testIDs(), func(id string) bool { return d.testsByID[id] == nil }) {
 		answer.Problem = "The package changed while this file was being read. Run the review again."
 	}
 	if answer.Problem == "" {
@@ -72,6 +92,9 @@ func (s *server) answer(r request) (answer reply) {
 		}
 		answer.Lowered, answer.Helpers, answer.Repairs = d.lower(r.Lower)
 		answer.Slices, answer.Snippets = d.slice(r.Slice)
+		if r.Instrument != nil {
+			answer.Instrumented = d.instrument(*r.Instrument)
+		}
 		answer.Read = d.newlyRead()
 		// Lowering may have met one.
 		answer.Problem = d.problem

@@ -1,16 +1,23 @@
 package main
 
 import (
+	"encoding/json"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // A module says where the imports of its packages are on disk.
 type module struct {
 	root, name string
+	// Its go.work, if it has one.
+	work        string
+	hasGenerics bool
+	// Where its go.mod and go.work name a folder.
+	folders []namedFolder
 	// The root of each module that is read from source: this one, those of its workspace, and local replacements.
 	roots map[string]string
 	// The go.mod and go.work files that were read, or looked for.
@@ -19,18 +26,39 @@ type module struct {
 	importNames map[string]string
 }
 
+// A namedFolder is sent as a NamedFolder of protocol.py.
+type namedFolder struct {
+	Manifest string `json:"manifest"`
+	Start    int    `json:"start"`
+	End      int    `json:"end"`
+	Folder   string `json:"folder"`
+}
+
+// A word of a manifest has no quotes in its text, but its offsets include them.
+type word struct {
+	text       string
+	start, end int
+}
+
+// Other versions have none, and neither has a go.mod that states no version.
+var versionWithGenerics = regexp.MustCompile(`^1\.(1[89]|[2-9]\d|\d{3})`)
+
 func findModule(folder string) *module {
 	m := &module{roots: map[string]string{}, manifests: map[string]stamp{}, importNames: map[string]string{}}
 	if m.root = m.nearest(folder, "go.mod"); m.root == "" {
 		m.root = folder
 		return m
 	}
-	m.addReplacements(filepath.Join(m.root, "go.mod"))
+	manifest := filepath.Join(m.root, "go.mod")
+	m.addReplacements(manifest)
+	for _, version := range m.directives(manifest, "go") {
+		m.hasGenerics = versionWithGenerics.MatchString(version[0].text)
+	}
 	if workspace := m.nearest(m.root, "go.work"); workspace != "" {
-		manifest := filepath.Join(workspace, "go.work")
-		m.addReplacements(manifest)
-		for _, use := range m.directives(manifest, "use") {
-			m.add(resolved(workspace, use[0]))
+		m.work = filepath.Join(workspace, "go.work")
+		m.addReplacements(m.work)
+		for _, use := range m.directives(m.work, "use") {
+			m.add(m.noteFolder(m.work, use[0]))
 		}
 	}
 	m.name = m.add(m.root)
@@ -51,7 +79,7 @@ func (m *module) nearest(folder, name string) string {
 
 func (m *module) add(root string) (name string) {
 	for _, words := range m.directives(filepath.Join(root, "go.mod"), "module") {
-		name = words[0]
+		name = words[0].text
 		m.roots[name] = root
 	}
 	return name
@@ -59,42 +87,47 @@ func (m *module) add(root string) (name string) {
 
 func (m *module) addReplacements(manifest string) {
 	for _, words := range m.directives(manifest, "replace") {
-		if target := words[len(words)-1]; strings.HasPrefix(target, ".") || filepath.IsAbs(target) {
-			m.roots[words[0]] = resolved(filepath.Dir(manifest), target)
+		if target := words[len(words)-1]; strings.HasPrefix(target.text, ".") || filepath.IsAbs(target.text) {
+			m.roots[words[0].text] = m.noteFolder(manifest, target)
 		}
 	}
 }
 
-func resolved(base, target string) string {
-	if filepath.IsAbs(target) {
-		return filepath.Clean(target)
+// noteFolder gives the folder that a word of a manifest names.
+func (m *module) noteFolder(manifest string, named word) string {
+	folder := filepath.Clean(named.text)
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(filepath.Dir(manifest), folder)
 	}
-	return filepath.Join(base, target)
+	m.folders = append(m.folders, namedFolder{manifest, named.start, named.end, folder})
+	return folder
 }
 
 var manifestWord = regexp.MustCompile("\"[^\"]*\"|`[^`]*`|//.*|[()]|[^\\s()\\x{feff}]+")
 
 // directives returns the words after each use of verb, alone or as a block. golang.org/x/mod would need a download.
-func (m *module) directives(manifest, verb string) (found [][]string) {
+func (m *module) directives(manifest, verb string) (found [][]word) {
 	if m.manifests[manifest] = stampOf(manifest); !isRegular(manifest) {
 		return nil
 	}
 	text, _ := os.ReadFile(manifest)
-	var block []string
-	for _, line := range strings.Split(string(text), "\n") {
-		words := append([]string{}, block...)
-		for _, word := range manifestWord.FindAllString(line, -1) {
-			if word == "(" {
+	var block []word
+	offset := 0
+	for _, line := range strings.SplitAfter(string(text), "\n") {
+		words := slices.Clone(block)
+		for _, at := range manifestWord.FindAllStringIndex(line, -1) {
+			if written := line[at[0]:at[1]]; written == "(" {
 				block = words
-			} else if word == ")" {
+			} else if written == ")" {
 				block = nil
-			} else if !strings.HasPrefix(word, "//") {
-				words = append(words, strings.Trim(word, "\"`"))
+			} else if !strings.HasPrefix(written, "//") {
+				words = append(words, word{strings.Trim(written, "\"`"), offset + at[0], offset + at[1]})
 			}
 		}
-		if len(words) > 1 && words[0] == verb {
+		if len(words) > 1 && words[0].text == verb {
 			found = append(found, words[1:])
 		}
+		offset += len(line)
 	}
 	return found
 }
@@ -106,6 +139,19 @@ func (m *module) changed() bool {
 		}
 	}
 	return false
+}
+
+// has reports whether an import path lies in the module.
+func (m *module) has(importPath string) bool {
+	return m.name != "" && strings.HasPrefix(importPath+"/", m.name+"/")
+}
+
+// MarshalJSON gives the Module of protocol.py.
+func (m *module) MarshalJSON() ([]byte, error) {
+	return json.Marshal(map[string]any{
+		"folder": m.root, "path": m.name, "work": m.work, "has_generics": m.hasGenerics,
+		"named_folders": append([]namedFolder{}, m.folders...),
+	})
 }
 
 // isToolchain reports whether this is the source of Go itself.

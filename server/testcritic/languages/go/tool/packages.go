@@ -5,11 +5,10 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"strconv"
 	"strings"
 )
 
-// A pkg is a package whose outline is type-checked. Its function bodies are checked one by one, when needed.
+// A pkg is a package whose skeleton is type-checked. Its function bodies are checked one by one, when needed.
 type pkg struct {
 	workspace *workspace
 	module    *module
@@ -36,7 +35,7 @@ func (w *workspace) check(folder string, files []*file, inner *pkg) *pkg {
 	p.types = types.NewPackage(importPath, files[0].packageName())
 	trees := make([]*ast.File, len(files))
 	for i, f := range files {
-		tree := f.outlined().tree
+		tree := f.reduced().tree
 		trees[i] = p.withImports(tree, tree.Decls)
 	}
 	p.run(trees, nil)
@@ -118,9 +117,8 @@ func (p *pkg) importName(spec *ast.ImportSpec) string {
 	w := p.workspace
 	name, known := p.module.importNames[spec.Path.Value]
 	if !known {
-		importPath, _ := strconv.Unquote(spec.Path.Value)
-		name = usualName(importPath)
-		if folder := p.module.folderOf(importPath, w.library); folder != "" && !isInside(folder, w.library) {
+		name = usualName(importPath(spec))
+		if folder := p.module.folderOf(importPath(spec), w.library); folder != "" && !isInside(folder, w.library) {
 			if files := w.importableFiles(folder); len(files) > 0 {
 				name = files[0].packageName()
 			}

@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // A source is the whole syntax of a file.
@@ -68,16 +69,13 @@ func functionName(function *ast.FuncDecl) string {
 	return function.Name.Name
 }
 
-func receiverName(function *ast.FuncDecl) (name string) {
-	if function.Recv != nil && len(function.Recv.List) > 0 {
-		ast.Inspect(function.Recv.List[0].Type, func(n ast.Node) bool {
-			if id, ok := n.(*ast.Ident); ok && name == "" {
-				name = id.Name
-			}
-			return name == ""
-		})
+func receiverName(function *ast.FuncDecl) string {
+	if function.Recv.NumFields() > 0 {
+		if id := firstIdentifier(function.Recv.List[0].Type); id != nil {
+			return id.Name
+		}
 	}
-	return name
+	return ""
 }
 
 // objectName is the key of the object's declaration, or "" for one that is not at the top of a file.
@@ -155,3 +153,9 @@ func (s *source) bytesBetween(start, end token.Pos) []byte {
 func (s *source) textBetween(start, end token.Pos) string { return string(s.bytesBetween(start, end)) }
 
 func (s *source) text(n ast.Node) string { return s.textBetween(n.Pos(), n.End()) }
+
+func (s *source) line(position token.Pos) int { return s.lines.PositionFor(position, false).Line }
+
+func (s span) contains(other span) bool {
+	return slices.Compare(s[:2], other[:2]) <= 0 && slices.Compare(other[2:], s[2:]) <= 0
+}

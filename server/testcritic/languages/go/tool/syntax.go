@@ -3,6 +3,9 @@ package main
 import (
 	"go/ast"
 	"go/token"
+	"slices"
+	"strconv"
+	"strings"
 )
 
 // contains reports whether root or any node under it satisfies wanted.
@@ -48,13 +51,15 @@ func isReceive(e ast.Expr) bool {
 
 func encloses(outer ast.Node, at token.Pos) bool { return outer.Pos() <= at && at < outer.End() }
 
-// lastIdentifier is `c` for `a.b.c`, `*a.c` and `c[T]`.
+// lastIdentifier is `c` for `a.b.c`, `*a.c`, `c[T]` and `a.c()`.
 func lastIdentifier(e ast.Expr) *ast.Ident {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
 		return e
 	case *ast.SelectorExpr:
 		return e.Sel
+	case *ast.CallExpr:
+		return lastIdentifier(e.Fun)
 	case *ast.StarExpr:
 		return lastIdentifier(e.X)
 	case *ast.IndexExpr:
@@ -121,4 +126,58 @@ func soleResult(e ast.Expr) ast.Expr {
 		}
 	}
 	return nil
+}
+
+func hasNode[T ast.Node](root ast.Node) bool {
+	return contains(root, func(n ast.Node) bool { _, ok := n.(T); return ok })
+}
+
+// eachStatement visits the statements that stand in a list, and so can have others put beside them.
+func eachStatement(root ast.Node, visit func(ast.Stmt)) {
+	each(root, func(node ast.Stmt) {
+		var list []ast.Stmt
+		switch node := node.(type) {
+		case *ast.BlockStmt:
+			list = node.List
+		case *ast.CaseClause:
+			list = node.Body
+		case *ast.CommClause:
+			list = node.Body
+		}
+		for _, statement := range list {
+			visit(statement)
+		}
+	})
+}
+
+// firstIdentifier is cart for cart.Lines()[0].Price.
+func firstIdentifier(node ast.Expr) *ast.Ident {
+	switch node := ast.Unparen(node).(type) {
+	case *ast.Ident:
+		return node
+	case *ast.SelectorExpr:
+		return firstIdentifier(node.X)
+	case *ast.CallExpr:
+		return firstIdentifier(node.Fun)
+	case *ast.IndexExpr:
+		return firstIdentifier(node.X)
+	case *ast.IndexListExpr:
+		return firstIdentifier(node.X)
+	case *ast.SliceExpr:
+		return firstIdentifier(node.X)
+	case *ast.StarExpr:
+		return firstIdentifier(node.X)
+	case *ast.UnaryExpr:
+		return firstIdentifier(node.X)
+	}
+	return nil
+}
+
+func isOneOf(name string, names string) bool {
+	return slices.Contains(strings.Fields(names), name)
+}
+
+func importPath(spec *ast.ImportSpec) string {
+	path, _ := strconv.Unquote(spec.Path.Value)
+	return path
 }

@@ -100,9 +100,8 @@ func (d *document) isOwnLanguage() bool {
 
 // isOwnLibrary reports whether an import lies in the module of the tests. A table does not hold inside its library.
 func (l *lowering) isOwnLibrary(owner string) bool {
-	module := l.doc.pkg().module.name
-	isInModule := module != "" && strings.HasPrefix(owner+"/", module+"/")
-	return libraries[owner] != nil && isInModule || testifyPart(owner) != "" && strings.HasSuffix(module, "/testify")
+	m := l.doc.pkg().module
+	return libraries[owner] != nil && m.has(owner) || testifyPart(owner) != "" && strings.HasSuffix(m.name, "/testify")
 }
 
 func (l *lowering) isDeclaredCheck(c *ast.CallExpr, to target) bool {

@@ -81,7 +81,7 @@ func testifyOwner(receiver types.Type, name string) string {
 
 func (l *lowering) dotImportedLibrary() string {
 	for _, spec := range l.source.tree.Imports {
-		path := strings.Trim(spec.Path.Value, `"`)
+		path := importPath(spec)
 		if part := testifyPart(path); part != "" {
 			path = testifyPath + part
 		}

@@ -32,7 +32,9 @@ func is[U types.Type](t types.Type) bool {
 // A type is unknown where it comes from a module that is not read, or from code that does not compile.
 func isUnknown(t types.Type) bool { return pointee(t).Underlying() == types.Typ[types.Invalid] }
 
-func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
+var errorType = types.Universe.Lookup("error").Type()
+
+func isError(t types.Type) bool { return types.Identical(t, errorType) }
 
 // isCopied reports whether assignment copies the parts of a value, which can then change apart.
 func isCopied(t types.Type) bool { return is[*types.Struct](t) || is[*types.Array](t) }

@@ -81,7 +81,7 @@ func (w *workspace) visit(folder string) {
 func (w *workspace) release(folder string) {
 	for _, f := range w.folders[folder].files {
 		if folder != w.visiting && f.source == nil {
-			f.text, f.outline = nil, nil
+			f.text, f.skeleton = nil, nil
 		}
 	}
 }
@@ -155,8 +155,8 @@ func (w *workspace) testedPackage(key testedKey, files []*file, inner *pkg) *pkg
 		return nil
 	}
 	p := w.tested[key]
-	sameOutline := func(a, b *file) bool { return a.outlined() == b.outlined() }
-	if p == nil || p.inner != inner || p.checkedBytes > mostCheckedBytes || !slices.EqualFunc(p.files, files, sameOutline) {
+	sameSkeleton := func(a, b *file) bool { return a.reduced() == b.reduced() }
+	if p == nil || p.inner != inner || p.checkedBytes > mostCheckedBytes || !slices.EqualFunc(p.files, files, sameSkeleton) {
 		p = w.check(w.visiting, files, inner)
 		w.tested[key] = p
 	}

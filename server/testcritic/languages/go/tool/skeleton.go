@@ -2,11 +2,11 @@ package main
 
 import "bytes"
 
-// outlineOf returns Go source without its comments, function bodies and composite literals' elements.
+// skeletonOf returns Go source without its comments, function bodies and composite literals' elements.
 //
 // That is all that other code can see of a file. It is a small part of the text, so it is quick to parse and
 // type-check, and most edits leave it as it was.
-func outlineOf(text []byte) []byte {
+func skeletonOf(text []byte) []byte {
 	out := make([]byte, 0, len(text)/8)
 	countsElements := false // after `[...]`, where the elements decide the type
 	for at := 0; at < len(text); {

@@ -6,7 +6,7 @@ import (
 )
 
 // callbacks outlines the function literals of a statement, but not those of the statements inside it.
-func (o *outliner) callbacks(statement ast.Stmt) (arms []*arm) {
+func (o *outliner) callbacks(statement ast.Stmt) (arms []*outlineArm) {
 	ast.Inspect(statement, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.FuncLit:

@@ -11,6 +11,7 @@ import (
 // origins of all that it is ever given.
 type origins struct {
 	*project
+	info *types.Info
 	body *ast.BlockStmt
 	// What each variable is given. For several results of one call, each has the call.
 	values map[types.Object][]ast.Expr
@@ -19,8 +20,8 @@ type origins struct {
 	ranged map[types.Object]bool
 }
 
-func newOrigins(p *project, body *ast.BlockStmt) *origins {
-	o := &origins{p, body, map[types.Object][]ast.Expr{}, map[types.Object]bool{}, map[types.Object]bool{}}
+func newOrigins(p *project, info *types.Info, body *ast.BlockStmt) *origins {
+	o := &origins{p, info, body, map[types.Object][]ast.Expr{}, map[types.Object]bool{}, map[types.Object]bool{}}
 	each(body, func(node *ast.AssignStmt) { o.give(node.Lhs, node.Rhs) })
 	each(body, func(node *ast.ValueSpec) {
 		for index, name := range node.Names {
@@ -50,7 +51,7 @@ func (o *origins) give(targets, values []ast.Expr) {
 
 // variable is the test's own variable that an expression starts from, or nil.
 func (o *origins) variable(node ast.Expr) types.Object {
-	name := firstIdent(node)
+	name := firstIdentifier(node)
 	if name == nil {
 		return nil
 	}
@@ -79,12 +80,12 @@ func (o *origins) callsSubject(call *ast.CallExpr) bool {
 	if generic, ok := callee.(*ast.IndexExpr); ok {
 		callee = generic.X
 	}
-	name := lastIdent(callee)
+	name := lastIdentifier(callee)
 	if name == nil {
 		return false
 	}
 	function, ok := o.info.Uses[name].(*types.Func)
-	return ok && function.Pkg() != nil
+	return ok && o.declares(function)
 }
 
 // definition is the one value that a plain variable is ever given, or nil.
@@ -144,7 +145,7 @@ func (o *origins) followObject(object types.Object, found *trail, seen map[types
 	for _, value := range o.values[object] {
 		o.follow(value, found, seen)
 	}
-	if definition := o.definitions[object]; definition != nil {
+	if definition := o.definitionOf(object); definition != nil {
 		each(definition, func(name *ast.Ident) { found.names[name.Name] = true })
 		each(definition, func(name *ast.SelectorExpr) { found.names[qualifiedName(name)] = true })
 	}
@@ -159,7 +160,7 @@ func qualifiedName(node *ast.SelectorExpr) string {
 
 // sense tells what it says about the code under test that a condition is true, or with holds unset, false.
 func (o *origins) sense(condition ast.Expr, holds bool) string {
-	if meansPresence(condition, holds) && !o.isRecovery(condition) {
+	if o.meansPresence(condition, holds) && !o.isRecovery(condition) {
 		return "expected"
 	}
 	switch node := ast.Unparen(condition).(type) {
@@ -199,7 +200,7 @@ func (o *origins) senseOfOperation(node *ast.BinaryExpr, holds bool) string {
 		if !isNothing(node.X) && !isNothing(node.Y) {
 			return choose(areEqual, "expected", "anomaly")
 		}
-		if !areEqual && (isError(node.X) || isOneOf(lastName(o.resolved(node.X)), "Diff Compare Cmp") || o.isRecovery(node)) {
+		if !areEqual && (o.isError(node.X) || isOneOf(lastName(o.resolved(node.X)), "Diff Compare Cmp") || o.isRecovery(node)) {
 			return "anomaly"
 		}
 	}
@@ -216,7 +217,7 @@ func (o *origins) judges(condition ast.Expr, holds bool) string {
 	if !o.trailOf(condition).subject {
 		return ""
 	}
-	if node, ok := ast.Unparen(condition).(*ast.BinaryExpr); ok && isError(node.X) && isNothing(node.Y) {
+	if node, ok := ast.Unparen(condition).(*ast.BinaryExpr); ok && o.isError(node.X) && isNothing(node.Y) {
 		// An error from anywhere else is one of the test's set-up.
 		call, ok := o.resolved(node.X).(*ast.CallExpr)
 		return choose(ok && o.callsSubject(call), "value", "")
@@ -225,14 +226,14 @@ func (o *origins) judges(condition ast.Expr, holds bool) string {
 }
 
 // meansPresence is true where there is something, or a property holds: ok, p != nil, len(rows) > 0, cart.Full().
-func meansPresence(condition ast.Expr, holds bool) bool {
+func (o *origins) meansPresence(condition ast.Expr, holds bool) bool {
 	switch node := ast.Unparen(condition).(type) {
 	case *ast.UnaryExpr:
-		return node.Op == token.NOT && meansPresence(node.X, !holds)
+		return node.Op == token.NOT && o.meansPresence(node.X, !holds)
 	case *ast.BinaryExpr:
 		isSomething := holds && (node.Op == token.NEQ || node.Op == token.GTR) || !holds && node.Op == token.EQL
 		// A number or a text that is not zero is as often a difference.
-		return isSomething && isNothing(node.Y) && !isError(node.X) && (lastName(node.Y) == "nil" || lastName(node.X) == "len")
+		return isSomething && isNothing(node.Y) && !o.isError(node.X) && (lastName(node.Y) == "nil" || lastName(node.X) == "len")
 	}
 	return holds
 }
@@ -246,7 +247,11 @@ func isNothing(node ast.Expr) bool {
 	return ok && (literal.Value == "0" || literal.Value == `""`) || lastName(node) == "nil"
 }
 
-func isError(node ast.Expr) bool {
+// isError goes by the name only for a value whose type is unknown, as that from another module is.
+func (o *origins) isError(node ast.Expr) bool {
+	if t := o.info.TypeOf(node); t != nil && !isUnknown(t) {
+		return types.Implements(t, errorType.Underlying().(*types.Interface))
+	}
 	name := strings.ToLower(lastName(node))
 	return strings.HasPrefix(name, "err") || strings.HasSuffix(name, "err") || strings.HasSuffix(name, "error")
 }

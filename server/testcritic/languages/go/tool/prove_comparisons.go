@@ -24,7 +24,7 @@ type supplier struct {
 func (o *outliner) watchComparisons() {
 	for index := range o.checks {
 		left, right := o.operands(index)
-		if left == nil || !o.HasGenerics {
+		if left == nil || !o.doc.pkg().module.hasGenerics {
 			continue
 		}
 		left, right = o.ownersOfSamePart(left, right)
@@ -40,7 +40,7 @@ func (o *outliner) watchComparisons() {
 func (o *outliner) watch(index int, left, right ast.Expr) {
 	found := comparison{Check: index, Probe: o.probes.next(), Sides: [2]string{o.file.quoted(left), o.file.quoted(right)}}
 	if one, other := o.resolved(left), o.resolved(right); lastName(one) == lastName(other) {
-		found.Supplier = &supplier{lastName(one), o.file.excerpt(one) == o.file.excerpt(other)}
+		found.Supplier = &supplier{lastName(one), o.file.text(one) == o.file.text(other)}
 	}
 	for side, operand := range []ast.Expr{left, right} {
 		o.file.wrap(operand, fmt.Sprintf("_tc.Side(%d, %d, ", found.Probe, side), ")")
@@ -53,7 +53,7 @@ func (o *outliner) allowLenience() {
 	for index := range o.checks {
 		statement, ok := o.statements[index].(*ast.ExprStmt)
 		if ok && o.file.canBeRepeated(statement) && lastName(statement.X) != "panic" {
-			apart := fmt.Sprintf("if _tc.Lenient { _tc.Apart(func() { %s }) } else { ", o.file.excerpt(statement))
+			apart := fmt.Sprintf("if _tc.Lenient { _tc.Apart(func() { %s }) } else { ", o.file.text(statement))
 			o.file.wrap(statement, apart, " }")
 		}
 	}
@@ -118,7 +118,7 @@ func (o *outliner) ownerAndPart(node ast.Expr) (ast.Expr, string) {
 	case *ast.SelectorExpr:
 		return node.X, "." + node.Sel.Name
 	case *ast.IndexExpr:
-		return node.X, "[" + o.file.excerpt(node.Index)
+		return node.X, "[" + o.file.text(node.Index)
 	case *ast.StarExpr:
 		return node.X, "*"
 	case *ast.CallExpr:
@@ -132,11 +132,11 @@ func (o *outliner) ownerAndPart(node ast.Expr) (ast.Expr, string) {
 // isSnapshot tells whether `earlier` was read from the same place as `later`, before the code under test was called.
 func (o *outliner) isSnapshot(earlier, later ast.Expr) bool {
 	taken, again := o.definition(earlier), o.resolved(later)
-	if taken == nil || firstIdent(taken) == nil {
+	if taken == nil || firstIdentifier(taken) == nil {
 		return false
 	}
 	isFromThere := func(node ast.Expr) bool {
-		return firstIdent(node) != nil && firstIdent(node).Name == firstIdent(taken).Name
+		return firstIdentifier(node) != nil && firstIdentifier(node).Name == firstIdentifier(taken).Name
 	}
 	if again.Pos() < taken.Pos() {
 		again = later

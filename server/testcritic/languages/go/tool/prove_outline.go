@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// arm and step are described in outline.py.
-type arm struct {
+// outlineArm and step are described in outline.py.
+type outlineArm struct {
 	Kind   string  `json:"kind"`
 	Probe  int     `json:"probe"`
 	Steps  []*step `json:"steps,omitempty"`
@@ -18,15 +18,15 @@ type arm struct {
 }
 
 type step struct {
-	Line   int    `json:"line"`
-	Probe  int    `json:"probe"`
-	Kind   string `json:"kind,omitempty"`
-	Checks []int  `json:"checks,omitempty"`
-	Arms   []*arm `json:"arms,omitempty"`
+	Line   int           `json:"line"`
+	Probe  int           `json:"probe"`
+	Kind   string        `json:"kind,omitempty"`
+	Checks []int         `json:"checks,omitempty"`
+	Arms   []*outlineArm `json:"arms,omitempty"`
 }
 
 type outline struct {
-	Body *arm `json:"body"`
+	Body *outlineArm `json:"body"`
 	// For each arm's probe, the names that its condition rests on.
 	Names map[int][]string `json:"names"`
 	// For the probe of each arm that needs something to be present, the names in its condition.
@@ -40,41 +40,34 @@ type outline struct {
 	Runners []string `json:"runners,omitempty"`
 }
 
-const neverFires = -1
-
 type outliner struct {
 	*origins
 	*outline
-	file     *source
+	file     *rewrite
 	probes   *counter
-	checks   []check
+	checks   []probedCheck
 	isPlaced map[int]bool
 	// The statement of each check, and the `if` of each failure that has one.
 	statements map[int]ast.Stmt
 	guards     map[int]*ast.IfStmt
 	// A function that is called from one place is outlined there, behind whatever guards the call.
-	calledLater map[*ast.CallExpr]*arm
+	calledLater map[*ast.CallExpr]*outlineArm
 }
 
-func outlineTest(p *project, asked test, probes *counter) *outline {
+func outlineTest(p *project, asked probedTest, probes *counter) *outline {
 	result := &outline{Names: map[int][]string{}, Present: map[int][]string{}, Forcings: map[int]int{}}
-	result.Body = &arm{Kind: "block", Probe: neverFires}
-	for _, declaration := range p.target.syntax.Decls {
-		function, ok := declaration.(*ast.FuncDecl)
-		if !ok || function.Body == nil || p.target.line(function.Name.Pos()) != asked.Line {
-			continue
-		}
-		o := &outliner{
-			newOrigins(p, function.Body), result, p.target, probes, asked.Checks,
-			map[int]bool{}, map[int]ast.Stmt{}, map[int]*ast.IfStmt{}, map[*ast.CallExpr]*arm{},
-		}
-		result.Body, result.Runners = o.block("block", function.Body), p.runnersOf(function)
-		each(function.Body, func(call *ast.CallExpr) { result.Calls = append(result.Calls, lastName(call)) })
-		if slices.Contains(result.Calls, "recover") {
-			result.Body.Kind, result.Body.Sense = "trap", "expected"
-		}
-		o.watchComparisons()
+	found := located{p.doc.testsByID[asked.ID].declaration, p.doc.pkg()}
+	function := found.function
+	o := &outliner{
+		newOrigins(p, p.doc.typesOf(found), function.Body), result, p.target, probes, asked.Checks,
+		map[int]bool{}, map[int]ast.Stmt{}, map[int]*ast.IfStmt{}, map[*ast.CallExpr]*outlineArm{},
 	}
+	result.Body, result.Runners = o.block("block", function.Body), p.runnersOf(function)
+	each(function.Body, func(call *ast.CallExpr) { result.Calls = append(result.Calls, lastName(call)) })
+	if slices.Contains(result.Calls, "recover") {
+		result.Body.Kind, result.Body.Sense = "trap", "expected"
+	}
+	o.watchComparisons()
 	return result
 }
 
@@ -82,9 +75,9 @@ func (p *project) runnersOf(method *ast.FuncDecl) (names []string) {
 	if method.Recv == nil {
 		return nil
 	}
-	suite := firstIdent(method.Recv.List[0].Type).Name
+	suite := receiverName(method)
 	for _, file := range p.tests {
-		each(file.syntax, func(function *ast.FuncDecl) {
+		each(file.tree, func(function *ast.FuncDecl) {
 			each(function, func(name *ast.Ident) {
 				if function.Recv == nil && name.Name == suite {
 					names = append(names, function.Name.Name)
@@ -95,12 +88,12 @@ func (p *project) runnersOf(method *ast.FuncDecl) (names []string) {
 	return names
 }
 
-func (o *outliner) block(kind string, block *ast.BlockStmt) *arm {
+func (o *outliner) block(kind string, block *ast.BlockStmt) *outlineArm {
 	return o.list(kind, block.Lbrace+1, block.List)
 }
 
-func (o *outliner) list(kind string, start token.Pos, statements []ast.Stmt) *arm {
-	result := &arm{Kind: kind, Probe: o.probes.next()}
+func (o *outliner) list(kind string, start token.Pos, statements []ast.Stmt) *outlineArm {
+	result := &outlineArm{Kind: kind, Probe: o.probes.next()}
 	o.file.insert(start, fmt.Sprintf("_tc.At(%d); ", result.Probe))
 	for _, statement := range statements {
 		result.Steps = append(result.Steps, o.step(statement))
@@ -109,11 +102,11 @@ func (o *outliner) list(kind string, start token.Pos, statements []ast.Stmt) *ar
 }
 
 func (o *outliner) step(statement ast.Stmt) *step {
-	result := &step{Line: o.file.line(statement.Pos()), Probe: o.probes.next(), Kind: kindOf(statement)}
+	result := &step{Line: o.file.line(statement.Pos()), Probe: o.probes.next(), Kind: stepKind(statement)}
 	o.mark(statement, result.Probe)
 	result.Arms = append(o.callbacks(statement), o.arms(statement)...)
 	for index, each := range o.checks {
-		if !o.isPlaced[index] && each.Kind != "implicit" && o.file.spanOf(statement).contains(each.Span) {
+		if !o.isPlaced[index] && each.Kind != "implicit" && o.file.span(statement).contains(each.Span) {
 			o.isPlaced[index], o.statements[index] = true, statement
 			result.Checks = append(result.Checks, index)
 		}
@@ -141,10 +134,10 @@ func (o *outliner) mark(statement ast.Stmt, probe int) {
 func waits(node ast.Node) bool {
 	found := false
 	each(node, func(operation *ast.UnaryExpr) { found = found || operation.Op == token.ARROW })
-	return found && !holds[*ast.FuncLit](node)
+	return found && !hasNode[*ast.FuncLit](node)
 }
 
-func kindOf(statement ast.Stmt) string {
+func stepKind(statement ast.Stmt) string {
 	switch node := statement.(type) {
 	case *ast.ReturnStmt:
 		return "return"
@@ -157,7 +150,7 @@ func kindOf(statement ast.Stmt) string {
 }
 
 // explain says why an arm may not be entered. `on` is what decides it.
-func (o *outliner) explain(target *arm, on ast.Node, sense, excuse string) *arm {
+func (o *outliner) explain(target *outlineArm, on ast.Node, sense, excuse string) *outlineArm {
 	found := o.trailOf(on)
 	target.Excuse = excuse
 	if found.subject || found.files && target.Kind == "loop" {
@@ -177,8 +170,8 @@ func (o *outliner) failuresIn(steps []*step) (found []int) {
 }
 
 // markFailures reports the failures of helpers, with the lines of the test that led to them.
-func markFailures(file *source) {
-	eachStatement(file.syntax, func(statement ast.Stmt) {
+func markFailures(file *rewrite) {
+	eachStatement(file.tree, func(statement ast.Stmt) {
 		expression, ok := statement.(*ast.ExprStmt)
 		if !ok || !isOneOf(lastName(expression.X), "Error Errorf Fatal Fatalf Fail FailNow") {
 			return

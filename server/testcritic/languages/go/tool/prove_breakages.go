@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 	"strings"
 )
@@ -24,20 +25,22 @@ const variants = 4
 // breaker puts switches into one function. Every change compiles whatever the types are, or is made only where they
 // are known.
 type breaker struct {
-	*source
+	*rewrite
+	info     *types.Info
 	probes   *counter
 	function string
 	found    []breakage
 }
 
-func breakFile(file *source, probes *counter) []breakage {
-	if slices.ContainsFunc(file.syntax.Imports, func(spec *ast.ImportSpec) bool { return importPath(spec) == "C" }) {
+func breakFile(file *rewrite, probes *counter) []breakage {
+	if slices.ContainsFunc(file.tree.Imports, func(spec *ast.ImportSpec) bool { return importPath(spec) == "C" }) {
 		return nil
 	}
-	b := &breaker{source: file, probes: probes}
-	for _, declaration := range file.syntax.Decls {
-		if function, ok := declaration.(*ast.FuncDecl); ok && canBreak(function) {
+	b := &breaker{rewrite: file, probes: probes}
+	for _, top := range file.tree.Decls {
+		if function, ok := top.(*ast.FuncDecl); ok && canBreak(function) {
 			b.function = functionName(function)
+			b.info = file.pkg.checkBody(&declaration{source: file.source, function: function})
 			b.breakResults(function)
 			eachStatement(function.Body, b.breakStatement)
 			each(function.Body, func(branch *ast.IfStmt) { b.breakCondition(branch.Cond, true) })
@@ -53,18 +56,11 @@ func canBreak(function *ast.FuncDecl) bool {
 	return function.Body != nil && function.Name.Name != "init" && !isRestricted
 }
 
-func functionName(function *ast.FuncDecl) string {
-	if function.Recv == nil || len(function.Recv.List) == 0 || firstIdent(function.Recv.List[0].Type) == nil {
-		return function.Name.Name
-	}
-	return firstIdent(function.Recv.List[0].Type).Name + "." + function.Name.Name
-}
-
 // add gives the expression that is true while the new breakage is switched on.
 func (b *breaker) add(node ast.Node, subtlety int, words string) string {
 	probe := b.probes.next()
 	key, description := fmt.Sprint(len(b.found)), fmt.Sprintf("`%s()` %s", b.function, words)
-	b.found = append(b.found, breakage{probe, b.path, key, b.line(node.Pos()), b.function, description, subtlety})
+	b.found = append(b.found, breakage{probe, b.file.path, key, b.line(node.Pos()), b.function, description, subtlety})
 	return fmt.Sprintf("_tc.On(%d)", probe)
 }
 
@@ -162,9 +158,9 @@ func (b *breaker) breakEffect(statement ast.Stmt) {
 
 func (b *breaker) spoilAssigned(statement *ast.AssignStmt) {
 	target := statement.Lhs[0]
-	if lastName(target) == "_" || holds[*ast.CallExpr](target) || !b.canBeRepeated(target) {
+	if lastName(target) == "_" || hasNode[*ast.CallExpr](target) || !b.canBeRepeated(target) {
 		return
 	}
 	on := b.add(statement, 2, fmt.Sprintf("sets %s to a wrong value", b.quoted(target)))
-	b.wrap(statement, "", fmt.Sprintf("; if %s { %s }", on, spoiling(b.excerpt(target), 0)))
+	b.wrap(statement, "", fmt.Sprintf("; if %s { %s }", on, spoiling(b.text(target), 0)))
 }

@@ -27,26 +27,26 @@ var (
 	}
 )
 
-func (s *source) alterations(root ast.Node) (found []alteration) {
-	if !s.canBeRepeated(root) {
+func (b *breaker) alterations(root ast.Node) (found []alteration) {
+	if !b.canBeRepeated(root) {
 		return nil
 	}
 	replace := func(start token.Pos, old, fresh string, subtlety int) {
-		text, at := s.excerpt(root), int(start-root.Pos())
-		words := fmt.Sprintf("has `%s` for `%s` in %s", fresh, old, s.quoted(root))
+		text, at := b.text(root), int(start-root.Pos())
+		words := fmt.Sprintf("has `%s` for `%s` in %s", fresh, old, b.quoted(root))
 		found = append(found, alteration{text[:at] + fresh + text[at+len(old):], words, subtlety})
 	}
 	ast.Inspect(root, func(node ast.Node) bool {
 		// A changed constant expression could overflow, or repeat a key.
-		if expression, ok := node.(ast.Expr); ok && s.info.Types[expression].Value != nil {
+		if expression, ok := node.(ast.Expr); ok && b.info.Types[expression].Value != nil {
 			return false
 		}
 		if operation, ok := node.(*ast.BinaryExpr); ok {
-			if other, ok := s.otherOperator(operation); ok {
+			if other, ok := b.otherOperator(operation); ok {
 				replace(operation.OpPos, operation.Op.String(), other.String(), 2)
 			}
 		}
-		for _, operand := range s.alterableOperands(node) {
+		for _, operand := range b.alterableOperands(node) {
 			if literal, ok := operand.(*ast.BasicLit); ok && otherLiteral(literal) != "" {
 				replace(literal.Pos(), literal.Value, otherLiteral(literal), 3)
 			}
@@ -56,8 +56,8 @@ func (s *source) alterations(root ast.Node) (found []alteration) {
 	return found[:min(len(found), maxAlterations)]
 }
 
-func (s *source) isNumber(expression ast.Expr) bool {
-	known := s.info.Types[expression].Type
+func (b *breaker) isNumber(expression ast.Expr) bool {
+	known := b.info.Types[expression].Type
 	if known == nil {
 		return false
 	}
@@ -65,18 +65,18 @@ func (s *source) isNumber(expression ast.Expr) bool {
 	return ok && basic.Info()&types.IsNumeric != 0
 }
 
-func (s *source) otherOperator(operation *ast.BinaryExpr) (token.Token, bool) {
+func (b *breaker) otherOperator(operation *ast.BinaryExpr) (token.Token, bool) {
 	if other, ok := otherComparison[operation.Op]; ok {
 		return other, true
 	}
 	other, ok := otherArithmetic[operation.Op]
-	return other, ok && s.isNumber(operation)
+	return other, ok && b.isNumber(operation)
 }
 
-func (s *source) alterableOperands(node ast.Node) []ast.Expr {
+func (b *breaker) alterableOperands(node ast.Node) []ast.Expr {
 	switch node := node.(type) {
 	case *ast.BinaryExpr:
-		if s.isNumber(node.X) && s.isNumber(node.Y) {
+		if b.isNumber(node.X) && b.isNumber(node.Y) {
 			return []ast.Expr{node.X, node.Y}
 		}
 	case *ast.KeyValueExpr:

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"cmp"
+	"go/ast"
+	"go/types"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An instrumentation and its answer are those of proof/go/protocol.py, which documents them.
+type instrumentation struct {
+	Probe string
+	Tests []probedTest
+}
+
+type probedTest struct {
+	ID     string
+	Checks []probedCheck
+}
+
+type probedCheck struct {
+	Span span
+	Kind string
+}
+
+type instrumented struct {
+	Package     string              `json:"package"`
+	Constrained bool                `json:"constrained"`
+	Sources     map[string]string   `json:"sources"`
+	Breakages   []breakage          `json:"breakages,omitempty"`
+	Outlines    map[string]*outline `json:"outlines"`
+	Files       []string            `json:"files"`
+}
+
+// The size of the probe package's table.
+const maxProbes = 1 << 20
+
+// counter numbers probes and breakages alike.
+type counter int
+
+func (c *counter) next() int {
+	*c++
+	return int(*c) % maxProbes
+}
+
+// A project holds the files that are rewritten for one document.
+type project struct {
+	doc *document
+	// The packages of the code under test, and their files.
+	packages []*pkg
+	subjects []*rewrite
+	// The test files that are compiled with the document, and last the document itself.
+	tests  []*rewrite
+	target *rewrite
+}
+
+// instrument rewrites a test file so that it tells how far it got, and the code under test so that each of its
+// breakages can be switched on at run time. No line changes its number.
+func (d *document) instrument(asked instrumentation) *instrumented {
+	p, probes := newProject(d), new(counter)
+	result := &instrumented{
+		Package:     strings.TrimSuffix(d.source.file.packageName(), "_test"),
+		Constrained: !d.source.file.buildsOn(host),
+		Sources:     map[string]string{},
+		Outlines:    map[string]*outline{},
+		Files:       p.compiledFiles(),
+	}
+	// First, so that the numbers of breakages, and with them Go's build cache, outlast an edit of the tests.
+	for _, file := range p.subjects {
+		result.Breakages = append(result.Breakages, breakFile(file, probes)...)
+	}
+	for _, test := range asked.Tests {
+		result.Outlines[test.ID] = outlineTest(p, test, probes)
+	}
+	for _, file := range p.tests {
+		markFailures(file)
+	}
+	for _, file := range append(p.subjects, p.tests...) {
+		if len(file.wrappings) > 0 {
+			result.Sources[file.file.path] = file.rewritten(asked.Probe)
+		}
+	}
+	return result
+}
+
+func newProject(d *document) *project {
+	p := &project{doc: d, target: &rewrite{source: d.source, pkg: d.pkg()}}
+	for _, folder := range p.importedFolders(d.source.file) {
+		if folder != d.pkg().folder && !isSupport(folder) {
+			p.addSubject(d.workspace.importable(folder))
+		}
+	}
+	p.addSubject(cmp.Or(d.pkg().inner, d.pkg()))
+	for _, f := range builtOn(platformFor(d.source.file), d.siblings()) {
+		if f.isTest() {
+			p.tests = p.withFile(p.tests, f, nil)
+		}
+	}
+	p.tests = append(p.tests, p.target)
+	return p
+}
+
+func (p *project) addSubject(subject *pkg) {
+	if subject == nil || slices.Contains(p.packages, subject) {
+		return
+	}
+	p.packages = append(p.packages, subject)
+	for _, f := range subject.files {
+		if !f.isTest() {
+			p.subjects = p.withFile(p.subjects, f, subject)
+		}
+	}
+}
+
+// withFile leaves out a file that does not parse: the compiler reports that.
+func (p *project) withFile(files []*rewrite, f *file, owner *pkg) []*rewrite {
+	if parsed := p.doc.workspace.source(f); parsed.broken == nil {
+		return append(files, &rewrite{source: parsed, pkg: owner})
+	}
+	return files
+}
+
+// isSupport tells a package of test helpers, whose breaking would prove nothing.
+func isSupport(folder string) bool {
+	name := filepath.Base(folder)
+	return slices.ContainsFunc(strings.Fields("test mock fake stub assert require fixture"), func(word string) bool {
+		return strings.HasPrefix(name, word) || strings.HasSuffix(name, word)
+	})
+}
+
+// declares reports whether an object is one of the tests' or of the code under test.
+func (p *project) declares(object types.Object) bool {
+	isOwner := func(subject *pkg) bool { return subject.types == object.Pkg() }
+	return isOwner(p.doc.pkg()) || slices.ContainsFunc(p.packages, isOwner)
+}
+
+// definitionOf is the function, or the line of a variable or constant, that the project declares an object with.
+func (p *project) definitionOf(object types.Object) ast.Node {
+	if _, isType := object.(*types.TypeName); !isType && p.declares(object) {
+		if found, ok := p.doc.locate(object); ok {
+			return found.syntax()
+		}
+	}
+	return nil
+}
+
+// importedFolders are those of a file's imports that lie in the module. In the standard library that would be all.
+func (p *project) importedFolders(f *file) (folders []string) {
+	m := p.doc.pkg().module
+	for _, spec := range f.reduced().tree.Imports {
+		if path := importPath(spec); m.name != "std" && m.has(path) {
+			folders = append(folders, m.folderOf(path, p.doc.workspace.library))
+		}
+	}
+	return folders
+}
+
+// compiledFiles lists the files of the document's folder, and of the module's packages that they import, at any depth.
+func (p *project) compiledFiles() (paths []string) {
+	folders := []string{p.doc.pkg().folder}
+	for index := 0; index < len(folders); index++ {
+		for _, f := range p.doc.workspace.folder(folders[index]).files {
+			if index > 0 && f.isTest() {
+				continue
+			}
+			paths = append(paths, f.path)
+			for _, folder := range p.importedFolders(f) {
+				if !slices.Contains(folders, folder) {
+					folders = append(folders, folder)
+				}
+			}
+		}
+	}
+	return paths
+}

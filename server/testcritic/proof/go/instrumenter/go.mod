@@ -1,3 +1,0 @@
-module testcritic/instrumenter
-
-go 1.22
