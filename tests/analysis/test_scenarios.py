@@ -83,13 +83,14 @@ SCENARIOS = {
         "empty-loop",
         "CASES = []\ndef test_later(): pass\n---\nfor case in CASES:\n    assert total() == case",
         'const cases = [];\ntest("later", () => {});\n---\nfor (const one of cases) assert.equal(total(), one);',
-        "var cases []int\nfunc TestLater(t *testing.T) {}\n---\nfor _, c := range cases { require.Equal(t, c, total()) }",
+        "var cases []int\nfunc TestLater(t *testing.T) {}\n---\nfor range cases { require.Zero(t, total()) }",
     ),
     "a table that another test fills": (
         "",
         "CASES = []\ndef test_fill(): CASES.append(1)\n---\nfor case in CASES:\n    assert total() == case",
-        'const cases = [];\ntest("fill", () => { cases.push(1); });\n---\nfor (const c of cases) assert.equal(total(), c);',
-        "var cases []int\nfunc TestFill(t *testing.T) { cases = []int{1} }\n---\nfor range cases { require.Zero(t, total()) }",
+        'const cases = [];\ntest("fill", () => { cases.push(1); });\n---\nfor (const c of cases) assert.ok(c);',
+        "var cases []int\nfunc TestFill(t *testing.T) { cases = []int{1} }\n---\n"
+        "for range cases { require.Zero(t, total()) }",
     ),
     "a loop over what must be empty": (
         "empty-loop",
@@ -130,8 +131,10 @@ SCENARIOS = {
     "a mismatch that is only logged, in German": (
         "silent-branch",
         'assert items()\nist, soll = total(), total()\nif ist != soll:\n    print(f"ist {ist}, soll {soll}")',
-        "assert.ok(items());\nconst ist = total(), soll = total();\nif (ist !== soll) console.log(`${ist} statt ${soll}`);",
-        'require.NotEmpty(t, items())\nist, soll := total(), total()\nif ist != soll { t.Logf("%d statt %d", ist, soll) }',
+        "assert.ok(items());\nconst ist = total(), soll = total();\n"
+        "if (ist !== soll) console.log(`${ist} statt ${soll}`);",
+        "require.NotEmpty(t, items())\nist, soll := total(), total()\n"
+        'if ist != soll { t.Logf("%d statt %d", ist, soll) }',
     ),
     "a log that sounds like a failure and shows no mismatch": (
         "(progress-log)",

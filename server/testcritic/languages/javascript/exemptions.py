@@ -14,9 +14,9 @@ _LINES_ABOVE = {b"disable-line": 0, b"disable-next-line": 1}
 
 def exemption(module: Module, test: Node) -> str:
     """The reason, or "" where there is none."""
-    if _TYPE_TEST_FILE.search(module.path) or (module.mentions(_TYPE_TEST) and module.mentions(_TYPE_TEST, test)):
+    if _TYPE_TEST_FILE.search(module.path) or _TYPE_TEST.search(module.data, test.start_byte, test.end_byte):
         return "The type checker runs its checks."
-    if module.mentions(_WAIVER) and _is_waived(module.data, test.start_point[0]):
+    if b"/expect-expect" in module.data and _is_waived(module.data, test.start_point[0]):
         return "A comment for ESLint says that it needs no check."
     return ""
 

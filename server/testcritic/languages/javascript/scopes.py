@@ -13,6 +13,7 @@ from testcritic.languages.javascript.syntax import children, field, text
 SCOPES = syntax.FUNCTIONS | {"statement_block", "for_statement", "for_in_statement", "catch_clause", "switch_body"}
 _PATTERN_PARTS = frozenset({"object_pattern", "array_pattern", "pair_pattern", "rest_pattern", *syntax.WRAPPERS})
 _ASSIGNMENTS = frozenset({"assignment_expression", "augmented_assignment_expression", "for_in_statement"})
+_TEXTS = frozenset({"comment", "string_fragment", "jsx_text", "regex_pattern", '"', "'"})
 _VAR = re.compile(rb"var\b")
 
 
@@ -28,11 +29,20 @@ class Module:
         self._found: dict[re.Pattern[bytes], bool] = {}
 
     def mentions(self, pattern: re.Pattern[bytes], node: Node | None = None) -> bool:
+        """In code or in the name of an imported module. What a comment or a message says does not count."""
         if node is not None:
-            return pattern.search(self.data, node.start_byte, node.end_byte) is not None
+            return any(map(self._is_code, pattern.finditer(self.data, node.start_byte, node.end_byte)))
         if pattern not in self._found:
-            self._found[pattern] = pattern.search(self.data) is not None
+            self._found[pattern] = self.mentions(pattern, self.root)
         return self._found[pattern]
+
+    def _is_code(self, match: re.Match[bytes]) -> bool:
+        leaf = self.root.descendant_for_byte_range(match.start(), match.start() + 1)
+        if leaf is None or leaf.type not in _TEXTS:
+            return True
+        around = [node for node, _ in zip(syntax.ancestors(leaf), range(3), strict=False)]
+        is_imported = any(node.type == "import_statement" or syntax.called_name(node) == "require" for node in around)
+        return is_imported and leaf.type != "comment"
 
     def written(self, node: Node) -> str:
         return self.data[node.start_byte : node.end_byte].decode()
@@ -164,7 +174,7 @@ class Scope:
 
     def _hoisted(self) -> Iterator[Binding]:
         """A `var` belongs to the whole function, wherever it stands."""
-        if self.module.mentions(_VAR, self.node):
+        if _VAR.search(self.module.data, self.node.start_byte, self.node.end_byte):
             yield from self._vars(self.node)
 
     def _vars(self, node: Node) -> Iterator[Binding]:

@@ -108,7 +108,7 @@ def _throws(lowerer: FunctionLowerer, assertion: Assertion) -> form.Node | None:
     block = form.With(manager.span, manager, body, suppresses="yes", is_callback=True, maker=assertion.name)
     block.accepts = "some" if expected else "any"
     block.expects_failure = all(type(statement) is form.Check for statement in body) or any(
-        module.mentions(_NAMES_A_FAILURE, argument) for argument in expected
+        _NAMES_A_FAILURE.search(argument.text or b"") for argument in expected
     )
     return block
 

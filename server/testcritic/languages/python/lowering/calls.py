@@ -24,10 +24,10 @@ from testcritic.languages.python.lowering.targets import helper_for
 from testcritic.languages.python.lowering.threads import thread
 from testcritic.languages.python.markers import is_stub
 from testcritic.languages.python.resolve import follow, is_support_import, member
-from testcritic.languages.python.symbols import Func, Imported, Instance, last_name, span_of
+from testcritic.languages.python.symbols import Func, Imported, Instance, Variable, last_name, span_of
 
 _LOG_LEVELS = frozenset(("debug", "info", "warning", "warn", "error", "exception", "critical"))
-_LOGGERS = ("logging", "logger", "log", "LOG", "LOGGER", "_logger")
+_LOGGER_MAKERS = ("logging.getLogger", "structlog.get_logger", "structlog.getLogger")
 _PRINTERS = frozenset(("print", "pprint.pprint", "traceback.print_exc", "sys.stdout.write", "sys.stderr.write"))
 _SPECIAL_METHODS = frozenset(
     ("fail", "skipTest", "failUnless", "failIf", "failUnlessEqual", "failIfEqual", "configure_mock", "setattr")
@@ -143,7 +143,7 @@ def _library_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
     if dotted in frameworks.PREDICATES:
         return _predicate(scope, node)
     library, _, name = dotted.rpartition(".")
-    if dotted in _PRINTERS or (library == "logging" and name in _LOG_LEVELS):
+    if dotted in _PRINTERS or (library in ("logging", "loguru.logger") and name in _LOG_LEVELS):
         return _log(scope, node)
     if not library:
         error = getattr(builtins, name, None) if name.endswith(("Error", "Exception")) else None
@@ -199,13 +199,19 @@ def _method_call(scope: Scope, node: ast.Call, callee: ast.Attribute) -> Node | 
         return opaque_check(scope, node, ASSERTION_ERROR)
     if name in frameworks.CHECKING_METHODS:
         return opaque_check(scope, node, form.RECORDED)
-    if name in _LOG_LEVELS and last_name(receiver) in _LOGGERS:
+    if name in _LOG_LEVELS and _is_logger(scope, receiver):
         return _log(scope, node)
     if name in _SPECIAL_METHODS:
         return mocks.mock_call(scope, node)
     if _is_question(scope, callee):
         return _predicate(scope, node)
     return None
+
+
+def _is_logger(scope: Scope, receiver: ast.expr) -> bool:
+    symbol = scope.meaning(receiver)
+    made = symbol.value if isinstance(symbol, Assigned | Variable) else receiver
+    return type(made) is ast.Call and scope.dotted(made.func) in _LOGGER_MAKERS
 
 
 def _is_question(scope: Scope, callee: ast.Attribute) -> bool:

@@ -10,8 +10,6 @@ from testcritic.languages.python.lowering.scope import Scope
 from testcritic.languages.python.resolve import member
 from testcritic.languages.python.symbols import Func, Instance, Typed, last_name
 
-_METHOD_NAMES = frozenset(name for names in frameworks.QUESTION_METHODS.values() for name in names)
-
 
 def condition(scope: Scope, node: ast.expr) -> Node:
     value = scope.lowerers[type(node)](scope, node)
@@ -64,8 +62,6 @@ def holds_answers(scope: Scope, node: ast.expr) -> bool:
 def _is_method(scope: Scope, node: ast.Attribute) -> bool:
     if node.attr in ("all", "any"):
         return holds_answers(scope, node.value)
-    if node.attr not in _METHOD_NAMES and not node.attr.startswith(("is_", "has_", "was_")):
-        return False
     owner = type_of(scope, node.value)
     if type(owner) is Instance:
         method = member(owner, node.attr)

@@ -10,7 +10,7 @@ from testcritic.languages.python.lowering.calls import call
 from testcritic.languages.python.lowering.checks import near_assertion, opaque_check, unentered
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.inference import MOCK, type_of
-from testcritic.languages.python.lowering.scope import NOTHING, STATEMENTS, Scope, lowers, operands_of
+from testcritic.languages.python.lowering.scope import NOTHING, STATEMENTS, Assigned, Scope, lowers, operands_of
 from testcritic.languages.python.lowering.signs import asserts
 from testcritic.languages.python.lowering.threads import forgotten_task
 from testcritic.languages.python.symbols import Func, Instance, last_name, span_of
@@ -44,11 +44,9 @@ def expression_statement(scope: Scope, node: ast.Expr, body: list[Node]) -> None
 
 
 def _may_have_effect(scope: Scope, question: ast.expr) -> bool:
-    text = scope.text
+    nodes = list(ast.walk(scope.function.node))
     searched = question.args if type(question) is ast.Call else getattr(question, "comparators", [])
-    names = [operand.id for operand in searched if type(operand) is ast.Name]
-    if any(re.search(rf"\bnext\({name}\b|\blist\({name}\) == \[\]|\b{name} = iter\(", text) for name in names):
-        # It advances an iterator.
+    if any(type(operand) is ast.Name and _is_iterator(scope, operand, nodes) for operand in searched):
         return True
     if type(question) is not ast.Compare:
         return False
@@ -56,7 +54,16 @@ def _may_have_effect(scope: Scope, question: ast.expr) -> bool:
     has_checking_operator = type(owner) is Instance and asserts(owner.of.node) and "__eq__" in owner.of.names
     # `a < b` beside `a > b`, or `a == b` beside `b == a`, is there to run the operators.
     tries_each_operator = len(scope.bare_comparisons.get(operands_of(question), ())) > 1
-    return has_checking_operator or tries_each_operator or ("__" in text and _OPERATOR_METHOD.search(text) is not None)
+    return has_checking_operator or tries_each_operator or _OPERATOR_METHOD.search(scope.text) is not None
+
+
+def _is_iterator(scope: Scope, name: ast.Name, nodes: list[ast.AST]) -> bool:
+    """It is made by `iter`, handed to `next`, or found used up by `list(name) == []`."""
+    local = scope.locals.get(name.id)
+    drained = [n.left for n in nodes if type(n) is ast.Compare and getattr(n.comparators[0], "elts", None) == []]
+    readers = [node for node in nodes if type(node) is ast.Call and (last_name(node) == "next" or node in drained)]
+    is_read = any(last_name(argument) == name.id for reader in readers for argument in reader.args[:1])
+    return is_read or (type(local) is Assigned and last_name(local.value) == "iter")
 
 
 def _call_statement(scope: Scope, node: ast.Call) -> Node:

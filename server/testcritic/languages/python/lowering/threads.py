@@ -10,12 +10,18 @@ from testcritic.languages.python.symbols import last_name, span_of
 
 
 def loses_thread_failures(scope: Scope) -> bool:
+    """Not where pytest or a hook of the file's own watches threads, nor where the test calls `run` itself."""
     module = scope.module
-    config = module.workspace.config_for(module)
-    is_watched = config.thread_failures_count or any(
-        word in module.source.text for word in ("excepthook", "ThreadException")
-    )
-    return not is_watched and ".run()" not in scope.text
+    if module.workspace.config_for(module).thread_failures_count or module.remembered(_watches_threads, module.tree):
+        return False
+    calls = (node for node in ast.walk(scope.function.node) if type(node) is ast.Call)
+    return not any(last_name(call) == "run" and not call.args and not call.keywords for call in calls)
+
+
+def _watches_threads(tree: ast.Module) -> bool:
+    """By `threading.excepthook`, also as the target of a patch, or by a filter for pytest's warning."""
+    mentions = (getattr(node, field, None) for node in ast.walk(tree) for field in ("attr", "id", "value"))
+    return any(isinstance(text, str) and ("excepthook" in text or "ThreadException" in text) for text in mentions)
 
 
 def thread(scope: Scope, node: ast.Call) -> Node | None:
