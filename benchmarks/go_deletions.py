@@ -12,8 +12,8 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from testcritic.base.source import Edit, Source
-from testcritic.languages import close_languages
+from testcritic.base.source import Edit
+from testcritic.languages import close_languages, read_source
 from testcritic.pipeline.review import analyse
 from testcritic.project.root import find_root
 from testcritic.project.settings import load_settings
@@ -51,7 +51,7 @@ def outcome_of_deletion(test):
 
 
 def try_file(path, settings, chance, counts):
-    source = Source.read(str(path))
+    source = read_source(str(path))
     before = analyse(source, settings)
     sound = {test.id for test in before.result.tests if test.verdict == "sound"}
     candidates = {test.id: deletion(source, test) for test in before.listing.tests if test.id in sound}

@@ -7,8 +7,7 @@ import pytest
 
 from support.tools import require_tool
 from testcritic.analysis.judge import judge_test
-from testcritic.base.source import Source
-from testcritic.languages import language_for
+from testcritic.languages import language_for, read_source
 from testcritic.pipeline.review import analyse
 from testcritic.project.settings import load_settings
 from testcritic.rules.catalogue import rules
@@ -28,7 +27,7 @@ def sources_in(project):
     for path in sorted(project.rglob("*")):
         language = language_for(str(path))
         if language and language.is_test_file(str(path), settings.project):
-            yield Source.read(str(path)), settings
+            yield read_source(str(path)), settings
 
 
 def findings_in(source, settings):

@@ -9,8 +9,7 @@ import pytest
 
 import testcritic
 from support.tools import require_tool
-from testcritic.base.source import Source
-from testcritic.languages import language_for, refresh_languages
+from testcritic.languages import language_for, read_source, refresh_languages
 from testcritic.pipeline.review import analyse
 from testcritic.project.settings import load_settings
 
@@ -76,7 +75,7 @@ def warnings_with(project, copy, pick):
         others = "\n".join(text for other, text in texts.items() if other != path)
         path.write_text(reworded(path, others, pick), encoding="utf-8")
     refresh_languages()
-    results = {path.name: analyse(Source.read(str(path)), settings).result for path in tests}
+    results = {path.name: analyse(read_source(str(path)), settings).result for path in tests}
     assert [result.problem for result in results.values()] == [None] * len(tests)
     findings = ((name, finding) for name, result in results.items() for finding in result.all_findings())
     return {(name, finding.span.line, finding.rule) for name, finding in findings if finding.severity == "warning"}

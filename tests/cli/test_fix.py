@@ -4,9 +4,9 @@ import os
 import pytest
 
 from support.cli import ALWAYS_TRUE, check, check_json, commit_all, edit, git, project
-from testcritic.base.source import Edit, Source
+from testcritic.base.source import Edit
 from testcritic.ir.frontend import Project
-from testcritic.languages import language_for
+from testcritic.languages import language_for, read_source
 from testcritic.results.types import Fix
 
 FLAWED = "def test_tuple():\n    name = f('é'); assert (name == 'é', 'wrong')\n    assert (name, 'empty')"
@@ -87,7 +87,7 @@ def test_with_changed_fixes_only_touched_tests(tmp_path):
 
 def test_edit_that_would_break_the_file_is_not_written(tmp_path, monkeypatch):
     path = str(project(tmp_path, {"test_a.py": ALWAYS_TRUE}) / "test_a.py")
-    listing = language_for(path).list_tests(Source.read(path), Project(str(tmp_path)))
+    listing = language_for(path).list_tests(read_source(path), Project(str(tmp_path)))
     monkeypatch.setattr(
         type(listing), "repair", lambda self, rule, span, cause: Fix("Break", (Edit(span, "(("),), True)
     )

@@ -1,8 +1,8 @@
 import pytest
 
 from support.files import write_files
-from testcritic.base.source import Source
 from testcritic.ir.frontend import Project
+from testcritic.languages import read_source
 from testcritic.languages.javascript.frontend import Frontend
 
 
@@ -17,6 +17,6 @@ def listed(tmp_path, frontend):
 
     def list_file(text, name="cart.test.js", others=None, helpers=()):
         root = write_files(tmp_path / "project", {name: text, **(others or {})})
-        return frontend.list_tests(Source.read(str(root / name)), Project(str(root), helpers))
+        return frontend.list_tests(read_source(str(root / name)), Project(str(root), helpers))
 
     return list_file

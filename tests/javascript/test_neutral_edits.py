@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from testcritic.analysis.judge import judge_test
-from testcritic.base.source import Edit, Source, Span
+from testcritic.base.source import Edit, Span
 from testcritic.ir.frontend import Project
+from testcritic.languages import read_source
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.files import Files
 
@@ -100,7 +101,7 @@ def test_a_neutral_edit_changes_no_verdict(frontend, change):
 
     changed, edit_count = set(), 0
     for path in FILES:
-        source = Source.read(str(path))
+        source = read_source(str(path))
         before = verdicts(source)
         for seed in SEEDS:
             edits = change(Files().parse(source), random.Random(seed))

@@ -11,8 +11,8 @@ from support.cli import ALWAYS_TRUE, SOUND, check, check_json, project, run_chil
 from support.files import write_files
 from support.tools import require_tool
 from testcritic.analysis import judge
+from testcritic.base.disk import MAX_FILE_BYTES
 from testcritic.pipeline import batch
-from testcritic.pipeline.review import MAX_FILE_BYTES
 
 PYTHON = "# café\n\ndef test_é():\n    name = 'é'\n    assert (name, 'x')\n\n" + SOUND
 GO = """package m

@@ -1,7 +1,7 @@
 import pytest
 
 from support.files import write_files
-from testcritic.base.source import Source
+from testcritic.languages import read_source
 from testcritic.pipeline.review import analyse
 from testcritic.project.settings import load_settings
 
@@ -12,6 +12,6 @@ def review(tmp_path):
 
     def run(files):
         write_files(tmp_path, {"testcritic.toml": "", **files})
-        return analyse(Source.read(str(tmp_path / next(iter(files)))), load_settings(str(tmp_path)))
+        return analyse(read_source(str(tmp_path / next(iter(files)))), load_settings(str(tmp_path)))
 
     return run

@@ -11,8 +11,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from testcritic.base.errors import UsageError
-from testcritic.base.files import Sources, replace_file
+from testcritic.base.files import replace_file
 from testcritic.base.paths import relative_path
+from testcritic.languages import Sources
 from testcritic.pipeline.policy import revise_findings
 from testcritic.results.fingerprint import (
     Power,

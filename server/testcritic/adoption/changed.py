@@ -13,13 +13,12 @@ from testcritic.base.errors import UsageError
 from testcritic.base.paths import folders_upward, repository_root
 from testcritic.base.source import Place
 from testcritic.ir.frontend import ListedTest, Snippet
+from testcritic.languages import SOURCE_SUFFIXES, spec_for
 from testcritic.pipeline.pool import run_each
 from testcritic.pipeline.review import list_path
-from testcritic.project.discovery import SOURCE_SUFFIXES, Target
+from testcritic.project.discovery import Target
 from testcritic.results.repeats import LocatedFinding, sightings_in
 from testcritic.results.types import FileResult, Finding
-
-_LEAD_INS = ("@", "#", "//")
 
 
 class Choice(Struct, frozen=True):
@@ -88,12 +87,12 @@ class Changes:
         ]
 
     def _is_affected(self, result: FileResult) -> bool:
-        if not result.listed and result.language == "go":
+        if not result.listed and spec_for(result.path).shares_folder:
             # Its helpers are unknown, but most would be in its package.
             folder = os.path.dirname(real_path(result.path))
             return any(os.path.dirname(path) == folder for path in (*self._diff.hunks, *self._diff.untracked))
         others = (path for path in result.dependencies if path.endswith(SOURCE_SUFFIXES))
-        return any(map(self._has_changed, (result.path, *others, *_conftests(result.path))))
+        return any(map(self._has_changed, (result.path, *others, *_implicit_files(result.path))))
 
     def _reaching_a_change(self, target: Target) -> set[str] | None:
         listing = list_path(target.path, target.settings).listing
@@ -148,13 +147,14 @@ def _trims_an_edge(hunk: Hunk, snippet: Snippet, last: int) -> bool:
     before, after = (hunk.line - 1, hunk.line + hunk.added) if hunk.added else (hunk.line, hunk.line + 1)
     # Git may count a blank line below the definition as unchanged, though it stood in the body.
     was_in_body = last <= before <= last + 1 and indent_of(removed[0]) > indent_of(snippet.text)
-    return was_in_body or (after == snippet.line and hunk.removed[-1].lstrip().startswith(_LEAD_INS))
+    led_in = hunk.removed[-1].lstrip().startswith("@") or spec_for(snippet.path).comments.fills(hunk.removed[-1])
+    return was_in_body or (after == snippet.line and led_in)
 
 
-def _conftests(path: str) -> list[str]:
+def _implicit_files(path: str) -> list[str]:
     """The analysis reads fixtures only for a test that has no check of its own, so they may not be dependencies."""
-    folders = folders_upward(os.path.dirname(path)) if path.endswith(".py") else ()
-    return [os.path.join(folder, "conftest.py") for folder in folders]
+    name = spec_for(path).implicit_file
+    return [os.path.join(folder, name) for folder in folders_upward(os.path.dirname(path))] if name else []
 
 
 def _repository_of(path: str) -> str:

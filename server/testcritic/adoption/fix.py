@@ -1,8 +1,6 @@
 """Applies the rules' edits to a file's own bytes, so that nothing else about the file changes."""
 
-import io
 import os
-import tokenize
 from collections.abc import Collection, Iterable
 
 from msgspec import Struct
@@ -10,6 +8,7 @@ from msgspec import Struct
 from testcritic.base.files import replace_file
 from testcritic.base.source import LINE_END, Edit, Source, Span
 from testcritic.ir.frontend import Analysed
+from testcritic.languages import spec_for
 from testcritic.pipeline.review import analyse
 from testcritic.project.discovery import Target
 from testcritic.results.repeats import LocatedFinding, sightings_in
@@ -118,10 +117,7 @@ def _verified(edited: Analysed, original: Analysed) -> Analysed:
 
 def _decoded(path: str, content: bytes) -> tuple[str, str]:
     try:
-        if path.endswith(".py"):
-            encoding = tokenize.detect_encoding(io.BytesIO(content).readline)[0]
-        else:
-            encoding = "utf-8-sig" if content.startswith("\ufeff".encode()) else "utf-8"
+        encoding = spec_for(path).encoding_of(content)
         text = content.decode(encoding)
     except (UnicodeError, SyntaxError):
         raise Unfixable("it can no longer be decoded") from None

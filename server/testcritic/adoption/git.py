@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from testcritic.base.errors import UsageError
 from testcritic.base.paths import is_inside
-from testcritic.project.discovery import SOURCE_SUFFIXES
+from testcritic.languages import SOURCE_SUFFIXES
 
 _HUNK_HEADER = re.compile(rb"@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@")
 # A user's or a repository's configuration must neither run a program nor change the patch's form.

@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
 
 from testcritic.adoption.git import Diff, real_path
+from testcritic.base.disk import MAX_FILE_BYTES
 from testcritic.base.paths import folders_upward, is_inside
-from testcritic.languages import close_languages
+from testcritic.languages import SOURCE_SUFFIXES, close_languages
 from testcritic.pipeline.batch import analyse_targets
-from testcritic.pipeline.review import MAX_FILE_BYTES
-from testcritic.project.discovery import SOURCE_SUFFIXES, Target, find_targets
+from testcritic.project.discovery import Target, find_targets
 from testcritic.project.root import ROOT_MARKERS
 from testcritic.project.settings import SettingsError
 from testcritic.results.types import FileResult

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from testcritic.base.files import Sources
 from testcritic.base.source import Span
 from testcritic.ir.form import Check, Fail, Function, Helper, IfNoOtherCheck, Node
 from testcritic.ir.frontend import ListedTest, Listing, Snippet
+from testcritic.languages import Sources
 
 _CLOSERS = (")", "]", "}")
 

@@ -1,7 +1,6 @@
 """Words a defect as a finding, and places it in the test's own file."""
 
 import os
-import re
 
 from testcritic.analysis.evidence import CheckPath
 from testcritic.base.source import Place, Source, Span
@@ -10,8 +9,6 @@ from testcritic.results.types import Finding, Fix, Related
 from testcritic.rules.defect import Defect
 
 _LONGEST_QUOTE = 60
-# By the language's line comment. Every marker starts a match, even one in a string, so that no comment is overlooked.
-_COMMENTS = {"#": re.compile(r"(?=(#.*))"), "//": re.compile(r"(?=(//.*|/\*(?s:.*?)(?:\*/|\Z)))")}
 
 
 def word_finding(listing: Listing, test: ListedTest | None, defect: Defect, way: CheckPath | None = None) -> Finding:
@@ -44,7 +41,7 @@ def _drops_comment(listing: Listing, fix: Fix) -> bool:
     """Whether an edit takes out a comment that it does not put back."""
     for edit in fix.edits:
         removed = listing.source.excerpt(edit.span)
-        comments = _COMMENTS[listing.line_comment].findall(removed)
+        comments = listing.spec.comments.comments(removed)
         if any(edit.text.count(comment) < removed.count(comment) for comment in comments):
             return True
     return False

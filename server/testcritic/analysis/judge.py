@@ -112,7 +112,7 @@ class _Weighing:
             has_deliberate_check=any(not (other.is_plain_throw and other.kind == "helper") for other in self.working),
             id=test.id,
             is_exempt=bool(test.exempt),
-            line_comment=self.listing.line_comment,
+            syntax=self.listing.spec.comments,
             text=partial(self._with_comments, home, test.home.span if test.home else test.span),
             line=partial(self._with_comments, path.file or home, path.defect.span),
         )
@@ -124,7 +124,7 @@ class _Weighing:
     def _with_comments(self, file: str, span: Span) -> str:
         """The lines of `span`, and those of any comment directly above it."""
         lines, first = self.listing.source_at(file).lines, span.line
-        while first > 1 and lines[first - 2].lstrip().startswith((self.listing.line_comment, "/*", "*")):
+        while first > 1 and self.listing.spec.comments.fills(lines[first - 2]):
             first -= 1
         return "\n".join(lines[first - 1 : span.end_line])
 

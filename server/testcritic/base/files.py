@@ -1,28 +1,8 @@
-"""Reads files again to quote them, and replaces files safely."""
+"""Replaces files safely."""
 
 import os
 import stat
 from contextlib import suppress
-
-from testcritic.base.source import Source
-
-
-class Sources(dict[str, Source]):
-    """Each file's text by its path, read once. A file that has since become unreadable is empty."""
-
-    def __missing__(self, path: str) -> Source:
-        self[path] = Source(path, "")
-        with suppress(OSError, UnicodeError, SyntaxError, LookupError):
-            self[path] = Source.read(path)
-        return self[path]
-
-    def line(self, path: str, number: int) -> str:
-        lines = self[path].lines
-        return lines[number - 1] if number <= len(lines) else ""
-
-    def before(self, path: str, line: int, column: int) -> str:
-        """The text of the line up to a byte column, from which any other unit of column can be counted."""
-        return self.line(path, line).encode()[:column].decode(errors="ignore")
 
 
 def replace_file(path: str, content: bytes) -> None:

@@ -1,7 +1,6 @@
 """A file's text, and positions in it."""
 
 import re
-import tokenize
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -48,15 +47,6 @@ class Source:
         self.path = path
         text = text.removeprefix("\ufeff")
         self.text = LINE_END.sub("\n", text) if "\r" in text else text
-
-    @classmethod
-    def read(cls, path: str) -> "Source":
-        """Raises `OSError`, `UnicodeError`, or `SyntaxError` for a bad `coding:` line."""
-        if path.endswith(".py"):
-            with tokenize.open(path) as python_file:
-                return cls(path, python_file.read())
-        with open(path, encoding="utf-8") as file:
-            return cls(path, file.read())
 
     @cached_property
     def lines(self) -> list[str]:

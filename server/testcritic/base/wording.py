@@ -1,6 +1,6 @@
 """Phrases that messages in every layer use."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -13,3 +13,8 @@ def unknown_name(what: str, name: str, known: Collection[str]) -> str:
     close = get_close_matches(name.lower().replace("_", "-"), known, n=1)
     advice = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(sorted(known))}."
     return f"unknown {what} {name!r}. {advice}"
+
+
+def listed(words: Sequence[str], last_joint: str = "and") -> str:
+    """As in "a, b and c"."""
+    return f"{', '.join(words[:-1])} {last_joint} {words[-1]}" if len(words) > 1 else "".join(words)

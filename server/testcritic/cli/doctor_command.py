@@ -23,6 +23,8 @@ from testcritic.cli.terminal import Screen, Style, plain
 from testcritic.critic.answers import BadAnswer, read_verdicts
 from testcritic.critic.providers import Provider, ProviderError, Reply, Request, open_provider
 from testcritic.critic.schemas import verdicts_schema
+from testcritic.ir.spec import LanguageSpec, Probe
+from testcritic.languages import SPECS, spec_for, titles_of
 from testcritic.pipeline.review import analyse
 from testcritic.project.root import find_root
 from testcritic.project.settings import ModelSettings, Settings, load_settings
@@ -35,7 +37,6 @@ from testcritic.store.store import Store
 Health = Literal["ok", "note", "FAIL"]
 
 _STYLES: dict[Health, Style] = {"ok": "green", "note": "yellow", "FAIL": "red"}
-_GO_SAMPLE = 'package doctor\n\nimport "testing"\n\nfunc TestDoctor(t *testing.T) { t.Fatal() }\n'
 # It holds none of the user's source.
 _PROBE = Request("Answer with JSON alone.", ('Answer exactly {"t1":"sound"}',), 128, verdicts_schema(["t1"]))
 _BETTER_MODEL = "Choose a model and a server that support structured output; `testcritic bench` measures one."
@@ -80,7 +81,7 @@ def _show_settings(screen: Screen, settings: Settings) -> None:
 def _checks(settings: Settings, path: str) -> Iterator[Check]:
     """One at a time, so that each shows before the next, slower one starts."""
     yield _check_cache(settings)
-    yield _check_go(settings, path)
+    yield from (_check_front_end(spec, spec.probe, settings, path) for spec in SPECS if spec.probe)
     yield _check_sandbox(settings)
     if settings.use_model:
         yield from asyncio.run(_check_model(settings.model))
@@ -101,16 +102,15 @@ def _check_cache(settings: Settings) -> Check:
     return Check("note", "cache", text, f"Make it writable, or set {how_to_set('cache_dir')}.")
 
 
-def _check_go(settings: Settings, path: str) -> Check:
-    root = settings.project.root
-    needed = path.endswith(".go") or any(os.path.exists(os.path.join(root, name)) for name in ("go.mod", "go.work"))
-    # Listing a sample builds and starts the real reader, which `go version` would not show to work.
-    problem = analyse(Source(os.path.join(root, "doctor_test.go"), _GO_SAMPLE), settings).result.problem
+def _check_front_end(spec: LanguageSpec, probe: Probe, settings: Settings, path: str) -> Check:
+    root, title = settings.project.root, titles_of([spec])
+    # Listing a sample builds and starts the real program, which asking for its version would not show to work.
+    problem = analyse(Source(os.path.join(root, probe.file_name), probe.text), settings).result.problem
     if problem is None:
-        return Check("ok", "go", f"{shutil.which('go') or 'The Go reader'} lists Go tests.")
-    if needed:
-        return Check("FAIL", "go", problem)
-    return Check("note", "go", f"Only Go files need it. {problem}")
+        return Check("ok", spec.name, f"{shutil.which(probe.program) or f'The {title} reader'} lists {title} tests.")
+    if spec_for(path) is spec or any(os.path.exists(os.path.join(root, name)) for name in spec.root_markers):
+        return Check("FAIL", spec.name, problem)
+    return Check("note", spec.name, f"Only {title} files need it. {problem}")
 
 
 def _check_sandbox(settings: Settings) -> Check:

@@ -5,13 +5,12 @@ from argparse import Namespace
 from testcritic.base.errors import UsageError
 from testcritic.base.wording import unknown_name
 from testcritic.cli.terminal import Screen
+from testcritic.languages import SPECS, titles_of
 from testcritic.rules.catalogue import Rule, rules
 
 _SCOPES = {
     "analysis": "any language",
-    "languages.python": "Python",
-    "languages.go": "Go",
-    "languages.javascript": "JavaScript and TypeScript",
+    **{f"languages.{spec.name}": titles_of([spec]) for spec in SPECS},
     "critic": "the model",
     "proof": "`prove`",
 }

@@ -1,6 +1,5 @@
 """Adds the model's opinions to what analysis found. Nothing here can take a finding away."""
 
-import os
 from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
@@ -8,7 +7,7 @@ from msgspec.structs import replace
 from testcritic.base.source import Place, Span
 from testcritic.critic.opinions import Failure, Opinion, Outcome, Withheld
 from testcritic.critic.plan import Question, is_open
-from testcritic.languages import LANGUAGE_BY_SUFFIX
+from testcritic.languages import spec_for
 from testcritic.results.types import FileResult, Finding, Related, TestResult
 from testcritic.results.verdict import Judgement
 from testcritic.rules.catalogue import rules
@@ -42,7 +41,7 @@ def merge_unkeyed(result: FileResult, text: str, opinions: Sequence[Opinion], dr
 
 def with_failure(result: FileResult, failure: Failure, only: Collection[str] | None = None) -> FileResult:
     """What a review gives when no question can be asked."""
-    if os.path.splitext(result.path)[1] not in LANGUAGE_BY_SUFFIX:
+    if not spec_for(result.path).has_front_end:
         return replace(
             result, problem=f"{result.problem} The model did not judge it ({failure.cause}). {failure.detail}"
         )

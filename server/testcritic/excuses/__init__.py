@@ -20,13 +20,13 @@ def _has_deliberate_check(test: WholeTest) -> bool:
 def _expects_no_exception(test: WholeTest) -> bool:
     from testcritic.excuses.intent import expects_no_exception
 
-    return bool(test.id) and expects_no_exception(test.id, test.text(), test.line_comment)
+    return test.syntax is not None and expects_no_exception(test.id, test.text(), test.syntax)
 
 
 def _only_must_not_raise(test: WholeTest) -> bool:
     from testcritic.excuses.intent import only_must_not_raise
 
-    return bool(test.id) and only_must_not_raise(test.id, test.line(), test.line_comment)
+    return test.syntax is not None and only_must_not_raise(test.id, test.line(), test.syntax)
 
 
 # The check is meant as it stands.

@@ -1,7 +1,9 @@
 """Reads whether a test says that it only expects no exception."""
 
 import re
+from itertools import groupby
 
+from testcritic.base.comments import CommentSyntax
 from testcritic.excuses.names import own_name, words
 
 _NEGATION = r"(?:not|never|(?:does|do|did|should|must|wo|will|can|would|is|are) ?n ?t)"
@@ -39,26 +41,27 @@ _ONLY_MUST_NOT_RAISE = (
     r"|(?:no|without) (?:\w+ )?(?:exception|crash|panic|raising|throwing|crashing)(?:e?s)?)\b"
     r"(?!.*\b(?:and|but|is|are|equals?|returns?|gives?)\b)"
 )
-_BLOCK_NOTE = r'''(?sm)"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*(.*?)\*/|^\s*"([^"\n]*)"$'''
 
 
-def expects_no_exception(test_id: str, text: str, line_comment: str) -> bool:
-    """`text` is the test's source. A comment mark inside a string can only excuse a test, so no lexer is needed."""
+def expects_no_exception(test_id: str, text: str, syntax: CommentSyntax) -> bool:
+    """Whether the test's name, or a name, comment or docstring in its source `text`, says so."""
     titles = map(words, re.split("::| > ", test_id))
     if not re.search(_PROMISES_A_FAULT, words(own_name(test_id))) and any(re.search(_NO_FAULT, t) for t in titles):
         return True
     if any(re.search(_NAMES_NO_FAULT, words(name)) for name in re.findall(r"\w+(?=\()|(?<=@)\w+", text)):
         return True
-    mark = re.escape(line_comment)
-    comments = map(words, re.findall(rf"(?:^|\s){mark}(.*(?:\n\s*{mark}.*)*)", text))
-    descriptions = (words("".join(block)) for block in re.findall(_BLOCK_NOTE, text))
+    pieces = [piece for piece in syntax.pieces(text) if not piece.text.isspace()]
+    # A sentence may run over several line comments.
+    runs = groupby(pieces, lambda piece: piece.kind == "line comment")
+    comments = (words(" ".join(piece.text for piece in run)) for is_comment, run in runs if is_comment)
+    descriptions = (words(piece.text) for piece in pieces if piece.kind in ("block comment", "docstring"))
     if any(re.search(f"{_NO_FAULT}|{_CALL_IS_THE_CHECK}", comment) for comment in comments):
         return True
     return any(re.search(_NO_FAULT, note) and not re.search(_PROMISES_A_FAULT, note) for note in descriptions)
 
 
-def only_must_not_raise(test_id: str, line: str, line_comment: str) -> bool:
+def only_must_not_raise(test_id: str, line: str, syntax: CommentSyntax) -> bool:
     """Whether the test's name, or a comment on `line`, says outright that it only must not raise."""
-    comment = " ".join(re.findall(rf"(?:^|\s){re.escape(line_comment)}(.*)", line))
+    comment = " ".join(syntax.comments(line))
     sentences = re.split(r"[.;](?:\s|$)", comment)
     return any(re.search(_ONLY_MUST_NOT_RAISE, words(text)) for text in (own_name(test_id), *sentences))

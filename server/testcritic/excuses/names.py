@@ -23,7 +23,6 @@ _TROUBLE = (
     r"\b(err\w*|exc|exception\w*|fail\w*|warn\w*|leak\w*|miss\w*|diffs?|unexpected|extra|remaining|left\w*|bad"
     r"|invalid|dup\w*|problems?|violations?|stale|wrong|mismatch\w*|exit code|returncode)\b"
 )
-_COMMENT = r"(?:^|\s)(?:#|//)(.*)"
 _ELSEWHERE = (
     r"\b(older|newer|legacy|compat\w*|versions? (of|before|after)|(some|other) (versions|systems|machines)"
     r"|depend(s|ing) on|sometimes|rarely|occasionally|may or may not|timing)\b"
@@ -70,9 +69,8 @@ def permits(name: str) -> bool:
     return bool(re.search(_PERMISSION, words(name)))
 
 
-def says_it_runs_elsewhere(lines: Iterable[str]) -> bool:
-    """A comment among these lines explains that the code is for another platform, version or timing."""
-    comments = [found[1] for line in lines if (found := re.search(_COMMENT, line))]
+def says_it_runs_elsewhere(comments: list[str]) -> bool:
+    """One of them explains that the code is for another platform, version or timing."""
     return is_about_environment(comments) or any(re.search(_ELSEWHERE, comment.lower()) for comment in comments)
 
 

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from testcritic.base.comments import CommentSyntax
 from testcritic.ir import form
 from testcritic.ir.walk import Order, Usage
 
@@ -42,7 +43,7 @@ class WholeTest(Struct, frozen=True):
     has_deliberate_check: bool
     id: str = ""
     is_exempt: bool = False
-    line_comment: str = ""
+    syntax: CommentSyntax | None = None
     # The test's source with the comments above it, and likewise that of the defect's own line.
     text: Callable[[], str] = str
     line: Callable[[], str] = str

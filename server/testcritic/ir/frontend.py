@@ -9,6 +9,7 @@ from msgspec import Struct
 from testcritic.base.source import Place, Source, Span
 from testcritic.ir.form import Function, Uncollected
 from testcritic.ir.full_form import FullForm
+from testcritic.ir.spec import LanguageSpec
 from testcritic.results.types import FileResult, Fix
 
 # The mechanical edits that a rule can ask for. Each language writes those that it can, and says whether they are safe.
@@ -66,14 +67,14 @@ class Listing(ABC):
 
     source: Source
     tests: Sequence[ListedTest]
-    line_comment: ClassVar[str]
+    spec: ClassVar[LanguageSpec]
     uncollected: Sequence[Uncollected] = ()
     # Any of these makes the review incomplete.
     unread: Sequence[Unread] = ()
 
     def source_at(self, path: str) -> Source:
         """This file's text as it is being edited, or that of a file that holds one of its helpers or tests."""
-        return self.source if path == self.source.path else Source.read(path)
+        return self.source if path == self.source.path else self.spec.read(path)
 
     @abstractmethod
     def lower(self, test: ListedTest) -> Function:
@@ -117,8 +118,6 @@ class Analysed(Struct, frozen=True):
 class Language(ABC):
     """A front end. One instance serves a process, one call at a time, and may cache what it reads from disk."""
 
-    name: ClassVar[str]
-    line_comment: ClassVar[str]
     # The shortest valid body of a test.
     empty_body: ClassVar[str]
 

@@ -12,7 +12,7 @@ import msgspec
 from lsprotocol import types
 
 from testcritic.base.source import Edit, Source, Span
-from testcritic.languages import language_for
+from testcritic.languages import spec_for
 from testcritic.lsp import command_ids
 from testcritic.lsp.diagnostics import diagnostic_of
 from testcritic.lsp.markup import plain
@@ -96,8 +96,7 @@ def _fixes(view: View, test: TestResult | None, finding: Finding) -> Iterator[Fi
 
 def _comment_in(source: Source, body: Span, words: str) -> Edit:
     """Puts a comment above the body's first statement, or at the end of a body that shares its header's line."""
-    language = language_for(source.path)
-    comment = f"{language.line_comment if language else '#'} {words}"
+    comment = f"{spec_for(source.path).comments.line} {words}"
     opens_on_header = bool(source.lines[body.line - 1].encode()[: body.column].strip())
     opening = source.excerpt(body).partition("\n")[0].strip()
     if opens_on_header and opening not in ("", "{") and body.line == body.end_line:

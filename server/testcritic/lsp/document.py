@@ -7,6 +7,7 @@ from pygls.workspace import PositionCodec
 
 from testcritic.base.source import Source, Span
 from testcritic.critic.plan import is_open
+from testcritic.languages import SPECS, titles_of
 from testcritic.lsp.options import Loaded, in_editor_terms
 from testcritic.lsp.positions import Positions
 from testcritic.lsp.rulings import Rulings, TestKey, combined, key_of
@@ -137,7 +138,7 @@ class Document:
         if not is_trusted:
             return "A proof runs the project's code, so it needs a trusted workspace."
         if language not in PROVABLE_LANGUAGES:
-            return "Only Python and Go tests can be proven."
+            return f"Only {titles_of(spec for spec in SPECS if spec.runner)} tests can be proven."
         return "Save the file in its project first." if self.is_untitled else ""
 
     @property

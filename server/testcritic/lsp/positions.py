@@ -9,6 +9,7 @@ from pygls.uris import from_fs_path
 from pygls.workspace import PositionCodec
 
 from testcritic.base.source import LINE_END, Edit, Place, Source, Span
+from testcritic.languages import read_source
 
 BOM = "\ufeff"
 
@@ -84,4 +85,4 @@ def _on_disk(path: str, codec: PositionCodec) -> Positions:
 
 @lru_cache(maxsize=16)
 def _read(path: str, _modified: int) -> Source:
-    return Source.read(path)
+    return read_source(path)

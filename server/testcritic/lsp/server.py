@@ -14,7 +14,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from testcritic import __version__
-from testcritic.languages import LANGUAGE_BY_SUFFIX
+from testcritic.languages import SOURCE_SUFFIXES, SPECS
 from testcritic.lsp import actions
 from testcritic.lsp.commands import Commands
 from testcritic.lsp.editor import Editor
@@ -31,7 +31,7 @@ SECTION = "testcritic"
 SAVE_DELAY = 0.25
 AUTO_SAVE_DELAY = 2.0
 # The files that analysis reads.
-_ANALYSED = (*LANGUAGE_BY_SUFFIX, ".toml", ".ini", ".cfg", ".json", ".mod", ".work")
+_ANALYSED = (*SOURCE_SUFFIXES, *(suffix for spec in SPECS for suffix in spec.manifest_suffixes))
 
 
 class Server:

@@ -13,7 +13,13 @@ from pygls.uris import to_fs_path
 
 from testcritic.base.errors import UsageError
 from testcritic.ir.frontend import Project
-from testcritic.languages import LANGUAGE_BY_SUFFIX, close_languages, language_for
+from testcritic.languages import (
+    SPECS,
+    close_languages,
+    language_for,
+    spec_for,
+)
+from testcritic.languages.others import UNTITLED_NAMES
 from testcritic.lsp.document import Document, Draft
 from testcritic.lsp.editor import Editor
 from testcritic.lsp.options import Configuration, Loaded
@@ -28,16 +34,7 @@ from testcritic.project.settings import SettingsError
 # After this long without a keystroke, a partial analysis is confirmed by a whole one.
 PAUSE_SECONDS = 1.0
 
-_UNTITLED_NAMES = {
-    "python": "untitled_test.py",
-    "go": "untitled_test.go",
-    "javascript": "untitled.test.js",
-    "javascriptreact": "untitled.test.jsx",
-    "typescript": "untitled.test.ts",
-    "typescriptreact": "untitled.test.tsx",
-    "ruby": "untitled_test.rb",
-    "php": "UntitledTest.php",
-}
+_UNTITLED_NAMES = UNTITLED_NAMES | {key: name for spec in SPECS for key, name in spec.untitled_names.items()}
 
 
 class Session:
@@ -202,7 +199,7 @@ def _refresh_front_end(document: Document) -> None:
 def _is_test_file(document: Document, project: Project) -> bool:
     """Whether `check` would find it, so that what a project excludes or git ignores is left alone here too."""
     if document.is_untitled:
-        return os.path.splitext(document.path)[1] in LANGUAGE_BY_SUFFIX
+        return spec_for(document.path).has_front_end
     try:
         return bool(find_targets([document.path], {"use_model": False}, filter_named=True))
     except (UsageError, SettingsError):

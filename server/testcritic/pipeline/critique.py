@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from msgspec import Struct, field
 
-from testcritic.base.files import Sources
 from testcritic.critic.critic import Critic
 from testcritic.critic.opinions import Counters, Failure
 from testcritic.critic.plan import Plan, make_plan
+from testcritic.languages import Sources
 from testcritic.pipeline.batch import Advance, lost
 from testcritic.pipeline.policy import apply_policy
 from testcritic.pipeline.pool import run_each

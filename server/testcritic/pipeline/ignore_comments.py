@@ -8,16 +8,12 @@ import re
 from functools import cached_property
 
 from testcritic.base.source import Edit, Source, Span
-from testcritic.languages import language_for
+from testcritic.languages import spec_for
 
 MARKER = "testcritic:"
 EVERY_RULE = "*"
 
-_COMMENT = re.compile(r"(?:#|//|/\*)\s*testcritic:\s*ignore(?![\w-])(?:\s*\[(?P<rules>[^\]]*)\]?)?")
-_COMMENT_STARTS = ("#", "//", "/*")
-_DEFINITION = re.compile(r"\s*(async\s+def|def|func)\s")
-# A string that closes on its line, or the start of a comment.
-_STRING_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|(?P<comment>#|//|/\*)""")
+_IGNORE = re.compile(r"(?:#|//|/\*|--)\s*testcritic:\s*ignore(?![\w-])(?:\s*\[(?P<rules>[^\]\n]*)\]?)?")
 
 
 class Suppressions:
@@ -25,20 +21,18 @@ class Suppressions:
 
     def __init__(self, source: Source) -> None:
         self._source = source
+        self._spec = spec_for(source.path)
 
     @cached_property
     def _rules_by_line(self) -> dict[int, set[str]]:
-        if MARKER not in self._source.text:
-            return {}
-        matches = ((number, _ignore_comment(line)) for number, line in enumerate(self._source.lines, 1))
-        return {number: _rule_names(match) for number, match in matches if match}
+        return {line: _rule_names(match) for line, match in _ignore_comments(self._source).items()}
 
     def on_lines(self, first: int, last: int) -> set[str]:
         """The rules that are named on these lines, or in the comment lines just above them."""
         if not self._rules_by_line:
             return set()
         lines = self._source.lines
-        while 1 < first <= len(lines) and _leads_in(lines[first - 2]):
+        while 1 < first <= len(lines) and self._leads_in(lines[first - 2]):
             first -= 1
         return {rule for line in range(first, last + 1) for rule in self._rules_by_line.get(line, ())}
 
@@ -46,14 +40,20 @@ class Suppressions:
         """The rules that are named on or above its header, which runs from its decorators to its last parameter."""
         if not self._rules_by_line:
             return set()
+        if not any(span.line < line <= span.end_line for line in self._rules_by_line):
+            return self.on_lines(span.line, span.line)
+        pieces = self._spec.comments.pieces(self._source.whole_lines(span))
+        code = "".join(piece.text if piece.kind == "code" else "\n" * piece.text.count("\n") for piece in pieces)
         depth = None
-        for number, line in enumerate(self._source.lines[span.line - 1 : span.end_line], span.line):
-            if depth is not None or _DEFINITION.match(line):
-                code = _STRING_OR_COMMENT.sub("", line[: _comment_start(line)])
-                depth = (depth or 0) + code.count("(") - code.count(")")
+        for number, line in enumerate(code.split("\n"), span.line):
+            if depth is not None or re.match(self._spec.definition, line):
+                depth = (depth or 0) + line.count("(") - line.count(")")
                 if depth <= 0:
                     return self.on_lines(span.line, number)
         return self.on_lines(span.line, max(span.line, name_line))
+
+    def _leads_in(self, line: str) -> bool:
+        return self._spec.comments.fills(line) or line.endswith("\\")
 
 
 def ignore_edit(source: Source, line: int, rule: str) -> Edit:
@@ -61,34 +61,30 @@ def ignore_edit(source: Source, line: int, rule: str) -> Edit:
 
     The comment gets a line of its own, since the end of a line may be inside a string or follow a backslash.
     """
-    for number in (line, line - 1) if line > 1 else (line,):
-        text = source.lines[number - 1]
-        match = _ignore_comment(text)
-        if match and match["rules"] and (number == line or text.lstrip().startswith(_COMMENT_STARTS)):
-            column = len(text[: match.end("rules")].encode())
+    syntax, existing = spec_for(source.path).comments, _ignore_comments(source)
+    for number in (line, line - 1):
+        match = existing.get(number)
+        if match and match["rules"] and (number == line or syntax.fills(source.lines[number - 1])):
+            column = len(source.text[: match.end("rules")].rpartition("\n")[2].encode())
             return Edit(Span(number, column, number, column), f", {rule}")
     while line > 1 and source.lines[line - 2].endswith("\\"):
         line -= 1
     text = source.lines[line - 1]
     indent = text[: len(text) - len(text.lstrip())]
-    return Edit(Span(line, 0, line, 0), f"{indent}{_line_comment(source.path)} {MARKER} ignore[{rule}]\n")
+    return Edit(Span(line, 0, line, 0), f"{indent}{syntax.line} {MARKER} ignore[{rule}]\n")
 
 
-def _line_comment(path: str) -> str:
-    language = language_for(path)
-    return language.line_comment if language else "#" if path.endswith((".rb", ".exs")) else "//"
-
-
-def _leads_in(line: str) -> bool:
-    return line.lstrip().startswith(_COMMENT_STARTS) or line.endswith("\\")
-
-
-def _ignore_comment(line: str) -> re.Match[str] | None:
-    return _COMMENT.search(line, _comment_start(line)) if MARKER in line else None
-
-
-def _comment_start(line: str) -> int:
-    return next((match.start() for match in _STRING_OR_COMMENT.finditer(line) if match["comment"]), len(line))
+def _ignore_comments(source: Source) -> dict[int, re.Match[str]]:
+    """The first on each line, as matches in the whole text."""
+    text, found, start = source.text, dict[int, re.Match[str]](), 0
+    last = text.rfind(MARKER)
+    for piece in spec_for(source.path).comments.pieces(text) if last >= 0 else ():
+        end = start + len(piece.text)
+        for match in _IGNORE.finditer(text, start, end) if piece.is_comment else ():
+            found.setdefault(text.count("\n", 0, match.start()) + 1, match)
+        if (start := end) > last:
+            break
+    return found
 
 
 def _rule_names(match: re.Match[str]) -> set[str]:

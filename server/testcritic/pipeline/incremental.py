@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from testcritic.base.source import Place, Source, Span
 from testcritic.ir.frontend import Analysed, Language, ListedTest
-from testcritic.languages import language_for
+from testcritic.languages import language_for, spec_for
 from testcritic.pipeline.review import analyse
 from testcritic.project.settings import Settings
 from testcritic.results.types import CheckSite, FileResult, Finding, TestResult
@@ -107,8 +107,7 @@ class Snapshot:
     @cached_property
     def surroundings(self) -> list[str]:
         """The lines outside every test, without blank lines and plain comments."""
-        language = language_for(self.source.path)
-        comment = language.line_comment if language else ()
+        comment = spec_for(self.source.path).comments.line
         gaps = _gaps(self.source, {test.span for test in self.result.tests if test.span != test.name_span})
         lines = (line.rstrip("; \t") for gap in gaps for line in self.source.excerpt(gap).split("\n"))
         # Every directive holds a colon: `go:build`, `coding:`, `testcritic: ignore`.

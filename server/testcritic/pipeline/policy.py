@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from testcritic.base.files import Sources
 from testcritic.base.source import Source
 from testcritic.base.wording import unknown_name
+from testcritic.languages import Sources
 from testcritic.pipeline.ignore_comments import EVERY_RULE, Suppressions
 from testcritic.project.settings import Settings
 from testcritic.results.repeats import LocatedFinding, definition_of

@@ -7,17 +7,16 @@ from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
+from testcritic.base.disk import MAX_FILE_BYTES
 from testcritic.base.errors import describe_failure
 from testcritic.base.source import Source
 from testcritic.ir.frontend import Analysed, ListedTest, Listing
-from testcritic.languages import LANGUAGE_BY_SUFFIX, language_for
+from testcritic.languages import SPECS, language_for, read_source, spec_for, titles_of
 from testcritic.pipeline.policy import apply_policy as apply_policy
 from testcritic.project.settings import Settings
 from testcritic.results.types import FileResult, TestResult
 from testcritic.results.verdict import Judgement
 
-# Five times the largest generated test files that we know of.
-MAX_FILE_BYTES = 10 * 2**20
 # A level of nesting, or a helper in a chain, takes about a dozen frames. This many still fit in a thread's stack.
 _RECURSION_LIMIT = 10_000
 
@@ -55,20 +54,15 @@ def list_path(path: str, settings: Settings) -> Analysed:
 
 
 def language_name(path: str) -> str:
-    suffix = os.path.splitext(path)[1]
-    return LANGUAGE_BY_SUFFIX.get(suffix) or _OTHER_LANGUAGES.get(suffix, "unknown")
+    return spec_for(path).name
 
 
 def unlisted(path: str, problem: str) -> FileResult:
     return FileResult(path, language_name(path), listed=False, problem=problem)
 
 
-_OTHER_LANGUAGES = {
-    ".c": "c", ".cc": "c++", ".cpp": "c++", ".cs": "c#", ".dart": "dart", ".exs": "elixir", ".java": "java",
-    ".kt": "kotlin", ".lua": "lua", ".php": "php", ".rb": "ruby", ".rs": "rust", ".scala": "scala", ".swift": "swift",
-}  # fmt: skip
 _TOO_LARGE = f"The file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB. Split it."
-NO_LISTER = "testcritic lists tests only in Python, Go, JavaScript and TypeScript, so this file's tests are unknown."
+NO_LISTER = f"testcritic lists tests only in {titles_of(SPECS)}, so this file's tests are unknown."
 
 
 def _coverage(listing: Listing) -> FileResult:
@@ -119,7 +113,7 @@ def _read(path: str) -> Source | Analysed:
         elif status.st_size > MAX_FILE_BYTES:
             problem = _TOO_LARGE
         else:
-            return Source.read(path)
+            return read_source(path)
     except OSError as error:
         problem = f"The file cannot be read: {error.strerror}."
     except (UnicodeError, SyntaxError, LookupError) as error:

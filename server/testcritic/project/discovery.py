@@ -9,20 +9,17 @@ from msgspec.structs import replace
 
 from testcritic.base.errors import UsageError
 from testcritic.base.paths import folders_upward, is_inside, relative_path, repository_root
-from testcritic.languages import LANGUAGE_BY_SUFFIX, language_for
+from testcritic.languages import SOURCE_SUFFIXES, SPECS, language_for
 from testcritic.languages.evidence import TEST_FOLDERS
 from testcritic.project.gitignore import Ignores, Patterns, Tracked
 from testcritic.project.root import ROOT_MARKERS, find_root
 from testcritic.project.settings import Settings, load_settings
 
-_SKIPPED_FOLDERS = frozenset({".git", "__pycache__", "node_modules", "site-packages"})
+_SKIPPED_FOLDERS = frozenset({".git", *(name for spec in SPECS for name in spec.skipped_folders)})
 # These mostly hold other people's code, or data. But a project's own code can be about vendors, too.
 _FOREIGN_FOLDERS = frozenset({"testdata", "vendor", "venv"})
-# What `go test ./...` passes over in them even so.
-_NOT_GO_PACKAGES = {"testdata": "*.go", "vendor": "*/**/*.go"}
-_ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
+_ENVIRONMENT_MARKERS = frozenset(name for spec in SPECS for name in spec.environment_markers)
 _ROOT_MARKERS = frozenset(ROOT_MARKERS)
-SOURCE_SUFFIXES = tuple(LANGUAGE_BY_SUFFIX)
 
 
 class Target(Struct, frozen=True):
@@ -198,8 +195,8 @@ def _way_into(folder: str, root: str | None, ignores: Ignores) -> Ignores | None
         is_part_of_the_code = name == "vendor" and root not in (None, parent)
         if not is_part_of_the_code:
             return None
-    if name in _NOT_GO_PACKAGES:
-        ignores = replace(ignores, excludes=(Patterns(folder, [_NOT_GO_PACKAGES[name]]), *ignores.excludes))
+    if passed_over := [spec.passed_over[name] for spec in SPECS if name in spec.passed_over]:
+        ignores = replace(ignores, excludes=(Patterns(folder, passed_over), *ignores.excludes))
     return None if name in _SKIPPED_FOLDERS else ignores.inside(folder)
 
 

@@ -2,16 +2,10 @@
 
 import os
 
-ROOT_MARKERS = (
-    "testcritic.toml",
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
-    "go.work",
-    "go.mod",
-    "package.json",
-    ".git",
-)
+from testcritic.languages import SPECS
+
+SETTINGS_FILES = ("testcritic.toml", "pyproject.toml")
+ROOT_MARKERS = (*SETTINGS_FILES, *(marker for spec in SPECS for marker in spec.root_markers), ".git")
 
 
 def find_root(path: str) -> str:

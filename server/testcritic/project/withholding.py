@@ -7,13 +7,12 @@ from functools import cache
 
 from testcritic.base.paths import folders_upward, is_inside, repository_root
 from testcritic.project.gitignore import Patterns
-from testcritic.project.root import ROOT_MARKERS, find_root
+from testcritic.project.root import ROOT_MARKERS, SETTINGS_FILES, find_root
 from testcritic.project.settings import SettingsError
 from testcritic.project.settings.layers import Layer
 from testcritic.project.settings.sources import project_layers, user_layer
 
 OUTSIDE = "lies outside the project"
-_SETTINGS_FILES = ("testcritic.toml", "pyproject.toml")
 
 
 class Withholding:
@@ -87,7 +86,7 @@ class Withholding:
 
     def _read_layers(self, folder: str) -> list[Layer]:
         """Those that are written in this very folder."""
-        files = [os.path.join(folder, name) for name in _SETTINGS_FILES]
+        files = [os.path.join(folder, name) for name in SETTINGS_FILES]
         self.dependencies.update(files)
         if not any(map(os.path.isfile, files)):
             return []

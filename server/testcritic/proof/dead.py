@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from msgspec import Struct
 
 from testcritic.excuses.names import says_it_runs_elsewhere
+from testcritic.languages import spec_for
 from testcritic.proof.outline import Route, checks_in, routes_to_checks
 from testcritic.proof.reach import Obstacle, find_obstacle, is_dead, was_evaluated
 from testcritic.proof.records import Observation, Supplier
@@ -60,7 +61,8 @@ class DeadCheckSearch:
         route, check = self._routes[index], self._test.checks[index]
         verdict = is_dead(obstacle, check, self._test.checks)
         nearby = self._runner.source.lines[max(self._test.line, obstacle.line - _COMMENT_LINES) - 1 : check.span.line]
-        if verdict is False or (obstacle.kind != "callback" and says_it_runs_elsewhere(nearby)):
+        comments = spec_for(self._runner.source.path).comments.comments("\n".join(nearby))
+        if verdict is False or (obstacle.kind != "callback" and says_it_runs_elsewhere(comments)):
             return None
         await self._runner.scratch.restore()
         for _ in range(_REPEATS):

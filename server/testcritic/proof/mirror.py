@@ -8,6 +8,7 @@ from collections.abc import Collection
 from threading import Event
 
 from testcritic.base.paths import is_inside
+from testcritic.languages import spec_for
 from testcritic.proof.options import ProofError
 
 MAX_BYTES = 2 * 2**30
@@ -139,9 +140,9 @@ def make_folder(path: str) -> None:
 
 def clear_for_writing(path: str) -> None:
     remove(path)
-    if path.endswith(".py"):
-        # Python dates bytecode to the second, and would miss a quick edit that keeps the size.
-        remove(os.path.join(os.path.dirname(path), _BYTECODE))
+    if compiled := spec_for(path).compiled_folder:
+        # Bytecode is dated to the second, so a quick edit that keeps the size would be missed.
+        remove(os.path.join(os.path.dirname(path), compiled))
 
 
 def remove(path: str) -> None:

@@ -2,9 +2,10 @@
 
 from msgspec import Struct
 
+from testcritic.languages import SPECS
 from testcritic.project.settings.effective import Allowances, Settings
 
-PROVABLE_LANGUAGES = ("python", "go")
+PROVABLE_LANGUAGES = tuple(spec.name for spec in SPECS if spec.runner)
 DEFAULT_TIMEOUT = 120.0
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from testcritic.base.source import Source
+from testcritic.languages import spec_for
 from testcritic.proof import stored
 from testcritic.proof.decide import Decision, decide, unjudged
 from testcritic.proof.options import ProofError, ProofOptions
@@ -49,8 +50,7 @@ class Proving:
         self._accepted: list[_Attempt] = []
         # The key of what each runner's runs rest on, once it has finished.
         self._inputs: dict[Runner, str] = {}
-        # A second Go runner would spend longer on its build than it saves.
-        self._max_runners = min(_MAX_RUNNERS, os.cpu_count() or 1) if file.language == "python" else 1
+        self._max_runners = min(_MAX_RUNNERS, os.cpu_count() or 1) if spec_for(file.path).runs_in_parallel else 1
 
     async def prove(self, tests: Sequence[TestResult]) -> None:
         """Gives one result for each test, in any order."""

@@ -7,8 +7,9 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 
 from testcritic.base.source import Source
-from testcritic.languages import LANGUAGE_BY_SUFFIX
-from testcritic.proof.options import PROVABLE_LANGUAGES, ProofError, ProofOptions
+from testcritic.base.wording import listed
+from testcritic.languages import SPECS, spec_for, titles_of
+from testcritic.proof.options import ProofError, ProofOptions
 from testcritic.proof.records import WRONG_VALUE, Breakage, Observation, Run
 from testcritic.proof.scratch import Scratch, open_scratch
 from testcritic.results.types import TestResult
@@ -103,13 +104,14 @@ async def open_runner(source: Source, tests: Sequence[TestResult], options: Proo
 
 
 def _runner_class(path: str) -> type[Runner]:
-    language = LANGUAGE_BY_SUFFIX.get(os.path.splitext(path)[1])
-    if language not in PROVABLE_LANGUAGES:
+    language = spec_for(path)
+    if not language.runner:
+        runners = listed([spec.runner for spec in SPECS if spec.runner])
+        others = titles_of((spec for spec in SPECS if not spec.runner), "or")
         raise ProofError(
-            "`prove` runs pytest and `go test` only, and does not cover JavaScript or TypeScript. "
-            "Use `testcritic check` for this file."
+            f"`prove` runs {runners} only, and does not cover {others}. Use `testcritic check` for this file."
         )
     if os.name != "posix":
         raise ProofError("`prove` needs Linux or macOS. On Windows, run it under WSL.")
-    runner_class: type[Runner] = import_module(f"testcritic.proof.{language}.runner").LanguageRunner
+    runner_class: type[Runner] = import_module(f"testcritic.proof.{language.name}.runner").LanguageRunner
     return runner_class

@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from typing import Literal, get_args
 
-from testcritic.base.files import Sources
-from testcritic.base.source import Span
+from testcritic.base.source import Source, Span
 from testcritic.results.repeats import LocatedFinding
 
 # From weak to strong: a test has no check that works, may have one in code that cannot be read, or has one.
@@ -16,10 +15,11 @@ Power = Literal["none", "opaque", "live"]
 # Formatters add, drop and swap white space, quotes, parentheses, trailing commas, semicolons and backslashes.
 _LAYOUT = re.compile(r"""[\s"'`(),;\\]+""")
 # They also drop the prefix of `u""` and of an `f""` with no field, and move comments along with the lines.
+# Baselines store these digests, so the pattern is part of their format and cannot follow a language's spec.
 _PREFIX_OR_COMMENT = re.compile(r"""\b[uUfFrRbB]{1,2}(?=["'])|\s(?:#|// ).*\n""")
 
 
-def code_digest(sighting: LocatedFinding, sources: Sources) -> str:
+def code_digest(sighting: LocatedFinding, sources: Mapping[str, Source]) -> str:
     """Of the flawed code's own words and operators. Empty for a finding about a whole test."""
     place = sighting.written_place()
     if place is None:
@@ -52,7 +52,7 @@ def loses_more_tests(sighting: LocatedFinding, known: Iterable[str]) -> bool:
     return bool(Counter(sighting.finding.lost_tests) - Counter(known))
 
 
-def _excerpt(sources: Sources, path: str, span: Span) -> str:
+def _excerpt(sources: Mapping[str, Source], path: str, span: Span) -> str:
     try:
         return sources[path].excerpt(span)
     except (IndexError, UnicodeError):

@@ -1,11 +1,11 @@
 """GitHub Actions workflow commands, which annotate the lines of a pull request."""
 
-from testcritic.base.files import Sources
 from testcritic.base.paths import relative_path
 from testcritic.cli.formats import View
 from testcritic.cli.formats.annotations import full_message, source_root
 from testcritic.cli.formats.summary import gaps_in, tally
 from testcritic.cli.terminal import plain
+from testcritic.languages import Sources
 from testcritic.results.repeats import LocatedFinding, sightings_in
 from testcritic.results.types import Report
 

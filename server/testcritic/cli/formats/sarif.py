@@ -8,7 +8,6 @@ from pathlib import Path
 from urllib.parse import quote
 
 from testcritic import __version__
-from testcritic.base.files import Sources
 from testcritic.base.paths import is_inside, relative_path
 from testcritic.base.source import Span
 from testcritic.cli.formats import View
@@ -16,6 +15,7 @@ from testcritic.cli.formats.annotations import full_message, source_root
 from testcritic.cli.formats.json import Object, dumps
 from testcritic.cli.formats.summary import gaps_in
 from testcritic.cli.terminal import plain
+from testcritic.languages import Sources
 from testcritic.results.fingerprint import code_digest
 from testcritic.results.repeats import LocatedFinding, sightings_in
 from testcritic.results.types import Fix, Report, Severity

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from unicodedata import combining, east_asian_width
 
-from testcritic.base.files import Sources
 from testcritic.base.source import Span
 from testcritic.base.wording import counted
 from testcritic.cli.formats import View
 from testcritic.cli.formats.summary import summarise
 from testcritic.cli.terminal import Screen, Style, plain, plain_path, shown_path
+from testcritic.languages import Sources
 from testcritic.results.repeats import LocatedFinding, sightings_in
 from testcritic.results.types import FileResult, Fix, Report, Severity, TestResult
 from testcritic.results.verdict import Basis

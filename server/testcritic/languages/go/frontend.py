@@ -9,6 +9,7 @@ from testcritic.ir.frontend import Language, ListedTest, Listing, Project, Repai
 from testcritic.ir.full_form import FullForm
 from testcritic.languages.go.process import Reader
 from testcritic.languages.go.protocol import Document, Reply, Request
+from testcritic.languages.go.spec import SPEC
 from testcritic.languages.go.toolchain import stop_builds
 from testcritic.results.types import Fix
 
@@ -17,7 +18,7 @@ _ASKED_SINGLY = 3
 
 
 class GoListing(Listing):
-    line_comment = "//"
+    spec = SPEC
 
     def __init__(self, reader: Reader, source: Source, project: Project) -> None:
         self.source = source
@@ -84,8 +85,6 @@ class GoListing(Listing):
 
 
 class Frontend(Language):
-    name = "go"
-    line_comment = "//"
     empty_body = "{}"
 
     def __init__(self) -> None:

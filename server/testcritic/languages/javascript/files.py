@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from testcritic.base.source import Source
 from testcritic.languages.javascript.parsing import BadSyntax, Parsers
 from testcritic.languages.javascript.scopes import Module
+from testcritic.languages.javascript.spec import SPEC
 
-SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
+SUFFIXES = SPEC.suffixes
 # TypeScript imports a file by the name that it will have when compiled.
 _SOURCE_SUFFIXES = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 # A larger file is a bundle.
@@ -75,6 +76,6 @@ def _stamp(path: str) -> _Stamp:
 
 def _read(path: str) -> Source | None:
     try:
-        return Source.read(path)
+        return SPEC.read(path)
     except (OSError, UnicodeError):
         return None

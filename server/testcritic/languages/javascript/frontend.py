@@ -12,8 +12,6 @@ if TYPE_CHECKING:
 
 
 class Frontend(Language):
-    name = "javascript"
-    line_comment = "//"
     empty_body = "{}"
 
     def __init__(self) -> None:

@@ -12,13 +12,14 @@ from testcritic.languages.javascript.file_context import FileContext
 from testcritic.languages.javascript.files import Files
 from testcritic.languages.javascript.lowering.entry import lower_helper, lower_test
 from testcritic.languages.javascript.scopes import Module
+from testcritic.languages.javascript.spec import SPEC
 from testcritic.languages.javascript.suites import Declared
 from testcritic.languages.javascript.unread import find_unread
 from testcritic.results.types import Fix
 
 
 class JavaScriptListing(Listing):
-    line_comment = "//"
+    spec = SPEC
 
     def __init__(self, module: Module, project: Project, files: Files) -> None:
         self.source = module.source

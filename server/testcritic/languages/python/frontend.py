@@ -11,8 +11,6 @@ from testcritic.languages.python.workspace import Workspace, parse
 
 
 class Frontend(Language):
-    name = "python"
-    line_comment = "#"
     empty_body = "pass"
 
     def __init__(self) -> None:

@@ -10,13 +10,14 @@ from testcritic.ir.full_form import FullForm
 from testcritic.languages.python.collection import Collected, Collector
 from testcritic.languages.python.fixtures import Fixtures
 from testcritic.languages.python.lowering.functions import lower_helper, lower_test
+from testcritic.languages.python.spec import SPEC
 from testcritic.languages.python.symbols import Class, Module
 from testcritic.languages.python.unread import find_unread
 from testcritic.results.types import Fix
 
 
 class PythonListing(Listing):
-    line_comment = "#"
+    spec = SPEC
 
     def __init__(self, module: Module) -> None:
         self.source, self._module = module.source, module

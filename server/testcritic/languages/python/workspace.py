@@ -12,6 +12,7 @@ from testcritic.base.source import Source
 from testcritic.ir.frontend import Project
 from testcritic.languages.python.config import PytestConfig, config_in, declares_django
 from testcritic.languages.python.roles import Roles
+from testcritic.languages.python.spec import SPEC
 from testcritic.languages.python.symbols import Module, Target
 
 # Known by their documentation. Their source is never followed, even inside their own repositories.
@@ -71,7 +72,7 @@ class Workspace:
 
     def text(self, path: str) -> str | None:
         try:
-            return Source.read(path).text if self.exists(path) else None
+            return SPEC.read(path).text if self.exists(path) else None
         except (OSError, UnicodeError, SyntaxError):
             return None
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from testcritic.base.source import Source
 from testcritic.excuses.names import is_about_environment
+from testcritic.languages import read_source
 from testcritic.proof.python.syntax import Def, names_in
 
 _TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$)")
@@ -73,7 +74,7 @@ class Modules:
         """None for a file in a newer Python than ours, and for one that a test made and removed."""
         if path not in self._parsed:
             try:
-                self._parsed[path] = Module(path, Source.read(os.path.join(self._copy, path)))
+                self._parsed[path] = Module(path, read_source(os.path.join(self._copy, path)))
             except (OSError, SyntaxError, ValueError, RecursionError):
                 self._parsed[path] = None
         return self._parsed[path]
