@@ -2,6 +2,7 @@ import pytest
 
 from support.files import write_files
 from support.go import analysed, write_module
+from testcritic.analysis.slice import Slicer
 
 FILES = {
     "cart.go": """
@@ -56,7 +57,7 @@ FILES = {
 
 
 def openings(listing, test):
-    return [(snippet.role, snippet.text.split("\n")[0].split(" {")[0]) for snippet in listing.context(test)]
+    return [(snippet.role, snippet.text.split("\n")[0].split(" {")[0]) for snippet in Slicer(listing).context_of(test)]
 
 
 @pytest.fixture
@@ -80,7 +81,7 @@ def test_holds_what_the_test_uses_and_calls_and_no_more(listing):
 
 def test_the_test_comes_first_as_whole_lines(listing):
     test = listing.tests[0]
-    first = listing.context(test)[0]
+    first = Slicer(listing).context_of(test)[0]
     assert (first.line, first.text) == (test.span.line, listing.source.whole_lines(test.span))
 
 
@@ -109,7 +110,8 @@ def test_long_tables_and_distant_helpers_are_background(tmp_path):
         + "var rows = []int{\n"
         + "1,\n" * 40
         + "}\n"
-        + "func near() { middle() }\nfunc middle() { far() }\nfunc far() { farthest() }\nfunc farthest() {}\n"
+        + "func near() { middle() }\nfunc middle() { far() }\nfunc far() { farther() }\n"
+        + "func farther() { farthest() }\nfunc farthest() {}\n"
         + "func TestRows(t *testing.T) { for range rows { near() } }\n"
     )
     listing = analysed(write_module(tmp_path, {"shop_test.go": text}), "shop_test.go").listing
@@ -117,5 +119,6 @@ def test_long_tables_and_distant_helpers_are_background(tmp_path):
         ("background", "var rows = []int{"),
         ("helper", "func near()"),
         ("helper", "func middle()"),
-        ("background", "func far()"),
+        ("helper", "func far()"),
+        ("background", "func farther()"),
     ]

@@ -1,4 +1,5 @@
 from support.files import write_files
+from testcritic.analysis.slice import Slicer
 
 TESTS = """
     import { Cart, unused } from './cart';
@@ -25,7 +26,9 @@ CART = """
 
 
 def first_lines(listing):
-    return [(snippet.role, snippet.text.split("\n")[0].strip()) for snippet in listing.context(listing.tests[0])]
+    return [
+        (snippet.role, snippet.text.split("\n")[0].strip()) for snippet in Slicer(listing).context_of(listing.tests[0])
+    ]
 
 
 def test_a_slice_holds_what_the_test_uses_and_nothing_else(listed):
@@ -35,15 +38,28 @@ def test_a_slice_holds_what_the_test_uses_and_nothing_else(listed):
         ("helper", "let cart;"),
         ("helper", "function filled() { return new Cart(PRICES); }"),
         ("helper", "import { Cart, unused } from './cart';"),
-        ("subject", "export class Cart {"),
         ("helper", "const PRICES = [1, 2];"),
+        ("subject", "export class Cart {"),
+        ("subject", "total() { return sum(this.prices); }"),
+        ("background", "unrelated() { PADDING }"),
         ("background", "function sum(prices) { return prices.reduce((a, b) => a + b); }"),
+    ]
+
+
+def test_what_construction_runs_comes_with_a_class(listed):
+    cart = "export class Cart {\n#lines = [];\nconstructor() {}\nclear = () => {};\n}"
+    listing = listed("import { Cart } from './cart';\nit('a', () => new Cart());", others={"cart.js": cart})
+    assert first_lines(listing)[2:] == [
+        ("subject", "export class Cart {"),
+        ("subject", "#lines = [];"),
+        ("subject", "constructor() {}"),
+        ("background", "clear = () => {};"),
     ]
 
 
 def test_a_long_class_gives_only_the_methods_that_are_named(listed):
     listing = listed(TESTS, others={"cart.js": CART.replace("PADDING", "step();\n" * 100)})
-    text = "\n".join(snippet.text for snippet in listing.context(listing.tests[0]))
+    text = "\n".join(snippet.text for snippet in Slicer(listing).context_of(listing.tests[0]))
     assert "total() {" in text
     assert "unrelated" not in text
 
@@ -69,7 +85,7 @@ def test_nothing_outside_the_root_is_included(listed, tmp_path):
         import { secret as linked } from './link';
         it('calls', () => { secret(); linked(); });
     """)
-    assert {snippet.path for snippet in listing.context(listing.tests[0])} == {listing.source.path}
+    assert {snippet.path for snippet in Slicer(listing).context_of(listing.tests[0])} == {listing.source.path}
 
 
 def test_a_package_is_entered_by_its_main_file_and_a_prototype_gives_its_methods(listed):

@@ -1,6 +1,7 @@
 import pytest
 
 from support.files import write_files
+from testcritic.analysis.slice import Slicer
 from testcritic.base.errors import Unlistable
 from testcritic.base.source import Edit, Source
 from testcritic.ir.frontend import Project
@@ -98,7 +99,7 @@ def test_an_earlier_listing_outlives_edits_of_its_file(listed, frontend):
         assert (
             frontend.list_tests(source, Project("/")).tests == type(frontend)().list_tests(source, Project("/")).tests
         )
-    assert first.context(first.tests[1])[0].text == "it('b', () => { two(); });"
+    assert Slicer(first).context_of(first.tests[1])[0].text == "it('b', () => { two(); });"
 
 
 @pytest.mark.parametrize(

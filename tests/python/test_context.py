@@ -1,3 +1,5 @@
+from testcritic.analysis.slice import Slicer
+
 SHOP = '''
     def unrelated(): ...
 
@@ -14,7 +16,7 @@ SHOP = '''
         def pay(self): ...
         def refund(self):
             """{}"""
-'''.format("\n            More.\n            " * 20)
+'''.format("\n            More.\n            " * 40)
 FILES = {
     "tests/test_shop.py": """
         import shop
@@ -36,7 +38,7 @@ FILES = {
 
 
 def slice_of(analysed):
-    snippets = analysed.listing.context(analysed.listing.tests[0])
+    snippets = Slicer(analysed.listing).context_of(analysed.listing.tests[0])
     return [(s.role, next(line.strip() for line in s.text.split("\n") if not line.startswith("@"))) for s in snippets]
 
 
@@ -44,6 +46,7 @@ def test_slice_holds_what_the_test_uses_and_no_more(review):
     first, *rest = slice_of(review(FILES))
     assert first == ("test", "def test_total(cart):")
     assert sorted(rest) == [
+        ("background", "def _round(value): ..."),
         ("helper", "LIMIT = 3"),
         ("helper", "def cart(): ..."),
         ("helper", "def expect_free(a, b):"),

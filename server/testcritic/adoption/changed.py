@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from testcritic.adoption.brought import new_among, results_before
 from testcritic.adoption.git import Diff, Hunk, real_path
-from testcritic.adoption.reach import Reach, indent_of
+from testcritic.analysis.slice import Slicer
 from testcritic.base.errors import UsageError
 from testcritic.base.paths import folders_upward, repository_root
 from testcritic.base.source import Place
-from testcritic.ir.frontend import ListedTest, Snippet
+from testcritic.ir.definitions import Definition
+from testcritic.ir.frontend import ListedTest
 from testcritic.languages import SOURCE_SUFFIXES, spec_for
 from testcritic.pipeline.pool import run_each
 from testcritic.pipeline.review import list_path
@@ -98,8 +99,8 @@ class Changes:
         listing = list_path(target.path, target.settings).listing
         if listing is None:
             return None
-        reach = Reach(listing)
-        return {test.id for test in listing.tests if self._touches_test(target.path, test, reach)}
+        slicer = Slicer(listing)
+        return {test.id for test in listing.tests if self._touches_test(target.path, test, slicer)}
 
     def _with_flagged(self, result: FileResult, ids: set[str] | None) -> set[str]:
         """Adds each test whose finding points at a changed line. Where `ids` are not known, it is every test."""
@@ -109,9 +110,11 @@ class Changes:
     def _has_changed(self, path: str) -> bool:
         return bool(self._diff.hunks.get(real_path(path))) or self._diff.is_new(path)
 
-    def _touches_test(self, path: str, test: ListedTest, reach: Reach) -> bool:
+    def _touches_test(self, path: str, test: ListedTest, slicer: Slicer) -> bool:
         try:
-            return self._touches(Place(path, test.span)) or any(map(self._touches_snippet, reach.of(test)))
+            return self._touches(Place(path, test.span)) or any(
+                map(self._touches_definition, slicer.test_code_of(test))
+            )
         except Exception:
             # A test that may be touched is better checked than left out.
             return True
@@ -124,11 +127,11 @@ class Changes:
         hunks = self._diff.hunks.get(real_path(place.path), ())
         return self._diff.is_new(place.path) or any(_is_within(hunk, first, last) for hunk in hunks)
 
-    def _touches_snippet(self, snippet: Snippet) -> bool:
-        path = real_path(snippet.path)
-        first, last = snippet.line, snippet.line + snippet.text.rstrip("\n").count("\n")
+    def _touches_definition(self, definition: Definition) -> bool:
+        path = real_path(definition.path)
+        first, last = definition.line, definition.line + definition.text.count("\n")
         return self._diff.is_new(path) or any(
-            _is_within(hunk, first, last) or _trims_an_edge(hunk, snippet, last)
+            _is_within(hunk, first, last) or _trims_an_edge(hunk, definition, last)
             for hunk in self._diff.hunks.get(path, ())
         )
 
@@ -139,16 +142,20 @@ def _is_within(hunk: Hunk, first: int, last: int) -> bool:
     return first <= hunk.line < last
 
 
-def _trims_an_edge(hunk: Hunk, snippet: Snippet, last: int) -> bool:
+def _trims_an_edge(hunk: Hunk, definition: Definition, last: int) -> bool:
     """Whether lines that were removed just outside a definition were its own, and not its neighbour's."""
     removed = [line for line in hunk.removed if line.strip()]
     if not removed:
         return False
     before, after = (hunk.line - 1, hunk.line + hunk.added) if hunk.added else (hunk.line, hunk.line + 1)
     # Git may count a blank line below the definition as unchanged, though it stood in the body.
-    was_in_body = last <= before <= last + 1 and indent_of(removed[0]) > indent_of(snippet.text)
-    led_in = hunk.removed[-1].lstrip().startswith("@") or spec_for(snippet.path).comments.fills(hunk.removed[-1])
-    return was_in_body or (after == snippet.line and led_in)
+    was_in_body = last <= before <= last + 1 and _indent_of(removed[0]) > _indent_of(definition.text)
+    led_in = hunk.removed[-1].lstrip().startswith("@") or spec_for(definition.path).comments.fills(hunk.removed[-1])
+    return was_in_body or (after == definition.line and led_in)
+
+
+def _indent_of(text: str) -> int:
+    return len(text) - len(text.lstrip())
 
 
 def _implicit_files(path: str) -> list[str]:

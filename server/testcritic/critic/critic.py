@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 
+from testcritic.analysis.slice import Snippet
 from testcritic.critic.batches import BatchQueue
 from testcritic.critic.channel import CircuitBreaker
 from testcritic.critic.estimate import Estimate, estimate
@@ -17,7 +18,6 @@ from testcritic.critic.plan import Plan, file_fingerprint
 from testcritic.critic.providers import ProviderError, Spending, open_provider
 from testcritic.critic.requests import room_for_source
 from testcritic.critic.schemas import sentence_schema
-from testcritic.ir.frontend import Snippet
 from testcritic.project.settings import ModelSettings
 from testcritic.results.types import FileResult, Usage
 from testcritic.store.store import Store

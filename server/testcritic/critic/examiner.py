@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from msgspec.structs import replace
 
+from testcritic.analysis.slice import Snippet
 from testcritic.critic import requests
 from testcritic.critic.answers import BadAnswer, read_explained, read_findings
 from testcritic.critic.channel import CircuitBreaker
@@ -11,7 +12,6 @@ from testcritic.critic.ladder import Ladder, failure
 from testcritic.critic.opinions import Counters, Failure, ModelVerdict, Opinion, Outcome
 from testcritic.critic.plan import Question
 from testcritic.critic.providers import Json, ProviderError
-from testcritic.ir.frontend import Snippet
 
 Answered = list[tuple[Question, Outcome]]
 

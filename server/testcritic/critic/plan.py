@@ -7,11 +7,12 @@ from hashlib import sha256
 from msgspec import Struct, json
 from msgspec.structs import replace
 
+from testcritic.analysis.slice import Slicer, Snippet
 from testcritic.base.errors import describe_failure
 from testcritic.base.paths import relative_path
 from testcritic.base.source import Source
 from testcritic.critic.opinions import Failure, Withheld
-from testcritic.ir.frontend import Analysed, Snippet
+from testcritic.ir.frontend import Analysed
 from testcritic.languages import language_for
 from testcritic.project.root import find_root
 from testcritic.project.withholding import OUTSIDE, Withholding
@@ -107,6 +108,7 @@ def make_plan(analysed: Analysed, only: Collection[str] | None = None, withholdi
             return Plan(result, unlisted=replace(file, text=""), withheld=withheld)
         return Plan(result, unlisted=file)
     listed = {(test.id, test.name_span): test for test in listing.tests}
+    slicer = Slicer(listing)
     questions = []
     for test in result.tests:
         if not is_open(test) or (only is not None and test.id not in only):
@@ -114,7 +116,7 @@ def make_plan(analysed: Analysed, only: Collection[str] | None = None, withholdi
         question = Question(test, Snippet(source.path, test.span.line, "", "test"), ())
         try:
             if not withheld:
-                question = _screened(question, listing.context(listed[test.id, test.name_span]), why_withheld)
+                question = _screened(question, slicer.context_of(listed[test.id, test.name_span]), why_withheld)
         except Exception as error:
             # It holds for the later tests too: a front end that hangs would make each of them wait.
             detail = f"No prompt could be made for the model. {describe_failure(error)}"

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Mapping
 
+from testcritic.analysis.slice import Snippet
 from testcritic.critic.plan import Question
 from testcritic.critic.trimming import compact, without_comments
-from testcritic.ir.frontend import Snippet
 
 # With any change to what is asked, raise `memory.GENERATION`.
 _VERDICTS = """\

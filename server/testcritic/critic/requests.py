@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
+from testcritic.analysis.slice import Snippet
 from testcritic.critic import prompt, schemas
 from testcritic.critic.batches import LARGEST_BATCH
 from testcritic.critic.plan import Question
 from testcritic.critic.providers import Json, Request, Tool
-from testcritic.ir.frontend import Snippet
 
 # Output caps in tokens: about twice what an answer takes, which leaves room for a fence or a sentence around it.
 _PREAMBLE_CAP = 128

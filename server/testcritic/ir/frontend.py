@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 
 from testcritic.base.source import Place, Source, Span
+from testcritic.ir.definitions import Definitions
 from testcritic.ir.form import Function, Uncollected
 from testcritic.ir.full_form import FullForm
 from testcritic.ir.spec import LanguageSpec
@@ -51,17 +52,6 @@ class Unread(Struct, frozen=True):
     form: str
 
 
-class Snippet(Struct, frozen=True):
-    """Source that a reader of a test needs. Never from outside the project's root."""
-
-    path: str
-    line: int
-    text: str
-    # test: the test itself. helper: a helper, fixture, hook or table that it uses.
-    # subject: code under test that it calls directly. background: what is left out first when space is short.
-    role: Literal["test", "helper", "subject", "background"]
-
-
 class Listing(ABC):
     """One parsed test file."""
 
@@ -89,8 +79,8 @@ class Listing(ABC):
         """The function behind a `Helper` node. Return the same object while it is valid, to keep its summary."""
 
     @abstractmethod
-    def context(self, test: ListedTest) -> list[Snippet]:
-        """The test first, then what it uses and calls, each once and in a stable order."""
+    def definitions(self) -> Definitions:
+        """What the tests refer to, for the slicer."""
 
     @abstractmethod
     def dependencies(self) -> Collection[str]:

@@ -1,11 +1,12 @@
 """Lists and lowers Go tests by asking the reader."""
 
 import os
-from collections.abc import Collection, Container
+from collections.abc import Collection
 
 from testcritic.base.source import Edit, Source, Span
+from testcritic.ir.definitions import Definitions
 from testcritic.ir.form import Function
-from testcritic.ir.frontend import Language, ListedTest, Listing, Project, Repair, Snippet
+from testcritic.ir.frontend import Language, ListedTest, Listing, Project, Repair
 from testcritic.ir.full_form import FullForm
 from testcritic.languages.go.process import Reader
 from testcritic.languages.go.protocol import Document, Reply, Request
@@ -27,7 +28,6 @@ class GoListing(Listing):
         self._document = Document(source.path, source.text, project.assertion_helpers)
         self._lowered: dict[str, Function] = {}
         self._helpers: dict[str, Function] = {}
-        self._contexts: dict[str, list[Snippet]] = {}
         self._repairs: dict[Span, Fix] = {}
         self._read: set[str] = set()
         opened = self._ask(Request())
@@ -58,22 +58,10 @@ class GoListing(Listing):
     def helper(self, key: str) -> Function:
         return self._helpers[key]
 
-    def context(self, test: ListedTest) -> list[Snippet]:
-        if test.id not in self._contexts:
-            reply = self._ask(Request(slice=self._batch(test, self._contexts)))
-            allowed = self._inside_root({snippet.path for snippet in reply.snippets})
-            for test_id, parts in reply.slices.items():
-                excerpts = ((role, reply.snippets[index]) for role, index in parts)
-                self._contexts[test_id] = [
-                    Snippet(excerpt.path, excerpt.line, excerpt.text, role)
-                    for role, excerpt in excerpts
-                    if excerpt.path in allowed
-                ]
-        return self._contexts[test.id]
+    def definitions(self) -> Definitions:
+        from testcritic.languages.go.definitions import GoDefinitions
 
-    def _inside_root(self, paths: set[str]) -> Container[str]:
-        root = os.path.join(os.path.realpath(self._root), "")
-        return {path for path in paths if path == self.source.path or os.path.realpath(path).startswith(root)}
+        return GoDefinitions(self._root, lambda test, answered: self._ask(Request(define=self._batch(test, answered))))
 
     def dependencies(self) -> Collection[str]:
         return self._read

@@ -1,11 +1,12 @@
 """What is sent to the reader and what it answers, each as one line of JSON. tool/main.go is the other side."""
 
 from functools import reduce
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Raw, Struct
 
 from testcritic.base.source import Span
+from testcritic.ir.definitions import DefinitionKind
 from testcritic.ir.form import Form, Function
 from testcritic.ir.frontend import ListedTest, Unread
 from testcritic.ir.full_form import Expression, FullForm
@@ -27,7 +28,7 @@ class Request(Struct, omit_defaults=True):
     open: Document | None = None
     # The ids of tests.
     lower: list[str] = []
-    slice: list[str] = []
+    define: list[str] = []
     # The id of a test.
     in_full: str = ""
     # A folder whose module is asked for.
@@ -44,10 +45,17 @@ class Repair(Struct):
     safe: bool
 
 
-class Excerpt(Struct):
+class Declaration(Struct):
+    """A `Definition`, with its references as indices into `Reply.definitions`."""
+
     path: str
     line: int
     text: str
+    kind: DefinitionKind
+    is_test_code: bool
+    references: list[int] = []
+    alternatives: list[list[int]] = []
+    methods: list[int] = []
 
 
 class FullTest(Struct):
@@ -103,9 +111,9 @@ class Reply(Struct):
     in_full: FullTest | None = None
     helpers: dict[str, Function] = {}
     repairs: list[Repair] = []
-    # For each test, roles and indices into `snippets`.
-    slices: dict[str, list[tuple[Literal["test", "helper", "subject", "background"], int]]] = {}
-    snippets: list[Excerpt] = []
+    # For each test, the indices of its definition and of its hooks.
+    starts: dict[str, list[int]] = {}
+    definitions: list[Declaration] = []
     # Paths that were read, or looked for.
     read: list[str] = []
     module: Module | None = None

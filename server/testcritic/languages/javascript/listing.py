@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from testcritic.base.source import Span
+from testcritic.ir.definitions import Definitions
 from testcritic.ir.form import Function
-from testcritic.ir.frontend import ListedTest, Listing, Project, Repair, Snippet
+from testcritic.ir.frontend import ListedTest, Listing, Project, Repair
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.exemptions import exemption
 from testcritic.languages.javascript.file_context import FileContext
@@ -50,10 +51,10 @@ class JavaScriptListing(Listing):
             self._helpers[key] = lower_helper(self._context, *self._context.helpers[key])
         return self._helpers[key]
 
-    def context(self, test: ListedTest) -> list[Snippet]:
-        from testcritic.languages.javascript.context import Slicer
+    def definitions(self) -> Definitions:
+        from testcritic.languages.javascript.definitions import JavaScriptDefinitions
 
-        return Slicer(self._context).slice(self._declared[test.id])
+        return JavaScriptDefinitions(self._context, self._declared)
 
     def dependencies(self) -> Collection[str]:
         return self._context.resolver.dependencies - {self.source.path}

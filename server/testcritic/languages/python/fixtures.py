@@ -4,8 +4,18 @@ import ast
 import os
 
 from testcritic.languages.python.markers import all_marks, is_fixture
-from testcritic.languages.python.resolve import follow, is_support_import, lineage
-from testcritic.languages.python.symbols import Class, Def, Func, Imported, Module, Symbol, Variable, last_name
+from testcritic.languages.python.resolve import follow, is_support_import, lineage, member
+from testcritic.languages.python.symbols import (
+    Class,
+    Def,
+    Func,
+    Imported,
+    Instance,
+    Module,
+    Symbol,
+    Variable,
+    last_name,
+)
 
 # From pytest and its common plugins. None of them fails a test by itself.
 _INERT = frozenset(
@@ -16,6 +26,11 @@ _INERT = frozenset(
     freezer time_machine faker fs requests_mock httpbin httpbin_secure worker_id qapp page browser""".split()  # noqa: SIM905
 )
 _FILES_IN_A_SUITE = 5
+_CLASS_HOOKS = (
+    *("setUp", "tearDown", "asyncSetUp", "asyncTearDown", "setUpClass", "tearDownClass", "setUpTestData", "run"),
+    *("setup_method", "teardown_method", "setup_class", "teardown_class", "setup", "teardown"),
+)
+_FUNCTION_HOOKS = ("setup_function", "teardown_function")
 
 
 def _keyword(node: Def, name: str) -> object:
@@ -95,6 +110,14 @@ class Fixtures:
                 self._automatic += automatic if automatic and not _serves_a_whole_suite(conftest) else ()
             elif module.workspace.exists(path):
                 self.broken.append(path)
+
+    def hooks(self) -> list[Func]:
+        """What the runner calls around each test because of its name."""
+        if self._classes:
+            found = [member(Instance(self._classes[-1]), name) for name in _CLASS_HOOKS]
+        else:
+            found = [self._module.names.get(name) for name in _FUNCTION_HOOKS]
+        return [hook for hook in found if type(hook) is Func]
 
     def nearest(self, name: str) -> Func | None:
         return next((scope[name] for scope in self._scopes if name in scope), None)

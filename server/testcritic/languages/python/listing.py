@@ -4,8 +4,9 @@ import weakref
 from collections.abc import Collection
 
 from testcritic.base.source import Span
+from testcritic.ir.definitions import Definitions
 from testcritic.ir.form import Function
-from testcritic.ir.frontend import ListedTest, Listing, Repair, Snippet
+from testcritic.ir.frontend import ListedTest, Listing, Repair
 from testcritic.ir.full_form import FullForm
 from testcritic.languages.python.collection import Collected, Collector
 from testcritic.languages.python.fixtures import Fixtures
@@ -50,11 +51,10 @@ class PythonListing(Listing):
         target.lowered = target.lowered or lower_helper(target.function)
         return target.lowered
 
-    def context(self, test: ListedTest) -> list[Snippet]:
-        from testcritic.languages.python.context import slice_for
+    def definitions(self) -> Definitions:
+        from testcritic.languages.python.definitions import PythonDefinitions
 
-        collected = self._collected[test.id]
-        return slice_for(collected, self._fixtures_for(collected))
+        return PythonDefinitions(self._module.workspace.root, self._collected, self._fixtures_for)
 
     def dependencies(self) -> Collection[str]:
         modules = self._module.workspace.modules

@@ -3,12 +3,10 @@
 import ast
 import os
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
 
-from testcritic.base.paths import is_inside
 from testcritic.base.source import Source, Span
 from testcritic.ir.form import Function
 
@@ -211,11 +209,6 @@ class Module(Namespace):
                 type(symbol) is Imported and symbol.module in ("pytest", "unittest") for symbol in self.names.values()
             )
         )
-
-    @cached_property
-    def is_inside_project(self) -> bool:
-        """False for the target of a link that leads out of it."""
-        return is_inside(os.path.realpath(self.path), os.path.realpath(self.workspace.root))
 
     def release(self) -> None:
         """Breaks the cycles that hold its tree, which the collector takes as long to walk as the parser to build."""

@@ -25,7 +25,7 @@ type request struct {
 		Checks []string
 	}
 	// The ids of tests.
-	Lower, Slice []string
+	Lower, Define []string
 	// The id of a test.
 	InFull string `json:"in_full"`
 	// A folder whose module is asked for.
@@ -34,7 +34,7 @@ type request struct {
 }
 
 func (r request) testIDs() []string {
-	ids := slices.Concat(r.Lower, r.Slice)
+	ids := slices.Concat(r.Lower, r.Define)
 	if r.InFull != "" {
 		ids = append(ids, r.InFull)
 	}
@@ -55,9 +55,9 @@ type reply struct {
 	// Those that the lowered tests reach, unless an earlier reply about this document had them.
 	Helpers map[string]node `json:"helpers,omitempty"`
 	Repairs []repair        `json:"repairs,omitempty"`
-	// For each test, its role and its index in Snippets.
-	Slices   map[string][][2]any `json:"slices,omitempty"`
-	Snippets []snippet           `json:"snippets,omitempty"`
+	// For each test, the indices of its definition and of its hooks.
+	Starts      map[string][]int `json:"starts,omitempty"`
+	Definitions []*definition    `json:"definitions,omitempty"`
 	// Paths that were read, or looked for, since the last reply about this document.
 	Read         []string      `json:"read,omitempty"`
 	Module       *module       `json:"module,omitempty"`
@@ -91,7 +91,7 @@ func (s *server) answer(r request) (answer reply) {
 			answer.InFull = d.lowerInFull(r.InFull)
 		}
 		answer.Lowered, answer.Helpers, answer.Repairs = d.lower(r.Lower)
-		answer.Slices, answer.Snippets = d.slice(r.Slice)
+		answer.Starts, answer.Definitions = d.define(r.Define)
 		if r.Instrument != nil {
 			answer.Instrumented = d.instrument(*r.Instrument)
 		}

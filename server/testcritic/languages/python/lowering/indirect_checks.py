@@ -33,11 +33,6 @@ from testcritic.languages.python.symbols import (
     span_of,
 )
 
-_CLASS_HOOKS = (
-    *("setUp", "tearDown", "asyncSetUp", "asyncTearDown", "setUpClass", "tearDownClass", "run"),
-    *("setup_method", "teardown_method", "setup_class", "teardown_class", "setup", "teardown"),
-)
-_FUNCTION_HOOKS = ("setup_function", "teardown_function")
 _TELLING_METHODS = ("expect", "verify", "should")
 
 
@@ -48,13 +43,12 @@ def around_test(scope: Scope, test: Collected, module: Module, fixtures: Fixture
     for owner, mark in marks:
         search.decorator(owner, mark)
     receiver = Instance(test.classes[-1]) if test.classes else None
-    hooks = [member(receiver, name) for name in _CLASS_HOOKS] if receiver else map(module.names.get, _FUNCTION_HOOKS)
     used, missing = fixtures.used_by(function, requested_by(function))
     unread = set(requested_by(function)) - scope.names_read
     used = [
         fixture for fixture in used if not (fixture.node.name in unread and signs.only_returns_a_checker(fixture.node))
     ]
-    for hook in (*hooks, *(member(receiver, f.node.name) if f.owner else f for f in used)):
+    for hook in (*fixtures.hooks(), *(member(receiver, f.node.name) if f.owner else f for f in used)):
         if type(hook) is Func:
             search.found.append(form.OpaqueValue([helper_for(hook, span)]))
     # Hypothesis, `patch` and the like fill parameters too, and unittest has no fixtures.
