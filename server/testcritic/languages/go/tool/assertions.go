@@ -56,7 +56,7 @@ func (l *lowering) assertionCall(c *ast.CallExpr, to target) node {
 	}
 	at, arguments := l.span(c), c.Args
 	if l.isOwnLibrary(to.owner) {
-		return check(at, other(l.expressions(arguments)...), false, nil)
+		return check(at, other(l.expressions(arguments)...))
 	}
 	if to.receiver == nil {
 		arguments = arguments[min(table.SkipArguments, len(arguments)):]
@@ -89,9 +89,10 @@ func (l *lowering) assertionCall(c *ast.CallExpr, to target) node {
 	if claim.Means == "truthy" && len(arguments) == 2 {
 		message = l.expression(arguments[1])
 	}
-	// Linters do not know that it ends the test.
-	hidden := claim.Means == "nil" && claim.Negated
-	return append(check(at, negatedIf(claim.Negated, holds), stops, message), false, hidden)
+	return &Check{
+		Span: at, Holds: negatedIf(claim.Negated, holds), Throws: recorded, Stops: stops, Message: message,
+		HiddenFromTools: claim.Means == "nil" && claim.Negated,
+	}
 }
 
 // panickingBlock lowers `assert.Panics(t, func() {…})` as a block that must throw, if the function has checks of its own.
@@ -101,7 +102,7 @@ func (l *lowering) panickingBlock(c *ast.CallExpr, arguments []ast.Expr) node {
 		literal, ok := argument.(*ast.FuncLit)
 		if ok && len(literal.Body.List) > 1 && containsCall(literal, l.mayFail) && !contains(literal, leaves) {
 			header, body := l.source.between(c.Pos(), literal.Type.End()), l.body(literal.Type, literal.Body, true)
-			return node{"With", header, check(l.span(c), other(), false, nil), body, "", "yes"}
+			return &With{Span: header, Manager: check(l.span(c), other()), Body: body, Suppresses: "yes", Accepts: "some"}
 		}
 	}
 	return nil
@@ -145,7 +146,7 @@ func (l *lowering) aboutOne(c claim, e ast.Expr) node {
 func (l *lowering) isNil(e ast.Expr) node {
 	t := l.typeOf(e)
 	if isNeverNil(t) && !isReceive(e) {
-		return append(compare("is", other(l.expression(e)), constant(nil), false), []node{typeFacts(t)})
+		return &Compare{Op: "is", Left: other(l.expression(e)), Right: constant(nil), Types: []Type{typeFacts(t)}}
 	}
 	if is[*types.Interface](t) && !isError(t) {
 		return compare("is", other(l.expression(e)), constant(nil), false)
@@ -178,7 +179,7 @@ func (l *lowering) aboutTwo(c claim, a, b ast.Expr) node {
 	case "wraps":
 		return l.errorsIs(a, b)
 	case "message":
-		return other(node{"Message", l.expression(a)}, l.expression(b))
+		return other(&Message{Of: l.expression(a)}, l.expression(b))
 	case "length":
 		if t := l.typeOf(a); isContainer(t) || kindOf(t) == "str" {
 			return compare("==", l.lengthOf(a), l.expression(b), true)
@@ -204,8 +205,8 @@ func (l *lowering) equalAsAny(c claim, a, b ast.Expr) node {
 	case isNamed(b, "nil") && isNeverNil(first):
 		return l.isNil(a)
 	case !isNamed(b, "nil") && !types.Identical(types.Default(first), types.Default(second)):
-		if facts := []node{typeFacts(first), typeFacts(second)}; isExact(first) && isExact(second) {
-			return append(compare("==", other(l.expression(a)), other(l.expression(b)), false), facts)
+		if facts := []Type{typeFacts(first), typeFacts(second)}; isExact(first) && isExact(second) {
+			return &Compare{Op: "==", Left: other(l.expression(a)), Right: other(l.expression(b)), Types: facts}
 		}
 	}
 	return l.deepEqual(a, b)

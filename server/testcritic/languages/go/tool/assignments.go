@@ -61,7 +61,7 @@ func (l *lowering) assignAll(targets, values []ast.Expr) []node {
 			stores = append(stores, assign(names[i], other(name(names[i], ""))))
 		}
 	}
-	return append([]node{{"Unpack", names, value}}, stores...)
+	return append([]node{&Unpack{Names: names, Value: value}}, stores...)
 }
 
 func resultAt(t types.Type, index int) types.Type {
@@ -78,7 +78,7 @@ func (l *lowering) assignOne(target, value ast.Expr) []node {
 	}
 	if _, asserts := value.(*ast.TypeAssertExpr); asserts && isNamed(target, "_") && l.isTest() && !l.frame.isProbe {
 		// It is there to panic on another type.
-		return []node{l.expression(value), {"WayToFail", l.span(value)}}
+		return []node{l.expression(value), &WayToFail{Span: l.span(value)}}
 	}
 	return l.store(target, l.assigned(target, value))
 }
@@ -133,7 +133,7 @@ func (l *lowering) store(target ast.Expr, value node) (lowered []node) {
 	case *ast.StarExpr:
 		base = l.expression(target.X)
 	}
-	return append(lowered, node{"Store", base, field, value})
+	return append(lowered, &Store{Base: base, Name: field, Value: value})
 }
 
 // valueAs lowers a value that is assigned, passed or returned as the given type.
@@ -145,7 +145,7 @@ func (l *lowering) valueAs(e ast.Expr, as types.Type) node {
 	if !is[*types.Interface](as) && !isUnknown(as) {
 		return value
 	}
-	if l.boxes(t, as) && value[0] != "NewValue" && value[0] != "AddressOf" {
+	if l.boxes(t, as) && !isNode[*NewValue](value) && !isNode[*AddressOf](value) {
 		value = other(value)
 	}
 	return l.escaped(e, l.exposed(e, value), as)

@@ -10,10 +10,7 @@ type breakable struct{ isLeft bool }
 
 // An arm is one condition of a chain, and what it leads to.
 type arm struct {
-	at        span
-	condition node
-	body      []node
-	symbols   []node
+	*Branch
 	// For an `else if`, the statement that it is.
 	statement ast.Stmt
 }
@@ -27,18 +24,20 @@ func (l *lowering) chained(arms []arm, otherwise []node) []node {
 	}
 	if len(arms) > longestChain {
 		half := len(arms) / 2
-		return []node{{"Branch", arms[0].at, other(), l.chained(arms[:half], nil), l.chained(arms[half:], otherwise)}}
+		early, late := l.chained(arms[:half], nil), l.chained(arms[half:], otherwise)
+		return []node{&Branch{Span: arms[0].Span, Condition: other(), Then: early, Otherwise: late}}
 	}
-	first := arms[0]
-	branch := node{"Branch", first.at, first.condition, first.body, l.chained(arms[1:], otherwise), first.symbols}
-	return l.notedStatement(first.statement, branch)
+	arms[0].Otherwise = l.chained(arms[1:], otherwise)
+	return l.notedStatement(arms[0].statement, arms[0].Branch)
 }
 
 func (l *lowering) ifStatement(s *ast.IfStmt) []node {
 	lowered := l.statement(s.Init)
 	var arms []arm
 	for elseIf := ast.Stmt(nil); ; elseIf = s {
-		arms = append(arms, arm{l.span(s.Cond), l.expression(s.Cond), l.branchBody(s.Body.List), l.environmentIn(s.Cond), elseIf})
+		branch := &Branch{Span: l.span(s.Cond), Condition: l.expression(s.Cond), Then: l.branchBody(s.Body.List)}
+		branch.Symbols = l.environmentIn(s.Cond)
+		arms = append(arms, arm{branch, elseIf})
 		next, ok := s.Else.(*ast.IfStmt)
 		if !ok || next.Init != nil {
 			break
@@ -58,7 +57,7 @@ func (l *lowering) branchBody(list []ast.Stmt) []node {
 			if c, ok := s.Rhs[0].(*ast.CallExpr); ok && buildsError[l.target(c.Fun).qualified()] {
 				return l.notedStatement(s, l.discard(s, c, "error"))
 			} else if ok && l.isLibraryCall(c, "fmt.Sprintf") && !l.frame.isProbe {
-				return l.notedStatement(s, node{"Log", l.span(c), l.expressions(c.Args), l.literalText(c.Args)})
+				return l.notedStatement(s, &Log{Span: l.span(c), Parts: l.expressions(c.Args), Text: l.literalText(c.Args)})
 			}
 		}
 	}
@@ -71,7 +70,7 @@ func (l *lowering) withinBreakable(clauses func() []node) []node {
 	l.frame.breakable = inner
 	lowered := clauses()
 	if l.frame.breakable = outer; inner.isLeft {
-		lowered = append(lowered, label())
+		lowered = append(lowered, &Label{})
 	}
 	return lowered
 }
@@ -91,7 +90,7 @@ func finalJump(list []ast.Stmt) (jump *ast.BranchStmt) {
 }
 
 // cases lowers the clauses of either kind of `switch`.
-func (l *lowering) cases(block *ast.BlockStmt, symbols []node, condition func(*ast.CaseClause) node) []node {
+func (l *lowering) cases(block *ast.BlockStmt, symbols []Symbol, condition func(*ast.CaseClause) node) []node {
 	return l.withinBreakable(func() (otherwise []node) {
 		var arms []arm
 		var fallenInto []node
@@ -99,14 +98,16 @@ func (l *lowering) cases(block *ast.BlockStmt, symbols []node, condition func(*a
 			clause := s.(*ast.CaseClause)
 			body := append(fallenInto, l.clauseBody(clause.Body)...)
 			if fallenInto = nil; finalJump(clause.Body) != nil && finalJump(clause.Body).Tok == token.FALLTHROUGH {
-				fallenInto, l.frame.breakable.isLeft = []node{label()}, true
+				fallenInto, l.frame.breakable.isLeft = []node{&Label{}}, true
 			}
 			if clause.List == nil {
 				otherwise = body
 				continue
 			}
 			at := l.source.between(clause.List[0].Pos(), clause.List[len(clause.List)-1].End())
-			arms = append(arms, arm{at, l.notedCase(at, "case", condition(clause)), body, append(l.environmentIn(clause.List...), symbols...), nil})
+			branch := &Branch{Span: at, Condition: l.notedCase(at, "case", condition(clause)), Then: body}
+			branch.Symbols = append(l.environmentIn(clause.List...), symbols...)
+			arms = append(arms, arm{Branch: branch})
 		}
 		return l.chained(arms, otherwise)
 	})
@@ -115,7 +116,7 @@ func (l *lowering) cases(block *ast.BlockStmt, symbols []node, condition func(*a
 func (l *lowering) switchStatement(s *ast.SwitchStmt) []node {
 	lowered := l.statement(s.Init)
 	matches := l.expression
-	var symbols []node
+	var symbols []Symbol
 	if s.Tag != nil {
 		symbols = l.environmentIn(s.Tag)
 		tag := l.temporary()
@@ -160,13 +161,13 @@ func (l *lowering) selectStatement(s *ast.SelectStmt) []node {
 			clause := s.(*ast.CommClause)
 			body := append(l.statement(clause.Comm), l.clauseBody(clause.Body)...)
 			at := l.source.between(clause.Pos(), clause.Colon)
-			arms = append(arms, arm{at: at, condition: l.notedCase(at, "select", other()), body: body})
+			arms = append(arms, arm{Branch: &Branch{Span: at, Condition: l.notedCase(at, "select", other()), Then: body}})
 		}
 		if len(arms) == 0 {
 			return nil
 		}
 		// Exactly one clause runs.
-		return append([]node{l.synchronise(s)}, l.chained(arms[:len(arms)-1], arms[len(arms)-1].body)...)
+		return append([]node{l.synchronise(s)}, l.chained(arms[:len(arms)-1], arms[len(arms)-1].Then)...)
 	})
 }
 

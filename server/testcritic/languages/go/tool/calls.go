@@ -19,7 +19,7 @@ func (l *lowering) call(c *ast.CallExpr) node {
 	}
 	to := l.target(c.Fun)
 	if l.isDeclaredCheck(c, to) {
-		return check(l.span(c), other(l.operands(c, to)...), false, nil)
+		return check(l.span(c), other(l.operands(c, to)...))
 	}
 	for _, lower := range []func(*ast.CallExpr, target) node{
 		l.throughThrowaway, l.handleCall, l.mockCall, l.testifyCall, l.assertionCall, l.libraryCall, l.helperCall, l.unreadableCall,
@@ -37,7 +37,7 @@ func (l *lowering) plainCall(c *ast.CallExpr, to target) node {
 		return call(l.span(c), nil, l.values(c.Args), l.kind(c))
 	}
 	if to.name != "" {
-		return append(call(l.span(c), nil, l.operands(c, to), l.kind(c)), l.isPure(to))
+		return &Call{Span: l.span(c), Arguments: l.operands(c, to), Kind: l.kind(c), Pure: l.isPure(to)}
 	}
 	return call(l.span(c), l.expression(c.Fun), l.arguments(c), l.kind(c))
 }
@@ -67,7 +67,7 @@ func (l *lowering) builtin(c *ast.CallExpr, name string) node {
 	case name == "len" && (isContainer(t) || kindOf(t) == "str"):
 		return l.lengthOf(first)
 	case name == "len" || name == "cap" || name == "copy":
-		return append(call(l.span(c), nil, l.expressions(c.Args), "uint"), name != "copy")
+		return &Call{Span: l.span(c), Arguments: l.expressions(c.Args), Kind: "uint", Pure: name != "copy"}
 	case name == "new":
 		return built("object", l.expression(first))
 	case name == "make" && (is[*types.Map](t) || is[*types.Slice](t) && len(c.Args) > 1 && l.isZero(c.Args[1])):
@@ -75,7 +75,7 @@ func (l *lowering) builtin(c *ast.CallExpr, name string) node {
 	case name == "make" && is[*types.Chan](t):
 		return built("object", l.expressions(c.Args[1:])...)
 	}
-	return append(call(l.span(c), nil, l.arguments(c), l.kind(c)), !changingBuiltins[name])
+	return &Call{Span: l.span(c), Arguments: l.arguments(c), Kind: l.kind(c), Pure: !changingBuiltins[name]}
 }
 
 var changingBuiltins = set("delete", "clear", "close")

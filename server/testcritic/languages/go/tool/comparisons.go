@@ -23,7 +23,7 @@ func (l *lowering) comparison(op string, left, right ast.Expr) node {
 	if l.boxes(l.typeOf(left), l.typeOf(right)) || l.boxes(l.typeOf(right), l.typeOf(left)) {
 		return compare(op, other(a), other(b), false)
 	}
-	if l.isLength(left) && l.isLength(right) && a[0] == "Const" && b[0] == "Const" {
+	if l.isLength(left) && l.isLength(right) && isNode[*Const](a) && isNode[*Const](b) {
 		// It guards two tables against a later edit of only one.
 		return otherOfKind("bool")
 	}
@@ -49,7 +49,7 @@ func (l *lowering) nilTest(op string, e ast.Expr) node {
 	}
 	test := compare(map[string]string{"==": "is", "!=": "is not"}[op], value, constant(nil), false)
 	if isError(l.typeOf(e)) {
-		return append(test, []node{typeFacts(l.typeOf(e))})
+		test.Types = []Type{typeFacts(l.typeOf(e))}
 	}
 	return test
 }

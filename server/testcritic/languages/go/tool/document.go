@@ -135,8 +135,8 @@ func (d *document) typesOf(found located) *types.Info {
 	return d.bodies[found.declaration]
 }
 
-func (d *document) lower(ids []string) (tests, helpers map[string]node, repairs []repair) {
-	tests, helpers = map[string]node{}, map[string]node{}
+func (d *document) lower(ids []string) (tests, helpers map[string]*Function, repairs []repair) {
+	tests, helpers = map[string]*Function{}, map[string]*Function{}
 	for _, id := range ids {
 		tests[id] = newLowering(d, located{d.testsByID[id].declaration, d.pkg()}).test()
 	}

@@ -34,7 +34,7 @@ func (l *lowering) droppedResult(statement ast.Node, c *ast.CallExpr) node {
 	}
 	if l.isHandleMethod(to) && to.name == "Failed" {
 		l.offerFail(statement, to)
-		return discard(l.span(statement), pure(call(l.span(c), nil, nil, kind)))
+		return &Discard{Span: l.span(statement), Value: pureCall(l.span(c), nil, kind)}
 	}
 	if isJudge(to) && !l.isUnderTest(to.owner) && !l.reportsByItself(c) {
 		if kind != "error" {
@@ -54,7 +54,7 @@ func (l *lowering) blankResult(s *ast.AssignStmt) node {
 	switch e := ast.Unparen(s.Rhs[0]).(type) {
 	case *ast.BinaryExpr:
 		if (e.Op == token.EQL || e.Op == token.NEQ) && l.kind(e.X) != "" && l.info.Types[e].Value == nil {
-			return discard(l.span(s), l.expression(e))
+			return &Discard{Span: l.span(s), Value: l.expression(e)}
 		}
 	case *ast.CallExpr:
 		if isJudge(l.target(e.Fun)) && !buildsError[l.target(e.Fun).qualified()] {
@@ -76,7 +76,7 @@ func (l *lowering) discard(statement ast.Node, c *ast.CallExpr, kind string) nod
 	} else {
 		l.offerCheck(statement, c, kind, to.qualified() == cmpDiff || l.kind(c) == "str")
 	}
-	return discard(l.span(statement), pure(call(l.span(c), nil, l.operands(c, to), kind)))
+	return &Discard{Span: l.span(statement), Value: pureCall(l.span(c), l.operands(c, to), kind)}
 }
 
 // reportsByItself is true of `quick.Check(property, nil)` where the property can fail the test.
@@ -91,7 +91,8 @@ func (l *lowering) reportsByItself(c *ast.CallExpr) bool {
 
 // droppedCall says that the result of a helper or a closure is dropped, and what it is.
 func (l *lowering) droppedCall(c *ast.CallExpr, lowered node) node {
-	if lowered[0] != "Call" || lowered[2].(node) == nil || l.frame.isProbe {
+	called, isCall := lowered.(*Call)
+	if !isCall || called.Callee == nil || l.frame.isProbe {
 		return lowered
 	}
 	kind := l.kind(c)
@@ -103,7 +104,7 @@ func (l *lowering) droppedCall(c *ast.CallExpr, lowered node) node {
 	} else if !is[*types.Signature](l.typeOf(c)) {
 		return lowered
 	}
-	return discard(l.span(c), l.noted(c, call(l.span(c), lowered[2].(node), lowered[3].([]node), kind)))
+	return &Discard{Span: l.span(c), Value: l.noted(c, call(l.span(c), called.Callee, called.Arguments, kind))}
 }
 
 func (l *lowering) isPure(to target) bool {

@@ -40,11 +40,11 @@ func (l *lowering) plainExpression(e ast.Expr) node {
 		if l.target(e).function != nil {
 			return l.expression(e.X)
 		}
-		return node{"Item", l.expression(e.X), l.expression(e.Index), l.kind(e), true}
+		return &Item{Base: l.expression(e.X), Index: l.expression(e.Index), Kind: l.kind(e), Plain: true}
 	case *ast.IndexListExpr:
 		return l.expression(e.X)
 	case *ast.StarExpr:
-		return node{"Attr", l.expression(e.X), "*", l.kind(e), true}
+		return &Attr{Base: l.expression(e.X), Name: "*", Kind: l.kind(e), Plain: true}
 	case *ast.SliceExpr:
 		return l.slice(e)
 	case *ast.TypeAssertExpr:
@@ -67,7 +67,7 @@ func (l *lowering) global(e ast.Expr, object types.Object) node {
 	switch object := object.(type) {
 	case *types.Const:
 		if l.readsFlag(e) {
-			return node{"Outer", object.Name(), l.constantExpression(e, object.Val())}
+			return &Outer{Name: object.Name(), Initial: l.constantExpression(e, object.Val())}
 		}
 	case *types.Func:
 		return l.functionValue(e)
@@ -79,7 +79,7 @@ func (l *lowering) global(e ast.Expr, object types.Object) node {
 			return otherOfKind(l.kind(e), fallback(other(l.reference(e, found))))
 		}
 		// As a field of its package, it is one place however often it is read, and nothing is known of its value.
-		return node{"Attr", name(object.Pkg().Path(), ""), object.Name(), l.kind(e), true}
+		return &Attr{Base: name(object.Pkg().Path(), ""), Name: object.Name(), Kind: l.kind(e), Plain: true}
 	}
 	return otherOfKind(l.kind(e))
 }
@@ -102,7 +102,7 @@ func (l *lowering) selector(e *ast.SelectorExpr) node {
 	case to.receiver == nil && to.owner != "":
 		return l.global(e, l.info.Uses[e.Sel])
 	}
-	return node{"Attr", l.expression(e.X), e.Sel.Name, l.kind(e), true}
+	return &Attr{Base: l.expression(e.X), Name: e.Sel.Name, Kind: l.kind(e), Plain: true}
 }
 
 // functionValue lowers a function or method that is named and not called.
@@ -114,7 +114,7 @@ func (l *lowering) functionValue(e ast.Expr) node {
 	}
 	_, isFailure := stopsTest[to.name]
 	if l.isHandleMethod(to) && isFailure || isAssertion(to) {
-		return built("function", append(parts, check(l.span(e), other(), false, nil))...)
+		return built("function", append(parts, check(l.span(e), other()))...)
 	}
 	if helper := l.helperFor(e, to.function, l.doc.takesHandle(to.function)); helper != nil {
 		parts = append(parts, helper)
@@ -128,9 +128,9 @@ func (l *lowering) address(e ast.Expr) node {
 		return built("object", l.expression(e))
 	}
 	if l.local(e) != nil {
-		return node{"AddressOf", v.id}
+		return &AddressOf{Name: v.id}
 	}
-	return built("object", l.expression(e), node{"AddressOf", v.id})
+	return built("object", l.expression(e), &AddressOf{Name: v.id})
 }
 
 func (l *lowering) unary(e *ast.UnaryExpr) node {

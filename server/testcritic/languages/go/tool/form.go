@@ -1,12 +1,10 @@
 package main
 
-import (
-	"encoding/json"
-	"strconv"
-)
-
-// A node is one of ir/form.py: its class name, then its fields. That file documents them.
-type node []any
+// A node is one of ir/form.py. Its type is in nodes.go, where a field that is not set is zero, whatever its default.
+type node interface {
+	// How many of its fields must be sent. The rest default to zero.
+	fewestFields() int
+}
 
 // What carries a failure: `recover` stops a panic, and nothing stops what the runner has recorded.
 const (
@@ -14,101 +12,54 @@ const (
 	panicked = "panic"
 )
 
-func constant(value any) node      { return node{"Const", value} }
-func name(id, kind string) node    { return node{"Name", id, kind} }
-func length(of node) node          { return node{"Length", of} }
-func not(operand node) node        { return node{"Not", operand} }
-func other(parts ...node) node     { return node{"OpaqueValue", parts} }
-func either(operands ...node) node { return node{"Logic", "or", operands} }
-func both(operands ...node) node   { return node{"Logic", "and", operands} }
-func label() node                  { return node{"Label"} }
+func constant(value any) node      { return &Const{Value: value} }
+func name(id, kind string) node    { return &Name{Id: id, Kind: kind} }
+func not(operand node) node        { return &Not{Operand: operand} }
+func other(parts ...node) node     { return &OpaqueValue{Parts: parts} }
+func either(operands ...node) node { return &Logic{Op: "or", Operands: operands} }
+func both(operands ...node) node   { return &Logic{Op: "and", Operands: operands} }
 
-func otherOfKind(kind string, parts ...node) node { return node{"OpaqueValue", parts, kind} }
-func built(kind string, parts ...node) node       { return node{"NewValue", kind, parts} }
-func sized(size int, parts ...node) node          { return node{"NewValue", "list", parts, size} }
-func tuple(parts ...node) node                    { return node{"NewValue", "tuple", parts, len(parts), nil, true} }
-func assign(id string, value node) node           { return node{"Assign", id, value} }
-func deferred(body ...node) node                  { return node{"Defer", body} }
-func fallback(body ...node) node                  { return node{"IfNoOtherCheck", body} }
-func exit(at span, how string, value node) node   { return node{"Exit", at, how, value} }
+func otherOfKind(kind string, parts ...node) node { return &OpaqueValue{Parts: parts, Kind: kind} }
+func built(kind string, parts ...node) node       { return &NewValue{Kind: kind, Parts: parts} }
+func assign(id string, value node) node           { return &Assign{Name: id, Value: value} }
+func fallback(body ...node) node                  { return &IfNoOtherCheck{Body: body} }
 
-func compare(op string, left, right node, reflexive bool) node {
-	return node{"Compare", op, left, right, reflexive}
+func sized(size int, parts ...node) node { return &NewValue{Kind: "list", Parts: parts, Size: size} }
+
+func tuple(parts ...node) node {
+	return &NewValue{Kind: "tuple", Parts: parts, Size: len(parts), Literal: true}
 }
 
-func call(at span, callee node, arguments []node, kind string) node {
-	return node{"Call", at, callee, arguments, kind}
+func compare(op string, left, right node, reflexive bool) *Compare {
+	return &Compare{Op: op, Left: left, Right: right, Reflexive: reflexive}
 }
 
-func discard(at span, value node) node { return node{"Discard", at, value} }
-
-// pure marks a call that does nothing but compute its result.
-func pure(call node) node { return append(call, true) }
-
-func check(at span, holds node, stops bool, message node) node {
-	return node{"Check", at, holds, recorded, stops, message}
+func call(at span, callee node, arguments []node, kind string) *Call {
+	return &Call{Span: at, Callee: callee, Arguments: arguments, Kind: kind}
 }
 
-func fail(at span, parts []node, stops bool) node { return node{"Fail", at, parts, recorded, stops} }
+// pureCall does nothing but compute its result.
+func pureCall(at span, arguments []node, kind string) node {
+	return &Call{Span: at, Arguments: arguments, Kind: kind, Pure: true}
+}
+
+// check lets the test go on when it fails.
+func check(at span, holds node) node { return &Check{Span: at, Holds: holds, Throws: recorded} }
+
+func fail(at span, parts []node, stops bool) node {
+	return &Fail{Span: at, Parts: parts, Throws: recorded, Stops: stops, Deliberate: true}
+}
 
 // crash ends the test binary. That is a check only where it is guarded.
 func crash(at span, parts []node, throws string) node {
-	return node{"Fail", at, parts, throws, true, false}
+	return &Fail{Span: at, Parts: parts, Throws: throws, Stops: true}
 }
 
-func unknown(at span, what string, parts ...node) node { return node{"Unknown", at, what, parts} }
-
-func nearCheck(at span, lacks, name string, parts []node) node {
-	return node{"NearCheck", at, lacks, name, parts}
+func unknown(at span, what string, parts ...node) node {
+	return &Unknown{Span: at, What: what, Parts: parts}
 }
 
-// MarshalJSON is several times as fast as reflection, and nodes are most of what is sent.
-func (n node) MarshalJSON() ([]byte, error) { return appendJSON(nil, n), nil }
-
-func appendJSON(out []byte, value any) []byte {
-	switch value := value.(type) {
-	case node:
-		if value == nil {
-			return append(out, "null"...)
-		}
-		return appendList(out, value)
-	case []node:
-		return appendList(out, value)
-	case []string:
-		return appendList(out, value)
-	case span:
-		return appendList(out, value[:])
-	case int:
-		return strconv.AppendInt(out, int64(value), 10)
-	case bool:
-		return strconv.AppendBool(out, value)
-	case json.Number:
-		return append(out, value...)
-	case string:
-		if needsNoEscape(value) {
-			return append(append(append(out, '"'), value...), '"')
-		}
-	}
-	encoded, _ := json.Marshal(value)
-	return append(out, encoded...)
-}
-
-func appendList[T any](out []byte, items []T) []byte {
-	out = append(out, '[')
-	for i, item := range items {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = appendJSON(out, item)
-	}
-	return append(out, ']')
-}
-
-func needsNoEscape(text string) bool {
-	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			return false
-		}
-	}
-	return true
+func isNode[N node](n node) bool {
+	_, ok := n.(N)
+	return ok
 }

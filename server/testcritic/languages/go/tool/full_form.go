@@ -3,52 +3,57 @@ package main
 import (
 	"go/ast"
 	"go/types"
+	"reflect"
 	"slices"
 )
 
 // A fullForm is a `FullTest` of protocol.py. ir/full_form.py documents its facts.
 type fullForm struct {
-	Function     node                `json:"function"`
+	Function     *Function           `json:"function"`
 	Extent       span                `json:"extent"`
 	Declarations map[string][]string `json:"declarations"`
 	Expressions  [][2]any            `json:"expressions,omitempty"`
 	Statements   [][2]any            `json:"statements,omitempty"`
 }
 
-// notes hold the text that each node stands for, by the address of the node's first element.
+// notes hold the text that each node stands for.
 type notes struct {
-	expressions  map[*any][]any
-	statements   map[*any]span
+	expressions  map[node]*Expression
+	statements   map[node]span
 	declarations map[string][]string
 }
 
 func (d *document) lowerInFull(id string) *fullForm {
 	l := newLowering(d, located{d.testsByID[id].declaration, d.pkg()})
-	l.notes = &notes{map[*any][]any{}, map[*any]span{}, map[string][]string{}}
+	l.notes = &notes{map[node]*Expression{}, map[node]span{}, map[string][]string{}}
 	full := &fullForm{Function: l.test(), Extent: l.span(l.function), Declarations: l.notes.declarations}
-	full.collect(l.notes, full.Function, []int{})
+	full.collect(l.notes, reflect.ValueOf(full.Function), []int{})
 	return full
 }
 
 // collect lists the notes on a value and on all that is in it, each with the way to its node.
-func (f *fullForm) collect(from *notes, value any, way []int) {
-	switch value := value.(type) {
-	case node:
-		for i, field := range value {
-			f.collect(from, field, append(way, i))
+func (f *fullForm) collect(from *notes, value reflect.Value, way []int) {
+	if n, isNode := value.Interface().(node); isNode {
+		fields := reflect.ValueOf(n).Elem()
+		for i := range fields.NumField() {
+			// A node's array starts with the name of its class.
+			if field := fields.Field(i); !field.IsZero() {
+				f.collect(from, field, append(way, i+1))
+			}
 		}
-		if len(value) == 0 {
-			return
-		}
-		if expression, ok := from.expressions[&value[0]]; ok {
+		if expression, ok := from.expressions[n]; ok {
 			f.Expressions = append(f.Expressions, [2]any{slices.Clone(way), expression})
 		}
-		if at, ok := from.statements[&value[0]]; ok {
+		if at, ok := from.statements[n]; ok {
 			f.Statements = append(f.Statements, [2]any{slices.Clone(way), at})
 		}
-	case []node:
-		for i, element := range value {
-			f.collect(from, element, append(way, i))
+	} else if value.Kind() == reflect.Slice {
+		for i := range value.Len() {
+			f.collect(from, value.Index(i), append(way, i))
+		}
+	} else if value.Kind() == reflect.Struct {
+		for i := range value.NumField() {
+			f.collect(from, value.Field(i), append(way, i))
 		}
 	}
 }
@@ -59,47 +64,48 @@ func (l *lowering) notedStatement(s ast.Stmt, lowered ...node) []node {
 		return lowered
 	}
 	for _, n := range lowered {
-		if _, isClaimed := l.notes.statements[&n[0]]; !isClaimed {
-			l.notes.statements[&n[0]] = l.span(s)
+		if _, isClaimed := l.notes.statements[n]; !isClaimed {
+			l.notes.statements[n] = l.span(s)
 		}
 	}
 	return lowered
 }
 
 func (l *lowering) notedCase(at span, shape string, n node) node {
-	if l.notes != nil && l.notes.expressions[&n[0]] == nil {
-		l.notes.expressions[&n[0]] = []any{at, shape}
+	if l.notes != nil && l.notes.expressions[n] == nil {
+		l.notes.expressions[n] = &Expression{Span: at, Shape: shape}
 	}
 	return n
 }
 
 func (l *lowering) noted(e ast.Expr, n node) node {
-	if l.notes != nil && l.notes.expressions[&n[0]] == nil {
-		l.notes.expressions[&n[0]] = l.describe(ast.Unparen(e))
+	if l.notes != nil && l.notes.expressions[n] == nil {
+		l.notes.expressions[n] = l.describe(ast.Unparen(e))
 	}
 	return n
 }
 
-func (l *lowering) describe(e ast.Expr) []any {
-	shape, symbol, isError := "", "", isError(l.typeOf(e))
+func (l *lowering) describe(e ast.Expr) *Expression {
+	found := &Expression{Span: l.span(e), IsError: isError(l.typeOf(e))}
 	switch e := e.(type) {
 	case *ast.CallExpr:
 		symbol, object := l.symbol(e.Fun)
 		_, isFunction := object.(*types.Func)
-		arguments := make([]span, len(e.Args))
-		for i, argument := range e.Args {
-			arguments[i] = l.span(argument)
+		callee := l.span(e.Fun)
+		found.Shape, found.Symbol, found.Callee = "call", symbol, &callee
+		found.IsProjectFunction = isFunction && l.isInProject(object)
+		for _, argument := range e.Args {
+			found.Arguments = append(found.Arguments, l.span(argument))
 		}
-		return []any{l.span(e), "call", symbol, isFunction && l.isInProject(object), isError, l.span(e.Fun), arguments}
 	case *ast.Ident, *ast.SelectorExpr:
-		shape = "name"
-		symbol, _ = l.symbol(e)
+		found.Shape = "name"
+		found.Symbol, _ = l.symbol(e)
 	case *ast.CompositeLit:
-		shape = "literal"
+		found.Shape = "literal"
 	case *ast.TypeAssertExpr:
-		shape = "type test"
+		found.Shape = "type test"
 	}
-	return []any{l.span(e), shape, symbol, false, isError}
+	return found
 }
 
 // symbol resolves a name, and notes what its declaration mentions.

@@ -136,7 +136,7 @@ func (l *lowering) throughThrowaway(c *ast.CallExpr, to target) node {
 		// A test of an assertion helper looks at the helper's result, or asks the throwaway whether it failed.
 		isInspected := mentions(l.syntax(), "Failed") || mentions(l.syntax(), "Skipped")
 		if l.dropped == c && !isInspected && !l.isOwnLibrary(to.owner) && l.reports(to) {
-			return nearCheck(l.span(c), "runner", types.ExprString(c.Fun), l.operands(c, to))
+			return &NearCheck{Span: l.span(c), Lacks: "runner", Name: types.ExprString(c.Fun), Parts: l.operands(c, to)}
 		}
 		return call(l.span(c), nil, l.operands(c, to), l.kind(c))
 	}

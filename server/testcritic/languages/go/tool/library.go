@@ -30,9 +30,9 @@ const cmpDiff = "github.com/google/go-cmp/cmp.Diff"
 // libraryCall lowers the functions whose meaning matters, unless they are what the tests are about.
 func (l *lowering) libraryCall(c *ast.CallExpr, to target) node {
 	if to.qualified() == ".error.Error" && l.dropped == c && !l.frame.isProbe {
-		return node{"Log", l.span(c), l.operands(c, to)}
+		return &Log{Span: l.span(c), Parts: l.operands(c, to)}
 	} else if to.qualified() == ".error.Error" && to.receiver != nil {
-		return node{"Message", l.receiver(to)}
+		return &Message{Of: l.receiver(to)}
 	}
 	if to.owner == "" || l.isUnderTest(to.owner) {
 		return nil
@@ -52,9 +52,9 @@ func (l *lowering) libraryCall(c *ast.CallExpr, to target) node {
 	case name == "testing/synctest.Test":
 		return call(at, nil, l.arguments(c), "")
 	case counts[name]:
-		return pure(call(at, nil, l.operands(c, to), "uint"))
+		return pureCall(at, l.operands(c, to), "uint")
 	case name == "math.Abs":
-		return pure(call(at, nil, l.operands(c, to), "magnitude"))
+		return pureCall(at, l.operands(c, to), "magnitude")
 	case len(operands) != 2 || c.Ellipsis.IsValid():
 		return nil
 	case name == "reflect.DeepEqual":

@@ -114,13 +114,13 @@ func (l *lowering) composite(e *ast.CompositeLit) node {
 
 // appendEffects leaves out what is inert. Tables have thousands of rows, and the analysis looks into none.
 func appendEffects(parts []node, part node) []node {
-	switch part[0] {
-	case "Const":
+	switch part := part.(type) {
+	case *Const:
 		return parts
-	case "OpaqueValue":
-		return appendAllEffects(parts, part[1].([]node))
-	case "NewValue":
-		return appendAllEffects(parts, part[2].([]node))
+	case *OpaqueValue:
+		return appendAllEffects(parts, part.Parts)
+	case *NewValue:
+		return appendAllEffects(parts, part.Parts)
 	}
 	return append(parts, part)
 }
@@ -149,12 +149,12 @@ func (l *lowering) structLiteral(e *ast.CompositeLit, fields *types.Struct) node
 			field = types.NewVar(e.Pos(), nil, "", types.Typ[types.Invalid])
 		}
 		part := l.valueAs(element, field.Type())
-		if part[0] == "Function" && l.isNeverRead(field) {
-			part = node{"NeverRead", part}
+		if isNode[*Function](part) && l.isNeverRead(field) {
+			part = &NeverRead{Value: part}
 		}
 		keys, parts = append(keys, field.Name()), append(parts, part)
 	}
-	return node{"NewValue", "object", parts, nil, nil, false, keys}
+	return &NewValue{Kind: "object", Parts: parts, Keys: keys}
 }
 
 // isNeverRead reports whether no code selects a field of a struct that the function declares for its own table.

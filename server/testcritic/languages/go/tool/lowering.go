@@ -68,30 +68,30 @@ func (l *lowering) typeOf(e ast.Expr) types.Type {
 
 func (l *lowering) isTest() bool { return l.source == l.doc.source && l.doc.testsByID[l.name] != nil }
 
-func (l *lowering) test() node {
+func (l *lowering) test() *Function {
 	if suite := receiverName(l.function); suite != "" && l.doc.isNeverRun(suite) {
-		return l.declared([]node{{"Uncollected", l.span(l.function.Name), "suite unused", suite}})
+		return l.declared([]node{&Uncollected{Span: l.span(l.function.Name), Because: "suite unused", Name: suite}})
 	}
 	return l.declared(append(l.suiteHooks(), l.body(l.function.Type, l.function.Body, false)...))
 }
 
-func (l *lowering) helper() node {
+func (l *lowering) helper() *Function {
 	if l.function != nil {
 		return l.declared(l.body(l.function.Type, l.function.Body, false))
 	}
 	// A variable: the functions in its value count as called by whoever uses it.
 	body := []node{other(l.expression(l.initial()))}
-	return node{"Function", l.span(declaredNames(l.spec)[0]), l.name, []string{}, body, "", l.source.file.path}
+	return &Function{Span: l.span(declaredNames(l.spec)[0]), Name: l.name, Body: body, Path: l.source.file.path}
 }
 
-func (l *lowering) declared(body []node) node {
+func (l *lowering) declared(body []node) *Function {
 	parameters := l.parameters(l.function.Recv, l.function.Type.Params)
-	return node{"Function", l.span(l.function.Name), l.name, parameters, body, "", l.source.file.path}
+	return &Function{Span: l.span(l.function.Name), Name: l.name, Parameters: parameters, Body: body, Path: l.source.file.path}
 }
 
 func (l *lowering) closure(literal *ast.FuncLit, isProbe bool) node {
 	body := l.body(literal.Type, literal.Body, isProbe)
-	return node{"Function", l.span(literal.Type), "", l.parameters(literal.Type.Params), body}
+	return &Function{Span: l.span(literal.Type), Parameters: l.parameters(literal.Type.Params), Body: body}
 }
 
 func (l *lowering) parameters(lists ...*ast.FieldList) (ids []string) {
@@ -149,7 +149,7 @@ func (l *lowering) helperFor(at ast.Node, function *types.Func, givenHandle bool
 
 func (l *lowering) reference(at ast.Node, helper located) node {
 	l.doc.reach(helper)
-	return node{"Helper", l.span(at), helper.key(), helper.name}
+	return &Helper{Span: l.span(at), Key: helper.key(), Name: helper.name}
 }
 
 // nested lowers a part of the syntax, unless it lies too deep.
@@ -159,7 +159,7 @@ func (l *lowering) nested(n ast.Node, lower func() node) node {
 		var touched []node
 		each(n, func(id *ast.Ident) {
 			if l.local(id) != nil {
-				touched = append(touched, node{"AddressOf", l.id(id)})
+				touched = append(touched, &AddressOf{Name: l.id(id)})
 			}
 		})
 		return unknown(l.span(n), "code that is nested too deeply to read", touched...)

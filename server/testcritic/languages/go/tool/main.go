@@ -47,14 +47,14 @@ func (r request) testIDs() []string {
 }
 
 type reply struct {
-	Problem string          `json:"problem,omitempty"`
-	Tests   []*test         `json:"tests,omitempty"`
-	Unread  []unread        `json:"unread,omitempty"`
-	Lowered map[string]node `json:"lowered,omitempty"`
-	InFull  *fullForm       `json:"in_full,omitempty"`
+	Problem string               `json:"problem,omitempty"`
+	Tests   []*test              `json:"tests,omitempty"`
+	Unread  []unread             `json:"unread,omitempty"`
+	Lowered map[string]*Function `json:"lowered,omitempty"`
+	InFull  *fullForm            `json:"in_full,omitempty"`
 	// Those that the lowered tests reach, unless an earlier reply about this document had them.
-	Helpers map[string]node `json:"helpers,omitempty"`
-	Repairs []repair        `json:"repairs,omitempty"`
+	Helpers map[string]*Function `json:"helpers,omitempty"`
+	Repairs []repair             `json:"repairs,omitempty"`
 	// For each test, the indices of its definition and of its hooks.
 	Starts      map[string][]int `json:"starts,omitempty"`
 	Definitions []*definition    `json:"definitions,omitempty"`

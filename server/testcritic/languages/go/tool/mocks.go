@@ -17,13 +17,13 @@ type stub struct {
 func (l *lowering) mockCall(c *ast.CallExpr, to target) node {
 	if to.name == "EXPECT" && to.receiver != nil && len(c.Args) == 0 {
 		// gomock's controller, or a mockery constructor, verifies these when the test ends.
-		return check(l.span(c), other(l.operands(c, to)...), false, nil)
+		return check(l.span(c), other(l.operands(c, to)...))
 	}
 	if testifyPart(to.owner) != "mock" {
 		return l.stubbedCall(c, to)
 	}
 	if strings.HasPrefix(to.name, "Assert") {
-		return check(l.span(c), l.verification(c, to), false, nil)
+		return check(l.span(c), l.verification(c, to))
 	}
 	if on, steps := l.expectation(c); on != nil && l.dropped == c {
 		return l.expectationStatement(c, on, steps)
@@ -92,7 +92,7 @@ func (l *lowering) expectationStatement(c, on *ast.CallExpr, steps map[string]*a
 		}
 	}
 	slices.Sort(marks)
-	return node{"Expectation", l.span(c), l.mockFacts(mock), method, parts, marks}
+	return &Expectation{Span: l.span(c), Mock: l.mockFacts(mock), Method: method, Parts: parts, Marks: marks}
 }
 
 // unlessLocal lowers the expression that gives a mock. A variable of the test's is named by the mock's facts instead.
@@ -103,11 +103,10 @@ func (l *lowering) unlessLocal(mock ast.Expr) []node {
 	return []node{l.expression(mock)}
 }
 
-// mockFacts gives the Mock of ir/form.py.
-func (l *lowering) mockFacts(mock ast.Expr) node {
+func (l *lowering) mockFacts(mock ast.Expr) Mock {
 	v, named := l.local(mock), namedOf(l.typeOf(mock))
 	if v == nil || !l.isTest() || l.function.Recv != nil && v.value == nil && !v.startsZero {
-		return node{l.source.text(mock)}
+		return Mock{Text: l.source.text(mock)}
 	}
 	isMade := v.startsZero && isCopied(l.typeOf(mock)) || l.isMade(mock)
 	isOwn := isMade && named != nil && l.doc.isTestCode(named.Obj()) && !l.isOwnLibrary(testifyPath+"mock")
@@ -116,13 +115,13 @@ func (l *lowering) mockFacts(mock ast.Expr) node {
 		getsMock := c == v.value || mentions(c, lastName(mock))
 		return getsMock && testifyPart(to.owner) == "" && !l.isHandleMethod(to) && l.givesHandle(c, to)
 	})
-	return node{l.source.text(mock), v.id, isOwn, hasOtherVerifier}
+	return Mock{Text: l.source.text(mock), Variable: v.id, IsOwn: isOwn, HasOtherVerifier: hasOtherVerifier}
 }
 
 // verification lowers the `Assert…` functions and methods of testify's mocks.
 func (l *lowering) verification(c *ast.CallExpr, to target) node {
 	if to.receiver == nil {
-		return node{"Verification", node{""}, "expectations", l.expressions(c.Args)}
+		return &Verification{Asks: "expectations", Parts: l.expressions(c.Args)}
 	}
 	asks, parts := "call", append(l.unlessLocal(to.receiver), l.expressions(c.Args)...)
 	if to.name == "AssertExpectations" {
@@ -130,11 +129,11 @@ func (l *lowering) verification(c *ast.CallExpr, to target) node {
 	} else if to.name == "AssertNotCalled" || to.name == "AssertNumberOfCalls" && len(c.Args) == 3 && l.isZero(c.Args[2]) {
 		asks = "no call"
 	}
-	return node{"Verification", l.mockFacts(to.receiver), asks, parts, l.methodFacts(c, to)}
+	return &Verification{Mock: l.mockFacts(to.receiver), Asks: asks, Parts: parts, Method: l.methodFacts(c, to)}
 }
 
-// methodFacts gives the Method of ir/form.py. It is nil where the mock may record calls under names of its own.
-func (l *lowering) methodFacts(c *ast.CallExpr, to target) node {
+// methodFacts is nil where the mock may record calls under names of its own.
+func (l *lowering) methodFacts(c *ast.CallExpr, to target) *Method {
 	mock := namedOf(l.typeOf(to.receiver))
 	if len(c.Args) < 2 || c.Ellipsis.IsValid() || mock == nil || holds(mock, isUnknown) {
 		return nil
@@ -144,10 +143,11 @@ func (l *lowering) methodFacts(c *ast.CallExpr, to target) node {
 		return nil
 	}
 	method := methodOf(mock, mock.Obj().Pkg(), name)
-	if method == nil || to.name != "AssertNotCalled" {
-		return node{name, mock.Obj().Name(), method != nil}
+	facts := &Method{Name: name, TypeName: mock.Obj().Name(), Exists: method != nil, Arguments: -1, Recorded: -1}
+	if method != nil && to.name == "AssertNotCalled" {
+		facts.Arguments, facts.Recorded = len(c.Args)-2, l.recordedArguments(method)
 	}
-	return node{name, mock.Obj().Name(), true, len(c.Args) - 2, l.recordedArguments(method)}
+	return facts
 }
 
 // recordedArguments counts those of the `Called` in a mock's method. It is -1 where that is not certain.
@@ -173,7 +173,7 @@ func (l *lowering) stubResults(mock ast.Expr, method string, steps map[string]*a
 	l.stubs = append(l.stubs, kept)
 	return mapped(results, func(e ast.Expr) node {
 		kept.results = append(kept.results, l.temporary())
-		return assign(kept.results[len(kept.results)-1], node{"Stub", built("mock"), l.expression(e)})
+		return assign(kept.results[len(kept.results)-1], &Stub{Mock: built("mock"), Value: l.expression(e)})
 	})
 }
 
@@ -186,12 +186,12 @@ func (l *lowering) stubbedCall(c *ast.CallExpr, to target) node {
 		if isSubject || len(kept.results) == 0 || signatureOf(to.function).Results().Len() != len(kept.results) {
 			return nil
 		}
-		results := mapped(kept.results, func(id string) node { return call(l.span(c), name(id, ""), nil, "") })
-		if len(results) == 1 {
-			return call(l.span(c), name(kept.results[0], ""), l.arguments(c), l.kind(c))
+		first := call(l.span(c), name(kept.results[0], ""), l.arguments(c), l.kind(c))
+		if len(kept.results) == 1 {
+			return first
 		}
-		results[0][3] = l.arguments(c)
-		return tuple(results...)
+		rest := mapped(kept.results[1:], func(id string) node { return call(l.span(c), name(id, ""), nil, "") })
+		return tuple(append([]node{first}, rest...)...)
 	}
 	return nil
 }

@@ -6,12 +6,16 @@ import (
 	"strings"
 )
 
+var anyError = []string{"*"}
+
 // functionStatements lowers a function's body, with all that follows a deferred `recover` in a Try.
 func (l *lowering) functionStatements(list []ast.Stmt) (lowered []node) {
 	for i, s := range list {
 		if handler := l.handlerFor(s); handler != nil {
 			l.frame.isProbe = true
-			rest := l.nested(s, func() node { return node{"Try", l.functionStatements(list[i+1:]), []node{handler}} })
+			rest := l.nested(s, func() node {
+				return &Try{Body: l.functionStatements(list[i+1:]), Handlers: []Handler{*handler}}
+			})
 			return append(lowered, l.notedStatement(s, rest)...)
 		}
 		lowered = append(lowered, l.statements(list[i:i+1])...)
@@ -21,7 +25,7 @@ func (l *lowering) functionStatements(list []ast.Stmt) (lowered []node) {
 
 // handlerFor returns the Handler for a deferred function that acts only on a panic. One that also acts when there is
 // none, or tells the rest of the test what it saw, is an ordinary Defer.
-func (l *lowering) handlerFor(s ast.Stmt) node {
+func (l *lowering) handlerFor(s ast.Stmt) *Handler {
 	statement, ok := s.(*ast.DeferStmt)
 	if !ok {
 		return nil
@@ -36,16 +40,16 @@ func (l *lowering) handlerFor(s ast.Stmt) node {
 	l.frame.isProbe = true
 	at := l.source.between(statement.Pos(), literal.Type.End())
 	if l.onlySwallows(literal) {
-		return node{at, []string{"*"}}
+		return &Handler{Span: at, Catches: anyError}
 	}
 	value, reaction, ok := l.reactionToPanic(literal.Body.List)
 	if !ok || l.writesOutside(literal) || contains(reaction, isReturn) {
 		return nil
 	}
-	return node{at, []string{"*"}, l.statements(reaction.List), l.id(value)}
+	return &Handler{Span: at, Catches: anyError, Body: l.statements(reaction.List), Name: l.id(value)}
 }
 
-func (l *lowering) namedHandler(statement *ast.DeferStmt) node {
+func (l *lowering) namedHandler(statement *ast.DeferStmt) *Handler {
 	helper := l.doc.testFunction(l.target(statement.Call.Fun).function)
 	if helper == nil || !containsCall(helper.function, isRecover) {
 		return nil
@@ -55,7 +59,7 @@ func (l *lowering) namedHandler(statement *ast.DeferStmt) node {
 	if computesArguments || !helper.onlySwallows(helper.function) {
 		return nil
 	}
-	return node{l.span(statement), []string{"*"}}
+	return &Handler{Span: l.span(statement), Catches: anyError}
 }
 
 // onlySwallows reports whether a function that recovers does nothing else but print.

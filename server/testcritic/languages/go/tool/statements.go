@@ -45,7 +45,7 @@ func (l *lowering) plainStatement(s ast.Stmt) []node {
 	case *ast.DeferStmt:
 		return l.later(s.Call)
 	case *ast.ReturnStmt:
-		return []node{exit(l.span(s), "return", l.results(s))}
+		return []node{&Exit{Span: l.span(s), How: "return", Value: l.results(s)}}
 	case *ast.BranchStmt:
 		return []node{l.jump(s)}
 	case *ast.LabeledStmt:
@@ -85,10 +85,12 @@ func (l *lowering) synchronise(at ast.Node, operands ...node) node {
 
 // later lowers the call of a `go` or `defer`. Neither hides a `t.Error` or `t.Fatal` from the runner.
 func (l *lowering) later(c *ast.CallExpr) []node {
-	if l.dropped = c; is[*types.Signature](l.typeOf(c)) {
-		return []node{deferred(l.droppedCall(c, l.expression(c)))}
+	l.dropped = c
+	lowered := l.expression(c)
+	if is[*types.Signature](l.typeOf(c)) {
+		lowered = l.droppedCall(c, lowered)
 	}
-	return []node{deferred(l.expression(c))}
+	return []node{&Defer{Body: []node{lowered}}}
 }
 
 func (l *lowering) results(s *ast.ReturnStmt) node {
@@ -117,7 +119,7 @@ func (l *lowering) jump(s *ast.BranchStmt) node {
 	if s.Label != nil || s.Tok == token.FALLTHROUGH {
 		how = "goto"
 	}
-	return exit(l.span(s), how, nil)
+	return &Exit{Span: l.span(s), How: how}
 }
 
 // jumpsTo reports whether the statement's label is named by a `goto`, a `break` or a `continue`, as given.
@@ -130,24 +132,19 @@ func (l *lowering) jumpsTo(s *ast.LabeledStmt, by token.Token) bool {
 
 func (l *lowering) labelled(s *ast.LabeledStmt) (lowered []node) {
 	if l.jumpsTo(s, token.GOTO) {
-		lowered = append(lowered, label())
+		lowered = append(lowered, &Label{})
 	}
 	lowered = append(lowered, l.statement(s.Stmt)...)
 	isContinued := l.jumpsTo(s, token.CONTINUE)
-	if loop := lastOf(lowered); isContinued && loop != nil && loop[0] == "Loop" {
-		loop[2] = append(loop[2].([]node), label())
+	if isContinued && len(lowered) > 0 {
+		if loop, ok := lowered[len(lowered)-1].(*Loop); ok {
+			loop.Body = append(loop.Body, &Label{})
+		}
 	}
 	if isContinued || l.jumpsTo(s, token.BREAK) {
-		lowered = append(lowered, label())
+		lowered = append(lowered, &Label{})
 	}
 	return lowered
-}
-
-func lastOf(nodes []node) node {
-	if len(nodes) == 0 {
-		return nil
-	}
-	return nodes[len(nodes)-1]
 }
 
 func (l *lowering) loopBody(block *ast.BlockStmt) []node {
@@ -162,12 +159,12 @@ func (l *lowering) forStatement(s *ast.ForStmt) []node {
 	at, condition := l.source.between(s.For, s.For+token.Pos(len("for"))), constant(true)
 	if scanner := l.scannerOf(s.Cond); scanner != nil {
 		body := append([]node{l.synchronise(s.Cond)}, l.loopBody(s.Body)...)
-		return append(lowered, node{"Loop", l.span(s.Cond), body, []string{}, scanner, nil, l.statement(s.Post), []node{}, "stream"})
+		return append(lowered, &Loop{Span: l.span(s.Cond), Body: body, Over: scanner, Step: l.statement(s.Post), Source: "stream"})
 	}
 	if s.Cond != nil {
 		at, condition = l.span(s.Cond), l.expression(s.Cond)
 	}
-	return append(lowered, node{"Loop", at, l.loopBody(s.Body), []string{}, nil, condition, l.statement(s.Post)})
+	return append(lowered, &Loop{Span: at, Body: l.loopBody(s.Body), Condition: condition, Step: l.statement(s.Post)})
 }
 
 // scannerOf is `scanner` for `scanner.Scan()`, unless a split function or `*scanner = …` could make it start anew.
@@ -211,7 +208,7 @@ func (l *lowering) rangeStatement(s *ast.RangeStmt) node {
 			body = append(body, l.store(target, l.noted(target, otherOfKind(l.kind(target))))...)
 		}
 	}
-	return node{"Loop", l.span(s.X), append(body, l.loopBody(s.Body)...), []string{}, over, nil, []node{}, []node{}, source}
+	return &Loop{Span: l.span(s.X), Body: append(body, l.loopBody(s.Body)...), Over: over, Source: source}
 }
 
 func elementOf(t types.Type) types.Type {

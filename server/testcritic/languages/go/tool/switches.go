@@ -12,10 +12,10 @@ var platformFacts = set("testing.Short", "testing.Verbose", "testing.CoverMode",
 	"os.Getuid", "os.Geteuid", "strconv.IntSize", "math/bits.UintSize", "os.PathSeparator", "path/filepath.Separator")
 
 // environmentIn gives the symbols in conditions that the platform, a version or a mode of the run decides.
-func (l *lowering) environmentIn(conditions ...ast.Expr) (symbols []node) {
+func (l *lowering) environmentIn(conditions ...ast.Expr) (symbols []Symbol) {
 	note := func(n ast.Node) bool {
 		if name := l.environmentName(n); name != "" {
-			symbols = append(symbols, node{name, true})
+			symbols = append(symbols, Symbol{Name: name, IsEnvironment: true})
 		}
 		return true
 	}

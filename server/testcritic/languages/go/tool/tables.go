@@ -47,7 +47,7 @@ func (l *lowering) lengthOf(e ast.Expr) node {
 		return ok && l.local(loop.X) == l.local(e)
 	})
 	if size == unknownLength || isTable || l.doc.isOwnLanguage() {
-		return length(l.expression(e))
+		return &Length{Of: l.expression(e)}
 	}
 	return constant(size)
 }
@@ -79,7 +79,7 @@ func (l *lowering) emptyTable(e ast.Expr) node {
 	if l.doc.isUsed(id.Name) {
 		uses = append(uses, "other")
 	}
-	return node{"Outer", id.Name, sized(0), uses}
+	return &Outer{Name: id.Name, Initial: sized(0), Uses: uses}
 }
 
 // isNeverRun reports whether a suite is declared in a test file, which no other package can import, and never used.

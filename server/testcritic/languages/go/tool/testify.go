@@ -99,7 +99,7 @@ func (l *lowering) testifyCall(c *ast.CallExpr, to target) node {
 	case part == "":
 		return nil
 	case part == "suite" && to.name == "Run" && to.receiver == nil:
-		return check(at, other(l.expressions(c.Args)...), false, nil)
+		return check(at, other(l.expressions(c.Args)...))
 	case strings.HasPrefix(to.name, "ObjectsAreEqual") && len(c.Args) == 2:
 		return l.deepEqual(c.Args[0], c.Args[1])
 	case to.name == "New" || part == "suite" || part == "mock":

@@ -32,13 +32,13 @@ func (l *lowering) handleCall(c *ast.CallExpr, to target) node {
 	}
 	switch {
 	case strings.HasPrefix(to.name, "Skip") && to.name != "Skipped":
-		return exit(at, "skip", other(l.expressions(c.Args)...))
+		return &Exit{Span: at, How: "skip", Value: other(l.expressions(c.Args)...)}
 	case to.name == "Log" || to.name == "Logf":
 		return l.log(c, 0)
 	case to.name == "Helper":
 		return other()
 	case to.name == "Cleanup" && len(c.Args) == 1:
-		return deferred(call(at, l.expression(c.Args[0]), nil, ""))
+		return &Defer{Body: []node{call(at, l.expression(c.Args[0]), nil, "")}}
 	}
 	// A subtest is handed on and not called in place: a `Fatal` or `Skip` in it ends only the subtest.
 	return call(at, nil, l.arguments(c), l.kind(c))
@@ -47,7 +47,7 @@ func (l *lowering) handleCall(c *ast.CallExpr, to target) node {
 // log lowers a call that prints its arguments from the given one on.
 func (l *lowering) log(c *ast.CallExpr, first int) node {
 	l.offerFailure(c, c, first)
-	return node{"Log", l.span(c), l.expressions(c.Args), l.literalText(c.Args[first:])}
+	return &Log{Span: l.span(c), Parts: l.expressions(c.Args), Text: l.literalText(c.Args[first:])}
 }
 
 func (l *lowering) literalText(arguments []ast.Expr) string {
@@ -80,7 +80,7 @@ func (d *document) hooksOf(test located) (hooks []*types.Func) {
 func (l *lowering) suiteHooks() (lowered []node) {
 	for _, hook := range l.doc.hooksOf(l.located) {
 		if helper := l.helperFor(l.function.Name, hook, true); helper != nil {
-			lowered = append(lowered, node{"Implicit", []node{other(helper)}})
+			lowered = append(lowered, &Implicit{Body: []node{other(helper)}})
 		}
 	}
 	return lowered

@@ -46,9 +46,8 @@ func isNeverNil(t types.Type) bool { return isCopied(t) || kindOf(t) != "" }
 // isExact reports whether all values of the type have just that type.
 func isExact(t types.Type) bool { return !holds(t, isUnknown) && !is[*types.Interface](t) }
 
-// typeFacts gives the Type of ir/form.py.
-func typeFacts(t types.Type) node {
-	return node{typeName(types.Unalias(t)), !isNeverNil(t), isExact(t), isError(t)}
+func typeFacts(t types.Type) Type {
+	return Type{Name: typeName(types.Unalias(t)), CanBeNil: !isNeverNil(t), IsExact: isExact(t), IsError: isError(t)}
 }
 
 // kindOf gives the Kind of ir/form.py. A type that can be nil has none, since any kind rules nil out.

@@ -19,7 +19,7 @@ func (l *lowering) unreadableCall(c *ast.CallExpr, to target) node {
 	}
 	givenHandle, isUnresolved := l.givesHandle(c, target{}), to.function == nil && to.name != ""
 	if isUnresolved && l.looksLikeAssertion(to, givenHandle) {
-		return check(l.span(c), other(l.operands(c, to)...), false, nil)
+		return check(l.span(c), other(l.operands(c, to)...))
 	}
 	if givenHandle || isUnresolved && l.mayCheckUnseen(c, to) {
 		doubt := unknown(l.span(c), "`"+types.ExprString(c.Fun)+"`, whose code cannot be read")
