@@ -183,3 +183,18 @@ def test_a_syntax_error_names_its_line_and_the_interpreter(review):
 def test_broken_pytest_settings_are_named(review):
     result = review({"test_a.py": "def test_a(): ...", "pytest.ini": "python_files = x"}).result
     assert "pytest.ini" in result.problem
+
+
+@pytest.mark.parametrize(
+    ("rest", "sibling", "is_listed"),
+    [
+        ("", "", True),
+        ("# See Shared.", "NOTE = 'class Heir(Shared): ...'", True),
+        ("KINDS = [Shared]", "", False),
+        ("", "import test_a\nclass TestHeir(mix(), test_a.Shared): ...", False),
+        ("", "from test_a import Shared as Parent\nclass TestHeir(Parent): ...", False),
+    ],
+)
+def test_only_code_that_uses_a_class_makes_it_a_base(review, rest, sibling, is_listed):
+    analysed = review({"test_a.py": f"class Shared:\n  def test_a(self): assert f()\n{rest}", "test_b.py": sibling})
+    assert [test.id for test in analysed.result.tests] == (["Shared::test_a"] if is_listed else [])

@@ -37,11 +37,23 @@ def test_test_code_that_does_not_parse_makes_a_test_opaque(review, broken):
     assert outcome(review(files)) == "opaque"
 
 
-@pytest.mark.parametrize(("neighbours", "expected"), [(1, "sound"), (8, "vacuous")])
-def test_an_automatic_fixture_counts_unless_it_guards_a_whole_suite(review, neighbours, expected):
-    conftest = "import pytest\n@pytest.fixture(autouse=True)\ndef no_leaks():\n  yield\n  assert not leaks()"
-    others = {f"test_other_{number}.py": "" for number in range(neighbours)}
-    assert outcome(review({"test_a.py": "def test_a(): f()", "conftest.py": conftest, **others})) == expected
+@pytest.mark.parametrize("neighbours", [0, 8])
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ("def test_a(ledger): ledger.post()", "sound"),
+        ("from shop import bank\ndef test_a(): bank.post()", "sound"),
+        ("def test_a(balanced): f()", "sound"),
+        ("def test_a(): print(len(f()))", "vacuous"),
+    ],
+)
+def test_an_automatic_fixture_counts_for_the_tests_that_it_concerns(review, test, expected, neighbours):
+    conftest = (
+        "import pytest\nfrom shop import bank\n@pytest.fixture\ndef ledger(): return bank.open()\n"
+        "@pytest.fixture(autouse=True)\ndef balanced(ledger):\n  yield\n  assert len(ledger) == bank.total()"
+    )
+    others = {"shop.py": "", **{f"test_other_{number}.py": "" for number in range(neighbours)}}
+    assert outcome(review({"test_a.py": test, "conftest.py": conftest, **others})) == expected
 
 
 def test_a_declared_helper_is_a_check(review):

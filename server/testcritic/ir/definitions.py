@@ -2,12 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from testcritic.ir.frontend import ListedTest
+from testcritic.ir.listed import ListedTest
 
 DefinitionKind = Literal["function", "type", "value"]
 
@@ -50,7 +49,7 @@ class Definitions(ABC):
     root: str
 
     @abstractmethod
-    def of_test(self, test: "ListedTest") -> tuple[Definition, Sequence[Definition]]:
+    def of_test(self, test: ListedTest) -> tuple[Definition, Sequence[Definition]]:
         """The test, and the hooks and fixtures that the runner calls for it."""
 
     @abstractmethod

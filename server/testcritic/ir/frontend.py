@@ -6,10 +6,13 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from testcritic.base.source import Place, Source, Span
+from testcritic.base.disk import Disk
+from testcritic.base.errors import Unlistable
+from testcritic.base.source import Source, Span
 from testcritic.ir.definitions import Definitions
 from testcritic.ir.form import Function, Uncollected
 from testcritic.ir.full_form import FullForm
+from testcritic.ir.listed import ListedTest as ListedTest
 from testcritic.ir.spec import LanguageSpec
 from testcritic.results.types import FileResult, Fix
 
@@ -29,21 +32,6 @@ class Project(Struct, frozen=True):
     assertion_helpers: tuple[str, ...] = ()
 
 
-class ListedTest(Struct, frozen=True):
-    id: str
-    # The whole definition, decorators included. For a test inherited from another file: the subclass's name.
-    span: Span
-    name_span: Span
-    # The text that `Language.empty_body` can replace and leave a valid file. None where there is no such text.
-    body: Span | None = None
-    # Where an inherited test is written.
-    home: Place | None = None
-    # A marker always skips it. An unconditional skip in its body is found by the analysis.
-    skipped: bool = False
-    # Why it needs no check, as in "It is a benchmark."
-    exempt: str = ""
-
-
 class Unread(Struct, frozen=True):
     """A place that declares tests in a form that cannot be listed."""
 
@@ -58,13 +46,17 @@ class Listing(ABC):
     source: Source
     tests: Sequence[ListedTest]
     spec: ClassVar[LanguageSpec]
+    disk: Disk
     uncollected: Sequence[Uncollected] = ()
     # Any of these makes the review incomplete.
     unread: Sequence[Unread] = ()
 
     def source_at(self, path: str) -> Source:
         """This file's text as it is being edited, or that of a file that holds one of its helpers or tests."""
-        return self.source if path == self.source.path else self.spec.read(path)
+        source = self.source if path == self.source.path else self.disk.source(path)
+        if source is None:
+            raise Unlistable(f"{path}, which holds code that it uses, cannot be read. Check the file, and run again.")
+        return source
 
     @abstractmethod
     def lower(self, test: ListedTest) -> Function:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 
+from testcritic.base.disk import Disk
 from testcritic.base.source import Edit, Source, Span
 from testcritic.ir.definitions import Definitions
 from testcritic.ir.form import Function
@@ -23,6 +24,7 @@ class GoListing(Listing):
 
     def __init__(self, reader: Reader, source: Source, project: Project) -> None:
         self.source = source
+        self.disk = Disk(SPEC.read)
         self._reader = reader
         self._root = project.root
         self._document = Document(source.path, source.text, project.assertion_helpers)

@@ -2,9 +2,11 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import msgspec
+
+from testcritic.base.paths import folders_upward
 
 _CONFIG_NAMES = ("tsconfig.json", "jsconfig.json")
 # These files may hold comments and trailing commas. Group 1 is a string, in which neither counts.
@@ -36,7 +38,7 @@ class Aliases:
         self._paths: dict[str, list[str]] | None = None
         self._paths_folder = ""
         self._visited: set[str] = set()
-        configs = (os.path.join(above, name) for above in folders_above(folder) for name in _CONFIG_NAMES)
+        configs = (os.path.join(above, name) for above in folders_upward(folder) for name in _CONFIG_NAMES)
         if nearest := next(filter(read, configs), None):
             self._take(nearest)
 
@@ -64,13 +66,6 @@ class Aliases:
         siblings = [reference.path for reference in config.references if reference.path.endswith(".json")]
         for other in (*bases, *siblings):
             self._take(os.path.normpath(os.path.join(folder, other.removesuffix(".json") + ".json")))
-
-
-def folders_above(folder: str) -> Iterator[str]:
-    """Starting with the folder itself."""
-    yield folder
-    while folder != (folder := os.path.dirname(folder)):
-        yield folder
 
 
 def _parse(text: str) -> _Config:

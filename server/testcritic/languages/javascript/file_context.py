@@ -7,10 +7,10 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from testcritic.base.paths import folders_upward
 from testcritic.ir import form
 from testcritic.ir.frontend import Project
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.aliases import folders_above
 from testcritic.languages.javascript.files import Files
 from testcritic.languages.javascript.parts import Part, part_played
 from testcritic.languages.javascript.resolver import Defined, Resolver
@@ -72,7 +72,7 @@ class FileContext:
             return "vitest"
         if self.module.mentions(_JEST):
             return "jest"
-        named = map(self._runners_in, folders_above(os.path.dirname(self.module.path)))
+        named = map(self._runners_in, folders_upward(os.path.dirname(self.module.path)))
         runners = next(filter(None, named), [])
         return "vitest" if "vitest" in runners else "jasmine" if runners and "jest" not in runners else "jest"
 

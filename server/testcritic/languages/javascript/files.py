@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from testcritic.base.disk import Disk
 from testcritic.base.source import Source
 from testcritic.languages.javascript.parsing import BadSyntax, Parsers
 from testcritic.languages.javascript.scopes import Module
@@ -14,8 +15,6 @@ _SOURCE_SUFFIXES = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",)
 # A larger file is a bundle.
 _MAX_IMPORTED_BYTES = 500_000
 _MAX_KEPT_FILES = 400
-
-_Stamp = tuple[int, int, int] | None
 
 
 def import_candidates(place: str) -> Iterator[str]:
@@ -30,52 +29,29 @@ def import_candidates(place: str) -> Iterator[str]:
 
 
 class Files:
+    """It is replaced as a whole when it is full or out of date."""
+
     def __init__(self) -> None:
+        self.disk = Disk(SPEC.read)
         self._parsers = Parsers()
-        self._sources: dict[str, tuple[_Stamp, Source | None]] = {}
-        self._modules: dict[str, Module | None] = {}
+        self._modules: dict[Source, Module | None] = {}
+
+    def is_full(self) -> bool:
+        return len(self._modules) > _MAX_KEPT_FILES
 
     def parse(self, source: Source) -> Module:
         """Raises `BadSyntax`."""
         data = source.text.encode(errors="replace")
         return Module(source, data, self._parsers.parse(source.path, data))
 
-    def source(self, path: str) -> Source | None:
-        if path not in self._sources:
-            if len(self._sources) >= _MAX_KEPT_FILES:
-                self._forget(next(iter(self._sources)))
-            stamp = _stamp(path)
-            self._sources[path] = stamp, _read(path) if stamp and stamp[0] <= _MAX_IMPORTED_BYTES else None
-        return self._sources[path][1]
-
-    def module(self, path: str) -> Module | None:
-        """None for a file that cannot be read or parsed."""
-        if path not in self._modules:
-            source = self.source(path)
+    def module(self, disk: Disk, path: str) -> Module | None:
+        """None for a file that cannot be read or parsed. `disk` is the asker's fork."""
+        source = disk.source(path, _MAX_IMPORTED_BYTES) if path.endswith(SUFFIXES) else None
+        if source is None:
+            return None
+        if source not in self._modules:
             try:
-                self._modules[path] = self.parse(source) if source and path.endswith(SUFFIXES) else None
+                self._modules[source] = self.parse(source)
             except BadSyntax:
-                self._modules[path] = None
-        return self._modules[path]
-
-    def refresh(self) -> None:
-        for path in [path for path, (stamp, _) in self._sources.items() if stamp != _stamp(path)]:
-            self._forget(path)
-
-    def _forget(self, path: str) -> None:
-        del self._sources[path]
-        self._modules.pop(path, None)
-
-
-def _stamp(path: str) -> _Stamp:
-    if not os.path.isfile(path):
-        return None
-    status = os.stat(path)
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-def _read(path: str) -> Source | None:
-    try:
-        return SPEC.read(path)
-    except (OSError, UnicodeError):
-        return None
+                self._modules[source] = None
+        return self._modules[source]

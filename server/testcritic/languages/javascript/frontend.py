@@ -25,7 +25,8 @@ class Frontend(Language):
         from testcritic.languages.javascript.listing import JavaScriptListing
         from testcritic.languages.javascript.parsing import BadSyntax
 
-        self._files = self._files or Files()
+        if self._files is None or self._files.is_full():
+            self._files = Files()
         try:
             return JavaScriptListing(self._files.parse(source), project, self._files)
         except BadSyntax as error:
@@ -35,5 +36,5 @@ class Frontend(Language):
             ) from None
 
     def refresh(self) -> None:
-        if self._files is not None:
-            self._files.refresh()
+        if self._files is not None and not self._files.disk.is_current():
+            self._files = None

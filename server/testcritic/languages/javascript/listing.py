@@ -26,6 +26,7 @@ class JavaScriptListing(Listing):
         self.source = module.source
         self._module = module
         self._context = FileContext(module, project, files)
+        self.disk = self._context.resolver.disk
         declared = self._context.declared
         self._declared = dict(zip(_unique_ids(declared), declared, strict=True))
         self.tests = [self._listed(test_id, test) for test_id, test in self._declared.items()]
@@ -57,7 +58,7 @@ class JavaScriptListing(Listing):
         return JavaScriptDefinitions(self._context, self._declared)
 
     def dependencies(self) -> Collection[str]:
-        return self._context.resolver.dependencies - {self.source.path}
+        return self.disk.asked - {self.source.path}
 
     def repair(self, wanted: Repair, span: Span, cause: Span | None) -> Fix | None:
         from testcritic.languages.javascript.repairs import repair

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from testcritic.base.paths import folders_upward
 from testcritic.base.source import Edit, Span
 from testcritic.ir.frontend import Repair
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.aliases import folders_above
 from testcritic.languages.javascript.file_context import FileContext
 from testcritic.languages.javascript.lowering import matchers
 from testcritic.languages.javascript.lowering.chains import links_of
@@ -76,7 +76,7 @@ def _is_true(context: FileContext, node: Node) -> str:
     if library == "chai" or library in _JEST_LIKE:
         is_chai = {library == "chai"}
     elif not (is_chai := {style is _CHAI_STYLE for style in (_CHAI_STYLE, _JEST_STYLE) if module.mentions(style)}):
-        manifests = (os.path.join(folder, "package.json") for folder in folders_above(os.path.dirname(module.path)))
+        manifests = (os.path.join(folder, "package.json") for folder in folders_upward(os.path.dirname(module.path)))
         named = (_EXPECT_PACKAGE.findall(context.resolver.manifest(path)) for path in manifests)
         is_chai = {package == "chai" for package in next(filter(None, named), ())}
     return "" if len(is_chai) != 1 else ".to.equal(true)" if is_chai.pop() else ".toBe(true)"

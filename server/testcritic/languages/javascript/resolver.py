@@ -54,7 +54,7 @@ class Resolver:
 
     def __init__(self, files: Files) -> None:
         self.files = files
-        self.dependencies: set[str] = set()
+        self.disk = files.disk.fork()
         # The ids of the functions that the runner calls with a context or with `done`.
         self.callbacks: set[int] = set()
         self._bindings: dict[Binding, Target] = {}
@@ -190,11 +190,8 @@ class Resolver:
         return self._aliases[folder].places(specifier)
 
     def _load(self, place: str) -> Module | None:
-        for path in import_candidates(place):
-            self.dependencies.add(path)
-            if os.path.isfile(path):
-                return self.files.module(path)
-        return None
+        path = next(filter(self.disk.is_file, import_candidates(place)), None)
+        return None if path is None else self.files.module(self.disk, path)
 
     def _load_main(self, folder: str) -> Module | None:
         """`require("..")` names a package by its folder."""
@@ -202,9 +199,7 @@ class Resolver:
         return self._load(f"{folder}/{main[1]}") if main else None
 
     def manifest(self, path: str) -> str:
-        self.dependencies.add(path)
-        source = self.files.source(path)
-        return source.text if source else ""
+        return self.disk.text(path) or ""
 
     def _exports_of(self, module: Module) -> list[Export]:
         if module not in self._exports:

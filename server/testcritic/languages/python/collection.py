@@ -3,13 +3,13 @@
 import ast
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
 
-from testcritic.base.source import Place, Span
+from testcritic.base.disk import Disk
+from testcritic.base.source import Place, Source, Span
 from testcritic.ir.form import Uncollected
 from testcritic.ir.frontend import ListedTest
 from testcritic.languages.python import markers
@@ -26,6 +26,7 @@ from testcritic.languages.python.symbols import (
     Variable,
     last_name,
     name_span,
+    parse,
     span_of,
     whole_span,
 )
@@ -169,23 +170,24 @@ class Collector:
 
     def _stands_alone(self, cls: Class) -> bool:
         """Whether nothing uses the class, so that only a runner's plugin can be meant to."""
-        name = cls.node.name
-        return not _BASE_CLASS_NAME.search(name) and self._mentions[name] <= 1 and name not in self._bases_of_siblings
+        name, module = cls.node.name, self.module
+        if _BASE_CLASS_NAME.search(name) or (module.source.text.count(name) > 1 and name in self._names_used):
+            return False
+        siblings = module.disk.remembered(_modules_in, module.folder)
+        # Only the few that have the name in their text are worth parsing.
+        naming = (source.path for source in siblings if name in source.text and source.path != module.path)
+        borrowed = (module.disk.remembered(_borrowed_names, path) for path in naming)
+        return not any(names is None or name in names for names in borrowed)
 
     @cached_property
-    def _mentions(self) -> Counter[str]:
-        """A word that another follows is prose."""
-        return Counter(re.findall(r"\b[^\W\d]\w*\b(?![ \t]+\w)", self.module.source.text))
-
-    @cached_property
-    def _bases_of_siblings(self) -> set[str]:
-        module = self.module
-        listing = os.listdir(module.folder) if module.workspace.exists(module.folder) else []
-        siblings = [os.path.join(module.folder, file) for file in listing if file.endswith(".py")]
-        module.looked_at.update((module.folder, *siblings))
-        texts = (module.workspace.text(path) or "" for path in siblings if path != module.path)
-        headers = (header for text in texts for header in re.findall(r"class \w+\(([^)]*)", text))
-        return {word for header in headers for word in re.findall(r"\w+", header)}
+    def _names_used(self) -> set[object]:
+        """Strings count, since `getattr` and `globals()` reach a class by its name."""
+        nodes = ast.walk(self.module.tree)
+        return {
+            node.value if type(node) is ast.Constant else last_name(node)
+            for node in nodes
+            if isinstance(node, ast.expr)
+        }
 
     def _test(self, test_id: str, function: Func, classes: tuple[Class, ...], anchor: Span | None) -> Collected:
         node, span = function.node, whole_span(function.node)
@@ -201,6 +203,26 @@ class Collector:
             listed = ListedTest(test_id, span, name_span(node, self.module.source), body, home, skipped, exempt)
         receiver = classes[-1] if classes else None
         return Collected(listed, Func(function.module, node, function.owner, receiver), classes)
+
+
+def _modules_in(disk: Disk, folder: str) -> list[Source]:
+    paths = (os.path.join(folder, name) for name in disk.names_in(folder) if name.endswith(".py"))
+    return list(filter(None, map(disk.source, paths)))
+
+
+def _borrowed_names(disk: Disk, path: str) -> set[str] | None:
+    """What a module imports by name or inherits from. None if it does not parse, and so may use anything."""
+    try:
+        tree = parse(Source(path, disk.text(path) or ""))
+    except (SyntaxError, ValueError, MemoryError):
+        return None
+    names: set[str] = set()
+    for node in ast.walk(tree):
+        if type(node) is ast.ImportFrom:
+            names.update(alias.name for alias in node.names)
+        elif type(node) is ast.ClassDef:
+            names.update(last_name(base.value if type(base) is ast.Subscript else base) for base in node.bases)
+    return names
 
 
 def _test_flag(names: dict[str, Symbol]) -> bool | None:

@@ -8,7 +8,7 @@ from testcritic.base.errors import Unlistable
 from testcritic.base.paths import is_inside, relative_path
 from testcritic.languages.evidence import DATA_FOLDERS, SUPPORT_NAME, TEST_FOLDERS, mentions
 from testcritic.languages.python.config import PytestConfig, matches_file
-from testcritic.languages.python.workspace import Workspace
+from testcritic.languages.python.layout import Layout
 
 _DEFAULT_FILES = ("test_*.py", "*_test.py")
 _CASE = rb"\nclass (?:Test|\w+\([^)]*(?:Test|Case))(?s:.*?)\n\s+(?:async )?def test"
@@ -17,11 +17,11 @@ _DECLARES_TESTS = re.compile(rb"\n(?:(?:async )?def (?:test|describe)_|@test\(|w
 _LIKELY_ENDINGS = ("tests.py", "_spec.py")
 
 
-def is_test_file(path: str, workspace: Workspace) -> bool:
+def is_test_file(path: str, layout: Layout) -> bool:
     """Whether pytest, unittest or Django would collect it, or it declares tests and lies among others."""
     folder, name = os.path.split(path)
     try:
-        config = workspace.config(folder)[0]
+        config = layout.config()
     except Unlistable:
         # Listing the file will report the broken settings.
         config = PytestConfig()
@@ -31,9 +31,9 @@ def is_test_file(path: str, workspace: Workspace) -> bool:
         return True
     if config.files is not None:
         return False
-    if name.startswith("test") and (workspace.is_django(folder) or mentions(path, _DECLARES_CASE)):
+    if name.startswith("test") and (layout.is_django() or mentions(path, _DECLARES_CASE)):
         return True
-    folders = relative_path(folder, workspace.root).split("/")
+    folders = relative_path(folder, layout.root).split("/")
     is_among_tests = not TEST_FOLDERS.isdisjoint(folders) or any(is_inside(path, top) for top in config.test_paths)
     is_likely = name.endswith(_LIKELY_ENDINGS) or (is_among_tests and not SUPPORT_NAME.search(name))
     return is_likely and DATA_FOLDERS.isdisjoint(folders) and bool(mentions(path, _DECLARES_TESTS))

@@ -1,10 +1,11 @@
 """Finds the pytest fixtures that a test uses."""
 
 import ast
+import builtins
 import os
 
 from testcritic.languages.python.markers import all_marks, is_fixture
-from testcritic.languages.python.resolve import follow, is_support_import, lineage, member
+from testcritic.languages.python.resolve import follow, home_of, is_support_import, lineage, member
 from testcritic.languages.python.symbols import (
     Class,
     Def,
@@ -25,7 +26,6 @@ _INERT = frozenset(
     admin_user rf live_server django_user_model mailoutbox event_loop anyio_backend aiohttp_client unused_tcp_port
     freezer time_machine faker fs requests_mock httpbin httpbin_secure worker_id qapp page browser""".split()  # noqa: SIM905
 )
-_FILES_IN_A_SUITE = 5
 _CLASS_HOOKS = (
     *("setUp", "tearDown", "asyncSetUp", "asyncTearDown", "setUpClass", "tearDownClass", "setUpTestData", "run"),
     *("setup_method", "teardown_method", "setup_class", "teardown_class", "setup", "teardown"),
@@ -78,17 +78,18 @@ def _autouse(scopes: list[dict[str, Func]]) -> list[str]:
     return [name for scope in scopes for name, fixture in scope.items() if _keyword(fixture.node, "autouse")]
 
 
-def _serves_a_whole_suite(conftest: Module) -> bool:
-    """What runs around every test of many files guards against leaks, and is not what any one test is about."""
-    found = 0
-    for folder, subfolders, files in os.walk(conftest.folder):
-        conftest.looked_at.add(folder)
-        conftest.workspace.exists(folder)
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "_", "venv", "node_modules")))
-        found += sum((name.startswith("test") and name.endswith(".py")) or name.endswith("_test.py") for name in files)
-        if found >= _FILES_IN_A_SUITE:
-            return True
-    return False
+def _concerns(fixture: Func, test: Func) -> bool:
+    """Whether both use one fixture or global of the project's. An automatic fixture otherwise only guards the suite."""
+    shared = fixture.keeper.remembered(_outer_names, fixture.node) & _outer_names(test.node)
+    return any(type(symbol) is not Imported or home_of(symbol) for symbol in map(fixture.module.names.get, shared))
+
+
+def _outer_names(function: Def) -> set[str]:
+    """The fixtures that it asks for and the globals that it reads, apart from those that any function might."""
+    names = [node for statement in function.body for node in ast.walk(statement) if type(node) is ast.Name]
+    assigned = {name.id for name in names if type(name.ctx) is ast.Store}
+    used = {name.id for name in names} | {parameter.arg for parameter in function.args.args}
+    return used - assigned - _INERT - vars(builtins).keys() - {"self"}
 
 
 class Fixtures:
@@ -100,15 +101,14 @@ class Fixtures:
         self._scopes = [_fixtures_among(lineage(cls).names) for cls in reversed(classes)]
         self._scopes.append(_module_fixtures(module))
         self._automatic = _autouse(self._scopes)
+        self._suite_wide: list[str] = []
         self.broken: list[str] = []
-        for folder in module.workspace.folders_up(module.folder):
+        for folder in module.layout.folders_up():
             path = os.path.join(folder, "conftest.py")
-            module.looked_at.add(path)
-            if (conftest := module.workspace.module(path)) is not None:
+            if (conftest := module.load(path)) is not None:
                 self._scopes.append(_module_fixtures(conftest))
-                automatic = _autouse(self._scopes[-1:])
-                self._automatic += automatic if automatic and not _serves_a_whole_suite(conftest) else ()
-            elif module.workspace.exists(path):
+                self._suite_wide += _autouse(self._scopes[-1:])
+            elif module.disk.exists(path):
                 self.broken.append(path)
 
     def hooks(self) -> list[Func]:
@@ -133,6 +133,7 @@ class Fixtures:
             if last_name(call) in ("usefixtures", "getfixturevalue"):
                 wanted += _strings(call)
         wanted += self._automatic
+        wanted += [name for name in self._suite_wide if (found := self.nearest(name)) and _concerns(found, test)]
         used, missing, done = [], [], set(given)
         for name in wanted:
             if name in done:

@@ -1,13 +1,14 @@
 """The Python front end's entry points."""
 
+import os
 import sys
 
 from testcritic.base.errors import Unlistable
 from testcritic.base.source import Source
 from testcritic.ir.frontend import Language, Listing, Project
 from testcritic.languages.python.discovery import is_test_file
-from testcritic.languages.python.symbols import Module
-from testcritic.languages.python.workspace import Workspace, parse
+from testcritic.languages.python.layout import Layout
+from testcritic.languages.python.symbols import Module, Workspace, parse
 
 
 class Frontend(Language):
@@ -22,7 +23,7 @@ class Frontend(Language):
         return self._workspaces[project]
 
     def is_test_file(self, path: str, project: Project) -> bool:
-        return is_test_file(path, self._workspace(project))
+        return is_test_file(path, Layout(self._workspace(project).disk, project.root, os.path.dirname(path)))
 
     def list_tests(self, source: Source, project: Project) -> Listing:
         # A run that finds every result in its cache only asks which files are tests.
@@ -37,7 +38,7 @@ class Frontend(Language):
         return PythonListing(Module(self._workspace(project), source, tree, has_tests=True))
 
     def refresh(self) -> None:
-        self._workspaces = {project: space for project, space in self._workspaces.items() if space.is_current()}
+        self._workspaces = {project: space for project, space in self._workspaces.items() if space.disk.is_current()}
 
 
 def _syntax_problem(error: SyntaxError) -> str:

@@ -22,8 +22,9 @@ class PythonListing(Listing):
 
     def __init__(self, module: Module) -> None:
         self.source, self._module = module.source, module
+        self.disk = module.disk
         weakref.finalize(self, module.release).atexit = False
-        config = module.workspace.config_for(module)
+        config = module.layout.config()
         collector = Collector(module, config)
         self._collected = {test.listed.id: test for test in collector.collect()}
         self.tests = [test.listed for test in self._collected.values()]
@@ -58,17 +59,17 @@ class PythonListing(Listing):
 
     def dependencies(self) -> Collection[str]:
         modules = self._module.workspace.modules
-        found, pending = set(self._module.looked_at), list(self._module.looked_at)
+        found, pending = set(self.disk.asked), list(self.disk.asked)
         while pending:
             if (module := modules.get(pending.pop())) is not None:
-                pending += module.looked_at - found
-                found |= module.looked_at
+                pending += module.disk.asked - found
+                found |= module.disk.asked
         return found - {self.source.path}
 
     def tests_lost_at(self, span: Span) -> tuple[str, ...]:
         from testcritic.languages.python.lost_tests import tests_of_class_on
 
-        return tests_of_class_on(span.line, self._module, self._module.workspace.config_for(self._module))
+        return tests_of_class_on(span.line, self._module, self._module.layout.config())
 
     def repair(self, wanted: Repair, span: Span, cause: Span | None) -> Fix | None:
         from testcritic.languages.python.repairs import repair

@@ -42,9 +42,9 @@ def member(symbol: Symbol | None, name: str, hops: int = 0) -> Symbol | None:
     found = symbol.names.get(name)
     # A package's `from . import name` means its submodule, not this very binding.
     if os.path.basename(symbol.path) == "__init__.py" and (found is None or _ends_with(found, name)):
-        path = symbol.workspace.locate(symbol, name, 1)
+        path = symbol.layout.locate(name, 1)
         if path is not None and (found is None or _is_bare_submodule(found, symbol)):
-            return symbol.workspace.module(path)
+            return symbol.load(path)
     return found or global_name(symbol, name, hops)
 
 
@@ -54,7 +54,7 @@ def _ends_with(symbol: Symbol, name: str) -> bool:
 
 def _is_bare_submodule(symbol: Symbol, package: Module) -> bool:
     assert type(symbol) is Imported
-    return package.workspace.locate(package, symbol.module, symbol.level) == package.path
+    return package.layout.locate(symbol.module, symbol.level) == package.path
 
 
 def named(module: Module, node: ast.expr, scope: Class | None = None, hops: int = 0) -> Symbol | None:
@@ -72,7 +72,7 @@ def home_of(imported: Imported) -> tuple[str, tuple[str, ...]] | None:
     importer, dotted, attributes = imported.importer, imported.module, imported.attributes
     if imported.dotted.startswith("django.test."):
         return None
-    while (path := importer.workspace.locate(importer, dotted, imported.level)) is None:
+    while (path := importer.layout.locate(dotted, imported.level)) is None:
         # It may be a namespace package, which has no file of its own.
         if not attributes or len(imported.attributes) - len(attributes) == 2:
             return None
@@ -92,7 +92,7 @@ def _leads_to_test_code(imported: Imported) -> bool:
     path, attributes = home
     if attributes[:-1] and path.endswith("__init__.py"):
         path = os.path.join(os.path.dirname(path), *attributes[:-1]) + ".py"
-    return imported.importer.workspace.roles.is_test_code(path, imported.importer.looked_at)
+    return imported.importer.layout.is_test_code(path)
 
 
 def follow(symbol: Symbol | None, hops: int = 0) -> Symbol | None:
@@ -107,7 +107,7 @@ def follow(symbol: Symbol | None, hops: int = 0) -> Symbol | None:
         return symbol
     path, attributes = home
     importer = symbol.importer
-    found: Symbol | None = importer if path == importer.path else importer.workspace.module(path)
+    found: Symbol | None = importer if path == importer.path else importer.load(path)
     for name in attributes:
         found = follow(member(found, name, hops + 1), hops + 1)
     return found or symbol

@@ -2,16 +2,21 @@
 
 import ast
 import os
+import warnings
 from collections.abc import Callable, Hashable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from contextlib import suppress
+from itertools import count
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from msgspec import Struct
 
+from testcritic.base.disk import Disk
 from testcritic.base.source import Source, Span
 from testcritic.ir.form import Function
-
-if TYPE_CHECKING:
-    from testcritic.languages.python.workspace import Workspace
+from testcritic.ir.frontend import Project
+from testcritic.languages.python.layout import Layout
+from testcritic.languages.python.spec import SPEC
 
 Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")
@@ -19,6 +24,15 @@ Result = TypeVar("Result")
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 DEFS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _ALIASES = {"mock": "unittest.mock", "unittest2": "unittest"}
+# A tree takes about forty times the memory of its source.
+_MOST_SOURCE_KEPT = 800_000
+
+
+def parse(source: Source) -> ast.Module:
+    # Warnings about escapes in the user's strings are not ours to print.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return ast.parse(source.text, source.path)
 
 
 def span_of(node: ast.stmt | ast.expr | ast.alias | ast.pattern) -> Span:
@@ -194,26 +208,50 @@ class Module(Namespace):
         self.workspace, self.source, self.tree = workspace, source, tree
         self.path = source.path
         self.folder = os.path.dirname(source.path)
-        self.import_folders: list[str] | None = None
-        self.located: dict[tuple[str, int], str | None] = {}
+        self.disk = workspace.disk.fork()
+        self.layout = Layout(self.disk, workspace.root, self.folder)
         self.fixtures: dict[str, Func] | None = None
-        # The paths that resolving this module's names has tried.
-        self.looked_at: set[str] = set()
         self.namespaces: list[Namespace] = []
         super().__init__(self, tree.body, None)
         # Test code, whose functions are helpers. Anything else is code under test.
         self.is_support = (
             has_tests
-            or workspace.roles.is_test_code(self.path, self.looked_at)
+            or self.layout.is_test_code(self.path)
             or any(
                 type(symbol) is Imported and symbol.module in ("pytest", "unittest") for symbol in self.names.values()
             )
         )
 
+    def load(self, path: str) -> "Module | None":
+        """Another module, which this one then rests on. None for a file that is missing or does not parse."""
+        source, workspace = self.disk.source(path), self.workspace
+        if source is not None and path not in workspace.modules:
+            workspace.modules[path] = None
+            workspace.source_kept += len(source.text)
+            with suppress(SyntaxError, ValueError, MemoryError):
+                workspace.modules[path] = Module(workspace, source, parse(source))
+        return workspace.modules.get(path)
+
     def release(self) -> None:
         """Breaks the cycles that hold its tree, which the collector takes as long to walk as the parser to build."""
         for namespace in self.namespaces:
             vars(namespace).clear()
+
+
+class Workspace:
+    """The modules of one project that have been read. It is replaced as a whole when it is full or out of date."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.root = project.root
+        self.disk = Disk(SPEC.read)
+        self.targets: WeakValueDictionary[str, Target] = WeakValueDictionary()
+        self.target_keys = map(str, count())
+        self.modules: dict[str, Module | None] = {}
+        self.source_kept = 0
+
+    def is_full(self) -> bool:
+        return self.source_kept > _MOST_SOURCE_KEPT
 
 
 class Class(Namespace):

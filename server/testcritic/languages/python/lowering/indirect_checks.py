@@ -192,7 +192,7 @@ class _Search:
             is_hidden = frameworks.may_check(imported.dotted)
             is_hidden |= signs.passes_self(call) and not frameworks.is_inert(imported.dotted)
         else:
-            is_hidden = is_support and imported.importer.workspace.module(home[0]) is None
+            is_hidden = is_support and imported.importer.load(home[0]) is None
             is_hidden |= is_support and len(imported.attributes) == 1
         if is_hidden:
             self.unknown(f"`{imported.dotted.lstrip('.')}`, which cannot be read")
@@ -222,9 +222,7 @@ class _Search:
         is_flat = here.folder == here.workspace.root and not path.startswith(os.path.join(here.folder, "src", ""))
         if not is_flat and os.path.dirname(path) != here.folder:
             return False
-        own_tests = os.path.join(here.folder, f"test_{stem}.py")
-        here.looked_at.add(own_tests)
-        return not here.workspace.exists(own_tests)
+        return not here.disk.exists(os.path.join(here.folder, f"test_{stem}.py"))
 
     def _is_helper_by_content(self, module: Module, node: ast.AST) -> bool:
         """Code under test has `assert`s too, so one counts only beside the tests, or under a telling name."""
@@ -258,7 +256,7 @@ class _Search:
         here = self.scope.module
         for symbol in here.names.values():
             if type(symbol) is Imported and (home := home_of(symbol)):
-                module = here.workspace.module(home[0]) if is_support_import(symbol) or self._is_near(home[0]) else None
+                module = here.load(home[0]) if is_support_import(symbol) or self._is_near(home[0]) else None
                 if module is not None:
                     self._modules[module] = None
 
@@ -287,4 +285,4 @@ class _Search:
 
 
 def _is_shipped(module: Module) -> bool:
-    return module.is_support and module.workspace.roles.is_shipped(module.folder, module.looked_at)
+    return module.is_support and module.layout.is_shipped()

@@ -12,7 +12,7 @@ from testcritic.languages.python.symbols import last_name, span_of
 def loses_thread_failures(scope: Scope) -> bool:
     """Not where pytest or a hook of the file's own watches threads, nor where the test calls `run` itself."""
     module = scope.module
-    if module.workspace.config_for(module).thread_failures_count or module.remembered(_watches_threads, module.tree):
+    if module.layout.config().thread_failures_count or module.remembered(_watches_threads, module.tree):
         return False
     calls = (node for node in ast.walk(scope.function.node) if type(node) is ast.Call)
     return not any(last_name(call) == "run" and not call.args and not call.keywords for call in calls)

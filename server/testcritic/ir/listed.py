@@ -1,0 +1,20 @@
+"""A test as a front end lists it."""
+
+from msgspec import Struct
+
+from testcritic.base.source import Place, Span
+
+
+class ListedTest(Struct, frozen=True):
+    id: str
+    # The whole definition, decorators included. For a test inherited from another file: the subclass's name.
+    span: Span
+    name_span: Span
+    # The text that `Language.empty_body` can replace and leave a valid file. None where there is no such text.
+    body: Span | None = None
+    # Where an inherited test is written.
+    home: Place | None = None
+    # A marker always skips it. An unconditional skip in its body is found by the analysis.
+    skipped: bool = False
+    # Why it needs no check, as in "It is a benchmark."
+    exempt: str = ""
