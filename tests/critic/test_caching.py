@@ -4,8 +4,8 @@ import pytest
 
 from support.model_server import FAULTS, all_sound, delayed
 from support.scripted_critic import asked, judging
-from testcritic.critic.memory import has_been_read
 from testcritic.critic.merge import with_failure
+from testcritic.critic.opinion_cache import has_been_read
 from testcritic.store.store import Store
 
 

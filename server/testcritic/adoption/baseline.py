@@ -197,17 +197,17 @@ def _flaw_of(entry: Entry) -> Hashable:
     return entry.home or entry.path, own_name(entry.test), entry.rule, entry.code
 
 
-def _has_grown(sighting: LocatedFinding, entry: Entry) -> bool:
-    if entry.lost_tests and loses_more_tests(sighting, entry.lost_tests):
+def _has_grown(located: LocatedFinding, entry: Entry) -> bool:
+    if entry.lost_tests and loses_more_tests(located, entry.lost_tests):
         return True
-    owner = sighting.owner if _is_inherited(sighting) else entry.test
+    owner = located.owner if _is_inherited(located) else entry.test
     # Heirs in two files may share an id.
     recorded = [power for test_id, power in entry.checks if test_id == owner]
-    return bool(recorded) and all(is_weaker(power_of(sighting), power) for power in recorded)
+    return bool(recorded) and all(is_weaker(power_of(located), power) for power in recorded)
 
 
-def _is_inherited(sighting: LocatedFinding) -> bool:
-    return sighting.test is not None and sighting.test.home is not None
+def _is_inherited(located: LocatedFinding) -> bool:
+    return located.test is not None and located.test.home is not None
 
 
 def _is_listed(entry: Entry, ids: Mapping[str, set[str]]) -> bool:

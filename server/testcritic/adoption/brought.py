@@ -7,7 +7,7 @@ from testcritic.adoption.git import Diff, real_path
 from testcritic.base.paths import folders_upward
 from testcritic.project.discovery import Target
 from testcritic.results.fingerprint import is_weaker, loses_more_tests, own_name, power_of
-from testcritic.results.repeats import LocatedFinding, sightings_in
+from testcritic.results.repeats import LocatedFinding, findings_in
 from testcritic.results.types import FileResult
 
 
@@ -48,10 +48,10 @@ def results_before(
     return {one.path: results[copies[one.path].path] if one.path in copies else None for one in differing}
 
 
-def new_among(sightings: Sequence[LocatedFinding], before: FileResult | None, diff: Diff) -> list[LocatedFinding]:
-    """`sightings` stand on lines that have not changed, so an old finding is known by its place."""
+def new_among(findings: Sequence[LocatedFinding], before: FileResult | None, diff: Diff) -> list[LocatedFinding]:
+    """`findings` stand on lines that have not changed, so an old finding is known by its place."""
     old: dict[Hashable, list[LocatedFinding]] = {}
-    for one in sightings_in(before) if before else ():
+    for one in findings_in(before) if before else ():
         old.setdefault(_place(one, one.finding.span.line), []).append(one)
 
     def takes_its_match(new: LocatedFinding, by_id: bool) -> bool:
@@ -62,15 +62,15 @@ def new_among(sightings: Sequence[LocatedFinding], before: FileResult | None, di
                 return True
         return False
 
-    left = [one for one in sightings if not takes_its_match(one, by_id=True)]
+    left = [one for one in findings if not takes_its_match(one, by_id=True)]
     # An id changes with the name of its class or suite.
     return [one for one in left if not takes_its_match(one, by_id=False)]
 
 
-def _place(sighting: LocatedFinding, line: int) -> Hashable:
+def _place(located: LocatedFinding, line: int) -> Hashable:
     """Tests that are inherited from another file all stand on one line, so their names tell them apart."""
-    test = sighting.test
-    return sighting.finding.rule, line, test and test.home and own_name(test.id)
+    test = located.test
+    return located.finding.rule, line, test and test.home and own_name(test.id)
 
 
 def _is_worse(new: LocatedFinding, old: LocatedFinding) -> bool:

@@ -18,7 +18,7 @@ from testcritic.languages import SOURCE_SUFFIXES, spec_for
 from testcritic.pipeline.pool import run_each
 from testcritic.pipeline.review import list_path
 from testcritic.project.discovery import Target
-from testcritic.results.repeats import LocatedFinding, sightings_in
+from testcritic.results.repeats import LocatedFinding, findings_in
 from testcritic.results.types import FileResult, Finding
 
 
@@ -83,7 +83,7 @@ class Changes:
         """The findings that the changed lines alone would leave out."""
         return [
             one
-            for one in sightings_in(result)
+            for one in findings_in(result)
             if not (one.test.id in ids if one.test else self._touches_finding(one.path, one.finding))
         ]
 

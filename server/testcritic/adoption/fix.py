@@ -11,7 +11,7 @@ from testcritic.ir.frontend import Analysed
 from testcritic.languages import spec_for
 from testcritic.pipeline.review import analyse
 from testcritic.project.discovery import Target
-from testcritic.results.repeats import LocatedFinding, sightings_in
+from testcritic.results.repeats import LocatedFinding, findings_in
 from testcritic.results.types import FileResult, Fix
 
 # Edits that overlap take a round each.
@@ -37,18 +37,18 @@ def plan_repair(target: Target, result: FileResult, unsafe: bool) -> Repair:
     text, encoding = _decoded(target.path, before)
     analysed = analyse(Source(target.path, text), target.settings)
     # Only a fix that the present text still yields can be applied.
-    wanted = {sighting.key for sighting in fixable(result, unsafe)}
-    waiting = [sighting for sighting in fixable(analysed.result, unsafe) if sighting.key in wanted]
+    wanted = {located.key for located in fixable(result, unsafe)}
+    waiting = [located for located in fixable(analysed.result, unsafe) if located.key in wanted]
     count = 0
     for _ in range(_MAX_ROUNDS):
-        fixes = _compatible(sighting.finding.fix for sighting in waiting)
+        fixes = _compatible(located.finding.fix for located in waiting)
         if not fixes:
             break
         text = _edited(text, {edit for fix in fixes for edit in fix.edits})
         analysed = _verified(analyse(Source(target.path, text), target.settings), analysed)
         count += len(fixes)
-        postponed = {_kind(sighting) for sighting in waiting if sighting.finding.fix not in fixes}
-        waiting = [sighting for sighting in fixable(analysed.result, unsafe) if _kind(sighting) in postponed]
+        postponed = {_kind(located) for located in waiting if located.finding.fix not in fixes}
+        waiting = [located for located in fixable(analysed.result, unsafe) if _kind(located) in postponed]
     return Repair(target.path, before, _encoded(text, encoding), count)
 
 
@@ -64,11 +64,11 @@ def apply_repair(repair: Repair) -> None:
 
 
 def fixable(result: FileResult, unsafe: bool) -> list[LocatedFinding]:
-    return [sighting for sighting in sightings_in(result) if (fix := sighting.finding.fix) and (fix.safe or unsafe)]
+    return [located for located in findings_in(result) if (fix := located.finding.fix) and (fix.safe or unsafe)]
 
 
-def _kind(sighting: LocatedFinding) -> tuple[str, str]:
-    return sighting.key[1], sighting.finding.rule
+def _kind(located: LocatedFinding) -> tuple[str, str]:
+    return located.key[1], located.finding.rule
 
 
 def _compatible(fixes: Iterable[Fix | None]) -> set[Fix]:

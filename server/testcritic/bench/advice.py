@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from testcritic.bench.figures import Figures, Unmeasured, count, gaps_in, rate
-from testcritic.bench.trials import Ruling, Trial
+from testcritic.bench.trials import ReviewedTest, Trial
 from testcritic.critic.opinions import Failure
 
 LEAST_ANSWERED = 0.9
@@ -18,23 +18,21 @@ _NO_PLANT = "No plant could be proven, so nothing was measured: name test files 
 
 def conclude(trial: Trial) -> Figures | Unmeasured:
     """A model gets figures only if it was there for the whole trial. Otherwise they would be those of the analysis."""
-    rulings = trial.rulings
+    tests = trial.tests
     if trial.model is None:
-        return count(trial, _on_analysis(rulings) if any(one.kind for one in rulings) else _NO_PLANT)
-    name, asked = trial.model.model, [one for one in rulings if one.outcome is not None]
+        return count(trial, _on_analysis(tests) if any(one.kind for one in tests) else _NO_PLANT)
+    name, asked = trial.model.model, [one for one in tests if one.outcome is not None]
     if obstacle := _obstacle(trial, asked):
         advice = f"{name} was not measured. {obstacle}"
-        return Unmeasured(
-            trial.judge, trial.model.provider, name, gaps_in(rulings), trial.withheld, trial.usage, advice
-        )
+        return Unmeasured(trial.judge, trial.model.provider, name, gaps_in(tests), trial.withheld, trial.usage, advice)
     return count(trial, _on_model(name, asked, len(trial.runs)))
 
 
-def _obstacle(trial: Trial, asked: Sequence[Ruling]) -> str | None:
+def _obstacle(trial: Trial, asked: Sequence[ReviewedTest]) -> str | None:
     failures = [one.outcome for one in asked if isinstance(one.outcome, Failure)]
     if unheard := sum(failure.unheard for failure in failures):
         return f"{unheard} of {len(asked)} tests got no answer from it, so cure that and run again."
-    has_plants = any(one.kind for one in trial.rulings)
+    has_plants = any(one.kind for one in trial.tests)
     if trial.withheld and not (has_plants and asked):
         return "Too few tests are left that it may read in full: name tests whose code is not withheld."
     if not has_plants:
@@ -46,14 +44,14 @@ def _obstacle(trial: Trial, asked: Sequence[Ruling]) -> str | None:
     return None
 
 
-def _on_analysis(rulings: Sequence[Ruling]) -> str:
-    missed = sorted({one.kind for one in rulings if one.kind and not one.flagged})
+def _on_analysis(tests: Sequence[ReviewedTest]) -> str:
+    missed = sorted({one.kind for one in tests if one.kind and not one.flagged})
     if missed:
         return f"Analysis alone misses some of these faults ({', '.join(missed)}): try a model on them, or `prove`."
     return "Analysis alone catches all of these faults, so you need no model for them."
 
 
-def _on_model(name: str, asked: Sequence[Ruling], runs: int) -> str:
+def _on_model(name: str, asked: Sequence[ReviewedTest], runs: int) -> str:
     """Counts only what reached the model, and holds against it no flag that analysis confirms."""
     causes = [one.outcome.cause for one in asked if isinstance(one.outcome, Failure)]
     fitting = len(asked) - causes.count("too_large")

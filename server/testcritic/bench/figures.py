@@ -10,7 +10,7 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import asdict
 
 from testcritic.bench.faults import KINDS, Kind
-from testcritic.bench.trials import Judge, Ruling, Trial
+from testcritic.bench.trials import Judge, ReviewedTest, Trial
 from testcritic.results.types import Usage
 from testcritic.results.verdict import Basis, Cause
 
@@ -57,7 +57,7 @@ class Case(Struct, frozen=True):
     message: str | None
 
 
-class Gap(Struct, frozen=True):
+class Unjudged(Struct, frozen=True):
     cause: Cause
     tests: int
     # The first such test's.
@@ -73,7 +73,7 @@ class Figures(Tally, frozen=True):
     kinds: dict[Kind, KindTally]
     missed: list[Case]
     flagged_unplanted: list[Case]
-    unjudged: list[Gap]
+    unjudged: list[Unjudged]
     # Tests that no figure counts, since they or their code are withheld from the model.
     withheld: int
     withdrawn: int
@@ -94,7 +94,7 @@ class Unmeasured(Struct, frozen=True):
     judge: Judge
     provider: str
     model: str
-    unjudged: list[Gap]
+    unjudged: list[Unjudged]
     withheld: int
     usage: Usage
     advice: str
@@ -117,22 +117,22 @@ def rate(hits: int, total: int, runs: int = 1) -> Rate | None:
 
 
 def count(trial: Trial, advice: str) -> Figures:
-    rulings, runs = trial.rulings, len(trial.runs)
-    after = _tally(rulings, runs, lambda one: one.flagged, lambda one: one.judged)
-    by_kind = {kind: [one for one in rulings if one.kind == kind] for kind in KINDS}
+    tests, runs = trial.tests, len(trial.runs)
+    after = _tally(tests, runs, lambda one: one.flagged, lambda one: one.judged)
+    by_kind = {kind: [one for one in tests if one.kind == kind] for kind in KINDS}
     return Figures(
         **asdict(after),
         judge=trial.judge,
         provider=trial.model.provider if trial.model else None,
         model=trial.model.model if trial.model else None,
         runs=runs,
-        before_second_question=_tally(rulings, runs, lambda one: one.first_flagged, lambda one: one.first_judged),
+        before_second_question=_tally(tests, runs, lambda one: one.first_flagged, lambda one: one.first_judged),
         kinds={kind: _kind_tally(plants, runs) for kind, plants in by_kind.items() if plants},
-        missed=_cases([one for one in rulings if one.kind and not one.flagged]),
-        flagged_unplanted=_cases([one for one in rulings if not one.kind and one.flagged]),
-        unjudged=gaps_in(rulings),
+        missed=_cases([one for one in tests if one.kind and not one.flagged]),
+        flagged_unplanted=_cases([one for one in tests if not one.kind and one.flagged]),
+        unjudged=gaps_in(tests),
         withheld=trial.withheld,
-        withdrawn=sum(one.first_flagged and not one.flagged and one.judged for one in rulings),
+        withdrawn=sum(one.first_flagged and not one.flagged and one.judged for one in tests),
         unreadable_answers=trial.counters.unreadable,
         reasks=trial.counters.reasks,
         plain_calls=trial.counters.plain_calls,
@@ -145,12 +145,15 @@ def count(trial: Trial, advice: str) -> Figures:
 
 
 def _tally(
-    rulings: Sequence[Ruling], runs: int, is_flagged: Callable[[Ruling], bool], is_judged: Callable[[Ruling], bool]
+    tests: Sequence[ReviewedTest],
+    runs: int,
+    is_flagged: Callable[[ReviewedTest], bool],
+    is_judged: Callable[[ReviewedTest], bool],
 ) -> Tally:
-    planted = [one for one in rulings if one.kind]
-    unplanted = [one for one in rulings if not one.kind]
+    planted = [one for one in tests if one.kind]
+    unplanted = [one for one in tests if not one.kind]
     caught, false_flags = sum(map(is_flagged, planted)), sum(map(is_flagged, unplanted))
-    judged = sum(map(is_judged, rulings))
+    judged = sum(map(is_judged, tests))
     return Tally(
         planted=len(planted),
         caught=caught,
@@ -159,37 +162,37 @@ def _tally(
         false_flags=false_flags,
         # A test that was never judged could not be flagged, and must not make the judge look careful.
         false_flag_rate=rate(false_flags, sum(is_judged(one) or is_flagged(one) for one in unplanted), runs),
-        tests_listed=len(rulings),
+        tests_listed=len(tests),
         tests_judged=judged,
-        judged_rate=rate(judged, len(rulings), runs),
+        judged_rate=rate(judged, len(tests), runs),
     )
 
 
-def _kind_tally(plants: Sequence[Ruling], runs: int) -> KindTally:
+def _kind_tally(plants: Sequence[ReviewedTest], runs: int) -> KindTally:
     caught = sum(one.flagged for one in plants)
     judged, at_first = sum(one.judged for one in plants), sum(one.first_flagged for one in plants)
     return KindTally(len(plants), judged, caught, at_first, rate(caught, len(plants), runs))
 
 
-def _cases(rulings: Sequence[Ruling]) -> list[Case]:
-    runs = Counter((one.path, one.test.id) for one in rulings)
+def _cases(tests: Sequence[ReviewedTest]) -> list[Case]:
+    runs = Counter((one.path, one.test.id) for one in tests)
     cases = []
-    for (path, test_id), one in {(one.path, one.test.id): one for one in rulings}.items():
+    for (path, test_id), one in {(one.path, one.test.id): one for one in tests}.items():
         finding = next(iter(one.test.findings), None)
         basis, message = (finding.basis, finding.message) if finding else (None, None)
         cases.append(Case(path, test_id, one.kind, runs[path, test_id], basis, message))
     return cases
 
 
-def gaps_in(rulings: Sequence[Ruling]) -> list[Gap]:
+def gaps_in(tests: Sequence[ReviewedTest]) -> list[Unjudged]:
     details: dict[Cause, list[str]] = {}
-    for one in rulings:
+    for one in tests:
         if one.test.cause and not one.judged:
             details.setdefault(one.test.cause, []).append(one.test.detail)
-    return [Gap(cause, len(found), found[0]) for cause, found in details.items()]
+    return [Unjudged(cause, len(found), found[0]) for cause, found in details.items()]
 
 
-def _agreement(runs: Sequence[Sequence[Ruling]]) -> Rate | None:
+def _agreement(runs: Sequence[Sequence[ReviewedTest]]) -> Rate | None:
     if len(runs) < 2:
         return None
     judged = [same for same in zip(*runs, strict=True) if all(one.judged for one in same)]

@@ -24,7 +24,7 @@ from testcritic.store.store import Store
 Judge = Literal["analysis", "model", "all"]
 
 
-class Ruling(Struct, frozen=True):
+class ReviewedTest(Struct, frozen=True):
     """What became of one test in one run."""
 
     path: str
@@ -61,7 +61,7 @@ class Trial(Struct, frozen=True):
     # None for analysis alone.
     model: ModelSettings | None
     # Without the tests that were withheld.
-    runs: list[list[Ruling]]
+    runs: list[list[ReviewedTest]]
     counters: Counters
     usage: Usage
     seconds: float
@@ -69,8 +69,8 @@ class Trial(Struct, frozen=True):
     withheld: int = 0
 
     @property
-    def rulings(self) -> list[Ruling]:
-        return [ruling for run in self.runs for ruling in run]
+    def tests(self) -> list[ReviewedTest]:
+        return [test for run in self.runs for test in run]
 
 
 class _Forgetful(Store):
@@ -98,16 +98,16 @@ class Bench:
         return estimate.excess if estimate.over_budget else None
 
     async def run(self, runs: int, on_file: Callable[[], object]) -> Trial:
-        async def review(file: PlantedFile) -> list[Ruling]:
-            rulings = await self._review(file)
+        async def review(file: PlantedFile) -> list[ReviewedTest]:
+            tests = await self._review(file)
             on_file()
-            return rulings
+            return tests
 
         started = time.monotonic()
         done = []
         for _ in range(runs):
             by_file = await asyncio.gather(*map(review, self._files))
-            done.append([ruling for rulings in by_file for ruling in rulings])
+            done.append([test for tests in by_file for test in tests])
         counters, usage = (self._critic.counters, self._critic.usage) if self._critic else (Counters(), Usage())
         seconds, withheld = time.monotonic() - started, sum(map(len, self._withheld.values()))
         return Trial(self._judge, self._model, done, counters, usage, seconds, withheld)
@@ -116,7 +116,7 @@ class Bench:
         if self._critic:
             await self._critic.aclose()
 
-    async def _review(self, file: PlantedFile) -> list[Ruling]:
+    async def _review(self, file: PlantedFile) -> list[ReviewedTest]:
         analysed = analyse(file.source, file.settings)
         result, outcomes = analysed.result, {}
         if self._critic:
@@ -125,7 +125,7 @@ class Bench:
             outcomes = {question.test.id: outcome for question, outcome in review.outcomes}
         kinds = {plant.test: plant.kind for plant in file.plants}
         return [
-            Ruling(result.path, test, kinds.get(test.id), by_analysis.is_flagged, outcomes.get(test.id))
+            ReviewedTest(result.path, test, kinds.get(test.id), by_analysis.is_flagged, outcomes.get(test.id))
             for test, by_analysis in zip(result.tests, analysed.result.tests, strict=True)
             if test.id not in self._withheld.get(result.path, ())
         ]

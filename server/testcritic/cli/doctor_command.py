@@ -42,7 +42,7 @@ _PROBE = Request("Answer with JSON alone.", ('Answer exactly {"t1":"sound"}',), 
 _BETTER_MODEL = "Choose a model and a server that support structured output; `testcritic bench` measures one."
 
 
-class Check(Struct, frozen=True):
+class Diagnosis(Struct, frozen=True):
     health: Health
     subject: str
     text: str
@@ -78,7 +78,7 @@ def _show_settings(screen: Screen, settings: Settings) -> None:
         print(f"  {name:<19} {plain(value):<24} {screen.paint(f'[{plain(origin)}]', 'dim')}")
 
 
-def _checks(settings: Settings, path: str) -> Iterator[Check]:
+def _checks(settings: Settings, path: str) -> Iterator[Diagnosis]:
     """One at a time, so that each shows before the next, slower one starts."""
     yield _check_cache(settings)
     yield from (_check_front_end(spec, spec.probe, settings, path) for spec in SPECS if spec.probe)
@@ -86,59 +86,59 @@ def _checks(settings: Settings, path: str) -> Iterator[Check]:
     if settings.use_model:
         yield from asyncio.run(_check_model(settings.model))
     else:
-        yield Check("note", "model", f"Turned off ({settings.origins['use_model']}), so nothing was sent.")
+        yield Diagnosis("note", "model", f"Turned off ({settings.origins['use_model']}), so nothing was sent.")
 
 
-def _check_cache(settings: Settings) -> Check:
+def _check_cache(settings: Settings) -> Diagnosis:
     if not settings.use_cache:
-        return Check("note", "cache", "Turned off.")
+        return Diagnosis("note", "cache", "Turned off.")
     token = os.urandom(8)
     with closing(Store(settings.cache_dir)) as store:
         store.put("doctor", "token", token)
     with closing(Store(settings.cache_dir)) as store:
         if store.get("doctor", "token") == token:
-            return Check("ok", "cache", f"{settings.cache_dir} keeps what is written to it.")
+            return Diagnosis("ok", "cache", f"{settings.cache_dir} keeps what is written to it.")
     text = f"{settings.cache_dir} cannot be written, so every run starts cold and asks the model again."
-    return Check("note", "cache", text, f"Make it writable, or set {how_to_set('cache_dir')}.")
+    return Diagnosis("note", "cache", text, f"Make it writable, or set {how_to_set('cache_dir')}.")
 
 
-def _check_front_end(spec: LanguageSpec, probe: Probe, settings: Settings, path: str) -> Check:
+def _check_front_end(spec: LanguageSpec, probe: Probe, settings: Settings, path: str) -> Diagnosis:
     root, title = settings.project.root, titles_of([spec])
     # Listing a sample builds and starts the real program, which asking for its version would not show to work.
     problem = analyse(Source(os.path.join(root, probe.file_name), probe.text), settings).result.problem
     if problem is None:
-        return Check("ok", spec.name, f"{shutil.which(probe.program) or f'The {title} reader'} lists {title} tests.")
+        return Diagnosis("ok", spec.name, f"{shutil.which(probe.program) or f'The {title} reader'} lists {title} tests.")
     if spec_for(path) is spec or any(os.path.exists(os.path.join(root, name)) for name in spec.root_markers):
-        return Check("FAIL", spec.name, problem)
-    return Check("note", spec.name, f"Only {title} files need it. {problem}")
+        return Diagnosis("FAIL", spec.name, problem)
+    return Diagnosis("note", spec.name, f"Only {title} files need it. {problem}")
 
 
-def _check_sandbox(settings: Settings) -> Check:
+def _check_sandbox(settings: Settings) -> Diagnosis:
     if not settings.allow.use_sandbox:
         text = f"The sandbox is off ({settings.origins['use_sandbox']}), so broken code can destroy whatever you can."
-        return Check("note", "prove", text)
+        return Diagnosis("note", "prove", text)
     if os.name != "posix":
-        return Check("note", "prove", "It needs Linux or macOS. On Windows, run it under WSL.")
+        return Diagnosis("note", "prove", "It needs Linux or macOS. On Windows, run it under WSL.")
     try:
         has_loopback = asyncio.run(reaches_own_server(settings.allow))
     except (ProofError, OSError) as error:
-        return Check("note", "prove", f"Only `prove` and `bench` need a sandbox. {error}")
+        return Diagnosis("note", "prove", f"Only `prove` and `bench` need a sandbox. {error}")
     if has_loopback:
-        return Check("ok", "prove", "Broken code runs confined, and tests can call servers that they start.")
+        return Diagnosis("ok", "prove", "Broken code runs confined, and tests can call servers that they start.")
     text = "Broken code runs confined. No private network can be had here, so a test cannot call even its own server."
-    return Check("note", "prove", text, "For such tests, pass --allow-network.")
+    return Diagnosis("note", "prove", text, "For such tests, pass --allow-network.")
 
 
-async def _check_model(settings: ModelSettings) -> list[Check]:
+async def _check_model(settings: ModelSettings) -> list[Diagnosis]:
     # The first failure is the finding, so nothing is tried again.
     async with aclosing(open_provider(replace(settings, retries=0))) as provider:
         try:
             return await _try_model(provider)
         except ProviderError as error:
-            return [Check("FAIL", "model", error.message, error.cure)]
+            return [Diagnosis("FAIL", "model", error.message, error.cure)]
 
 
-async def _try_model(provider: Provider) -> list[Check]:
+async def _try_model(provider: Provider) -> list[Diagnosis]:
     settings, window = provider.settings, await provider.window()
     notes = []
     start = time.monotonic()
@@ -148,29 +148,29 @@ async def _try_model(provider: Provider) -> list[Check]:
         if error.kind != "schema_refused":
             raise
         reply = await provider.ask(replace(_PROBE, schema=None))
-        notes.append(Check("note", "schema", f"{error.message} Reviews fall back to plain calls.", error.cure))
+        notes.append(Diagnosis("note", "schema", f"{error.message} Reviews fall back to plain calls.", error.cure))
     seconds = time.monotonic() - start
     reached = (
         f"{settings.model} at {settings.base_url} answered in {seconds:.1f} s, and takes {window:,} tokens a call."
     )
-    return [Check("ok", "model", reached), *notes, _check_answer(reply), _check_metering(provider)]
+    return [Diagnosis("ok", "model", reached), *notes, _check_answer(reply), _check_metering(provider)]
 
 
-def _check_answer(reply: Reply) -> Check:
+def _check_answer(reply: Reply) -> Diagnosis:
     flaw = {"cut": "was cut off", "refused": "was a refusal"}.get(reply.stop, "gave no verdict")
     try:
         if reply.stop == "done" and read_verdicts(reply.text, ["t1"]):
-            return Check("ok", "answer", "It has the shape that was asked for.")
+            return Diagnosis("ok", "answer", "It has the shape that was asked for.")
     except BadAnswer as error:
         flaw = str(error)
-    return Check("FAIL", "answer", f"The model's answer {flaw}: {reply.text[:80]!r}", _BETTER_MODEL)
+    return Diagnosis("FAIL", "answer", f"The model's answer {flaw}: {reply.text[:80]!r}", _BETTER_MODEL)
 
 
-def _check_metering(provider: Provider) -> Check:
+def _check_metering(provider: Provider) -> Diagnosis:
     if provider.meter.unmetered_calls:
-        return Check("note", "usage", "The server reports no token counts, so the budget rests on estimates.")
+        return Diagnosis("note", "usage", "The server reports no token counts, so the budget rests on estimates.")
     usage = provider.meter.usage
     tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
     if usage.cost_usd is None:
-        return Check("ok", "usage", f"{tokens}; cost unavailable without `input-price` and `output-price`.")
-    return Check("ok", "usage", f"{tokens}, ${usage.cost_usd:.6f}.")
+        return Diagnosis("ok", "usage", f"{tokens}; cost unavailable without `input-price` and `output-price`.")
+    return Diagnosis("ok", "usage", f"{tokens}, ${usage.cost_usd:.6f}.")

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from testcritic.cli.formats import View
+from testcritic.cli.formats import ReportOptions
 from testcritic.cli.report import exit_code
 from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import plain, plain_path, say, shown_path
@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> int:
     if arguments.format == "json":
         from testcritic.cli.formats.json import render_listing
 
-        print(render_listing(report, View(notes=notes)))
+        print(render_listing(report, ReportOptions(notes=notes)))
     else:
         _print_ids(report)
     return exit_code(report)

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from msgspec.structs import replace
 
-from testcritic.cli.formats import View
+from testcritic.cli.formats import ReportOptions
 from testcritic.cli.terminal import say
 from testcritic.results.repeats import show_once
 from testcritic.results.types import Finding, Report
@@ -22,8 +22,8 @@ def print_report(
         notes = [report.problem, *notes]
     shown = replace(report, files=tuple(show_once(report.files)))
     # Whatever fails the run has to be shown.
-    view = View(verbose or strict, notes)
-    print(import_module(f"testcritic.cli.formats.{format}").render(shown, view))
+    options = ReportOptions(verbose or strict, notes)
+    print(import_module(f"testcritic.cli.formats.{format}").render(shown, options))
     return exit_code(report, strict)
 
 

@@ -6,18 +6,18 @@ from contextlib import suppress
 
 from testcritic.analysis.slice import Snippet
 from testcritic.critic.batches import BatchQueue
-from testcritic.critic.channel import CircuitBreaker
+from testcritic.critic.circuit_breaker import CircuitBreaker
 from testcritic.critic.estimate import Estimate, estimate
-from testcritic.critic.examiner import TwoPassAsker
 from testcritic.critic.file_review import FileReview, OnProgress
 from testcritic.critic.ladder import failure
-from testcritic.critic.memory import Memory
 from testcritic.critic.merge import merge_unkeyed, unsent, with_failure
+from testcritic.critic.opinion_cache import OpinionCache
 from testcritic.critic.opinions import Counters, Failure, Opinion
 from testcritic.critic.plan import Plan, file_fingerprint
 from testcritic.critic.providers import ProviderError, Spending, open_provider
 from testcritic.critic.requests import room_for_source
 from testcritic.critic.schemas import sentence_schema
+from testcritic.critic.two_pass import TwoPassAsker
 from testcritic.project.settings import ModelSettings
 from testcritic.results.types import FileResult, Usage
 from testcritic.store.store import Store
@@ -35,7 +35,7 @@ class Critic:
         self._settings = settings
         self._store = store
         self._provider = open_provider(settings, spending)
-        self._run_channel = CircuitBreaker(self._provider) if spending is None else None
+        self._run_breaker = CircuitBreaker(self._provider) if spending is None else None
         # A slot is held for a batch and its second questions, so a budget is not all spent on first answers.
         self._slots = asyncio.Semaphore(settings.concurrency)
 
@@ -49,25 +49,25 @@ class Critic:
 
     async def lasting_failure(self) -> Failure | None:
         """Why no plan is worth making: the model cannot be reached, and has left no opinion in the cache."""
-        if not Memory.of_last_seen(self._store, self._settings).is_blank:
+        if not OpinionCache.of_last_seen(self._store, self._settings).is_blank:
             return None
         try:
-            await self._channel().identity()
+            await self._breaker().identity()
         except ProviderError as error:
             return failure(error)
         return None
 
     async def recall(self, plan: Plan) -> FileResult:
         """Merges the cached opinions, without touching the network. Other tests are as analysis left them."""
-        memory = Memory.of_last_seen(self._store, self._settings)
-        return _recall_file(plan, memory) or FileReview(plan, memory).result
+        cache = OpinionCache.of_last_seen(self._store, self._settings)
+        return _recall_file(plan, cache) or FileReview(plan, cache).result
 
     async def estimate(self, plans: Iterable[Plan]) -> Estimate:
         """Nothing is spent on a model that is down, so then the estimate is zero."""
-        channel, budget = self._channel(), self._provider.meter.remaining
-        unread = await self._unread(list(plans), channel)
+        breaker, budget = self._breaker(), self._provider.meter.remaining
+        unread = await self._unread(list(plans), breaker)
         try:
-            return estimate(unread, await channel.window() if any(map(_asks, unread)) else 0, budget)
+            return estimate(unread, await breaker.window() if any(map(_asks, unread)) else 0, budget)
         except ProviderError:
             return Estimate(0, 0, budget)
 
@@ -79,72 +79,72 @@ class Critic:
 
     async def examine(self, plan: Plan, on_progress: OnProgress | None = None) -> FileReview:
         """`review` for a listed file, keeping the outcome of each question."""
-        channel = self._channel()
-        review = FileReview(plan, await self._memory([plan], channel), on_progress)
+        breaker = self._breaker()
+        review = FileReview(plan, await self._cache([plan], breaker), on_progress)
         self.counters.cached += review.cached
         review.settle([(question, question.withheld) for question in review.to_ask if question.withheld])
         if review.to_ask:
-            # A failure to learn the window is kept as the channel's outage.
+            # A failure to learn the window is kept as the breaker's outage.
             with suppress(ProviderError):
-                batches = BatchQueue(review.to_ask, room_for_source(await channel.window()))
+                batches = BatchQueue(review.to_ask, room_for_source(await breaker.window()))
                 async with asyncio.TaskGroup() as workers:
                     for _ in range(self._settings.concurrency):
-                        workers.create_task(self._work(batches, review, channel))
-        if channel.outage:
-            review.settle([(question, failure(channel.outage)) for question in review.to_ask])
+                        workers.create_task(self._work(batches, review, breaker))
+        if breaker.outage:
+            review.settle([(question, failure(breaker.outage)) for question in review.to_ask])
         return review
 
     async def aclose(self) -> None:
         await self._provider.aclose()
 
-    def _channel(self) -> CircuitBreaker:
-        return self._run_channel or CircuitBreaker(self._provider)
+    def _breaker(self) -> CircuitBreaker:
+        return self._run_breaker or CircuitBreaker(self._provider)
 
-    def _examiner(self, channel: CircuitBreaker) -> TwoPassAsker:
-        return TwoPassAsker(channel, self.counters, sentence_schema(self._settings.provider))
+    def _asker(self, breaker: CircuitBreaker) -> TwoPassAsker:
+        return TwoPassAsker(breaker, self.counters, sentence_schema(self._settings.provider))
 
-    async def _memory(self, plans: list[Plan], channel: CircuitBreaker) -> Memory:
+    async def _cache(self, plans: list[Plan], breaker: CircuitBreaker) -> OpinionCache:
         """What a model said while it was up still holds when it is down."""
         if any(map(_asks, plans)):
             with suppress(ProviderError):
-                return Memory.of_current(self._store, self._settings, await channel.identity())
-        return Memory.of_last_seen(self._store, self._settings)
+                return OpinionCache.of_current(self._store, self._settings, await breaker.identity())
+        return OpinionCache.of_last_seen(self._store, self._settings)
 
-    async def _unread(self, plans: list[Plan], channel: CircuitBreaker) -> list[Plan]:
-        memory = await self._memory(plans, channel)
+    async def _unread(self, plans: list[Plan], breaker: CircuitBreaker) -> list[Plan]:
+        cache = await self._cache(plans, breaker)
         return [
             Plan(
                 plan.result,
-                tuple(question for question in FileReview(plan, memory).unread if not question.withheld),
-                None if plan.withheld or _recall_file(plan, memory) else plan.unlisted,
+                tuple(question for question in FileReview(plan, cache).unread if not question.withheld),
+                None if plan.withheld or _recall_file(plan, cache) else plan.unlisted,
             )
             for plan in plans
         ]
 
-    async def _work(self, batches: BatchQueue, review: FileReview, channel: CircuitBreaker) -> None:
+    async def _work(self, batches: BatchQueue, review: FileReview, breaker: CircuitBreaker) -> None:
         while True:
             async with self._slots:
-                if channel.outage or (batch := await batches.take()) is None:
+                if breaker.outage or (batch := await batches.take()) is None:
                     return
-                async for answered in self._examiner(channel).examine(batch):
+                async for answered in self._asker(breaker).examine(batch):
                     self.counters.withdrawn += sum(isinstance(one, Opinion) and one.withdrawn for _, one in answered)
                     review.settle(answered)
 
     async def _review_unlisted(self, plan: Plan, file: Snippet) -> FileResult:
         if plan.withheld:
             return unsent(plan.result, plan.withheld)
-        channel = self._channel()
-        memory = await self._memory([plan], channel)
-        if recalled := _recall_file(plan, memory):
+        breaker = self._breaker()
+        cache = await self._cache([plan], breaker)
+        if recalled := _recall_file(plan, cache):
             return recalled
         async with self._slots:
-            answer = await self._examiner(channel).examine_file(file)
+            answer = await self._asker(breaker).examine_file(file)
         if isinstance(answer, Failure):
             return with_failure(plan.result, answer)
         opinions, dropped = answer
         if not dropped:
-            memory.keep({file_fingerprint(file): opinions})
-            memory.note_read(file.path)
+            cache.keep({file_fingerprint(file): opinions})
+            cache.note_read(file.path)
         return merge_unkeyed(plan.result, file.text, opinions, dropped)
 
 
@@ -152,8 +152,8 @@ def _asks(plan: Plan) -> bool:
     return any(not question.withheld for question in plan.questions) or bool(plan.unlisted and not plan.withheld)
 
 
-def _recall_file(plan: Plan, memory: Memory) -> FileResult | None:
+def _recall_file(plan: Plan, cache: OpinionCache) -> FileResult | None:
     if plan.unlisted and not plan.withheld:
-        for opinions in memory.recall([file_fingerprint(plan.unlisted)]).values():
+        for opinions in cache.recall([file_fingerprint(plan.unlisted)]).values():
             return merge_unkeyed(plan.result, plan.unlisted.text, opinions)
     return None

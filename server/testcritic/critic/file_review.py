@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
-from testcritic.critic.examiner import Answered
-from testcritic.critic.memory import Memory
 from testcritic.critic.merge import merge
+from testcritic.critic.opinion_cache import OpinionCache
 from testcritic.critic.opinions import Opinion, Outcome, Withheld
 from testcritic.critic.plan import Plan, Question
+from testcritic.critic.two_pass import Answered
 from testcritic.results.types import FileResult
 
 
@@ -24,17 +24,17 @@ OnProgress = Callable[[Progress], object]
 
 
 class FileReview:
-    def __init__(self, plan: Plan, memory: Memory, on_progress: OnProgress | None = None) -> None:
+    def __init__(self, plan: Plan, cache: OpinionCache, on_progress: OnProgress | None = None) -> None:
         self.result = plan.result
         self.outcomes: list[tuple[Question, Outcome]] = []
         self._total = len(plan.questions)
-        self._memory = memory
+        self._cache = cache
         self._on_progress = on_progress
         # Tests that read the same, as the heirs of one test often do, are asked about once.
         self._waiting: dict[str, list[Question]] = {}
         for question in plan.questions:
             self._waiting.setdefault(question.fingerprint(), []).append(question)
-        self._merge({name: found[0] for name, found in memory.recall(self._waiting).items() if found})
+        self._merge({name: found[0] for name, found in cache.recall(self._waiting).items() if found})
         self.cached = len(self.outcomes)
         self._merge({name: one.withheld for name, [one, *_] in self._waiting.items() if type(one.withheld) is Withheld})
 
@@ -48,7 +48,7 @@ class FileReview:
 
     def settle(self, answered: Answered) -> None:
         outcomes = {question.fingerprint(): outcome for question, outcome in answered}
-        self._memory.keep({name: [outcome] for name, outcome in outcomes.items() if isinstance(outcome, Opinion)})
+        self._cache.keep({name: [outcome] for name, outcome in outcomes.items() if isinstance(outcome, Opinion)})
         self._merge(outcomes)
 
     def _merge(self, outcomes: Mapping[str, Outcome]) -> None:
@@ -56,7 +56,7 @@ class FileReview:
         if not settled:
             return
         if any(isinstance(outcome, Opinion) for outcome in outcomes.values()):
-            self._memory.note_read(self.result.path)
+            self._cache.note_read(self.result.path)
         self.outcomes += settled
         self.result = merge(self.result, settled)
         if self._on_progress:

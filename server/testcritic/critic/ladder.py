@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from testcritic.critic import requests
 from testcritic.critic.answers import NOT_A_VERDICT, BadAnswer, read_recorded, read_verdicts
-from testcritic.critic.channel import CircuitBreaker
+from testcritic.critic.circuit_breaker import CircuitBreaker
 from testcritic.critic.opinions import Counters, Failure, ModelVerdict
 from testcritic.critic.plan import Question
 from testcritic.critic.providers import ProviderError, Reply, Request, ToolResult
@@ -33,8 +33,8 @@ def failure(error: ProviderError | BadAnswer, skipped: Collection[str] = ()) -> 
 
 
 class Ladder:
-    def __init__(self, channel: CircuitBreaker, counters: Counters) -> None:
-        self._channel = channel
+    def __init__(self, breaker: CircuitBreaker, counters: Counters) -> None:
+        self._breaker = breaker
         self._counters = counters
 
     async def answer(self, request: Request, read: Callable[[str], Answer]) -> Answer:
@@ -45,7 +45,7 @@ class Ladder:
         except BadAnswer as flaw:
             if flaw.cause == "model_refused":
                 raise
-            again = _corrected(request, flaw, await self._channel.window())
+            again = _corrected(request, flaw, await self._breaker.window())
             if again is None:
                 raise
         self._counters.reasks += 1
@@ -67,13 +67,13 @@ class Ladder:
     async def _send(self, request: Request) -> tuple[Request, Reply]:
         """Also returns the request that was answered, so that a refused schema is not sent again."""
         try:
-            return request, await self._channel.ask(request)
+            return request, await self._breaker.ask(request)
         except ProviderError as error:
             if error.kind != "schema_refused" or request.schema is None:
                 raise
         self._counters.plain_calls += 1
         plain = replace(request, schema=None)
-        return plain, await self._channel.ask(plain)
+        return plain, await self._breaker.ask(plain)
 
     def _read(self, reply: Reply, read: Callable[[str], Answer]) -> Answer:
         if reply.stop == "refused":
@@ -94,7 +94,7 @@ class Ladder:
         request = requests.tool_request(questions)
         for _ in range(TOOL_ROUNDS):
             try:
-                reply = await self._channel.ask(request)
+                reply = await self._breaker.ask(request)
             except ProviderError as error:
                 return None if error.kind in ("tools_refused", "rejected", "too_large") else failure(error)
             if reply.stop != "done":

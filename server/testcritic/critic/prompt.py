@@ -7,7 +7,7 @@ from testcritic.analysis.slice import Snippet
 from testcritic.critic.plan import Question
 from testcritic.critic.trimming import compact, without_comments
 
-# With any change to what is asked, raise `memory.GENERATION`.
+# With any change to what is asked, raise `opinion_cache.GENERATION`.
 _VERDICTS = """\
 You find tests that cannot fail. Verdicts:
 sound: a check can fail if the code is wrong. A weak check counts.

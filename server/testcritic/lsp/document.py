@@ -8,9 +8,9 @@ from pygls.workspace import PositionCodec
 from testcritic.base.source import Source, Span
 from testcritic.critic.plan import is_open
 from testcritic.languages import SPECS, titles_of
+from testcritic.lsp.judgement_cache import JudgementCache, TestKey, combined, key_of
 from testcritic.lsp.options import Loaded, in_editor_terms
 from testcritic.lsp.positions import Positions
-from testcritic.lsp.rulings import Rulings, TestKey, combined, key_of
 from testcritic.lsp.view import View
 from testcritic.pipeline.incremental import Change, Snapshot
 from testcritic.pipeline.policy import apply_policy
@@ -50,8 +50,8 @@ class Document:
         self.listed: Snapshot | None = None
         # What the prompts rest on, which goes beyond what the analysis reads.
         self.prompt_dependencies: frozenset[str] = frozenset()
-        self.opinions = Rulings()
-        self.proofs = Rulings()
+        self.opinions = JudgementCache()
+        self.proofs = JudgementCache()
         # The tests that the model had read before the code that they use changed.
         self.lapsed: set[TestKey] = set()
         # The model that its source last went to.
@@ -88,7 +88,7 @@ class Document:
         old_source, self._analysed = self._analysed.source, draft
         old_model, self.loaded = self.model, loaded
         if self.model != old_model:
-            self.opinions = Rulings()
+            self.opinions = JudgementCache()
         self.is_partial = snapshot is not None and not snapshot.whole
         if snapshot is None:
             self.listed = self._result = None
@@ -148,7 +148,7 @@ class Document:
 
     def _accept_listed(self, snapshot: Snapshot) -> None:
         if self.proofs and self.listed and self.listed.surroundings != snapshot.surroundings:
-            self.proofs = Rulings()
+            self.proofs = JudgementCache()
         self.listed, self._result, self._is_carried_over = snapshot, snapshot.result, False
         if self._as_opened is None:
             self._as_opened = frozenset(key_of(snapshot.source, test) for test in snapshot.result.tests)

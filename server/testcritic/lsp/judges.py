@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from testcritic.base.source import Source
-from testcritic.critic.memory import has_been_read
+from testcritic.critic.opinion_cache import has_been_read
 from testcritic.critic.plan import Plan
 from testcritic.critic.providers import Spending
 from testcritic.ir.frontend import Analysed

@@ -14,10 +14,10 @@ from testcritic.ir.frontend import Analysed
 from testcritic.lsp.document import Document
 from testcritic.lsp.editor import Editor, Reporter
 from testcritic.lsp.hover import explanation_of
+from testcritic.lsp.judgement_cache import JudgementCache, key_of
 from testcritic.lsp.judges import Judges
+from testcritic.lsp.model_request import ModelRequest
 from testcritic.lsp.options import Configuration
-from testcritic.lsp.reading import Reading
-from testcritic.lsp.rulings import Rulings, key_of
 from testcritic.lsp.session import Session
 from testcritic.lsp.view import View
 from testcritic.lsp.wording import READ_THE_REST, failure_of, summary_of
@@ -47,7 +47,7 @@ class Reviews:
         self._saved_text: dict[str, str] = {}
         self._said: set[str] = set()
         # The text and the test behind each of a document's proofs, by the test's id.
-        self._proven: WeakKeyDictionary[Rulings, dict[str, tuple[Source, TestResult]]] = WeakKeyDictionary()
+        self._proven: WeakKeyDictionary[JudgementCache, dict[str, tuple[Source, TestResult]]] = WeakKeyDictionary()
 
     def recall(self, document: Document, ask_after: float | None = None) -> None:
         """Shows the cached opinions. With `ask_after`, also asks again about the tests whose code has changed."""
@@ -97,7 +97,7 @@ class Reviews:
 
     def _drop_proofs(self, document: Document) -> None:
         # Also when there are none yet, since one may be under way.
-        had_proofs, document.proofs = bool(document.proofs), Rulings()
+        had_proofs, document.proofs = bool(document.proofs), JudgementCache()
         if had_proofs or document.opinions.rest_on_proof:
             self._session.show(document)
             self.recall(document)
@@ -110,7 +110,7 @@ class Reviews:
         elif document.opinions.rest_on_proof:
             self.recall(document)
 
-    async def _recalled_afresh(self, document: Document) -> Reading | None:
+    async def _recalled_afresh(self, document: Document) -> ModelRequest | None:
         # Answers that are on their way may be about the old code, so they have to come in first.
         await self._tasks.wait_for(CONFIGURING, *((document.uri, job) for job in _ASKING))
         await self._session.view(document)
@@ -127,32 +127,32 @@ class Reviews:
         view = await self._session.view(document)
         # Building the prompts of tests that will not be asked about would be most of the work of each save.
         left_out = _unedited_and_unread(document, view) if view and len(view.unread) > MOST_ON_SAVE else set()
-        reading = await self._recalled(document, source, wanted=lambda name: name not in left_out)
-        if reading is None or not self._configuration.options.critique_on_save:
+        request = await self._recalled(document, source, wanted=lambda name: name not in left_out)
+        if request is None or not self._configuration.options.critique_on_save:
             return
-        edited, others = reading.edited_first()
+        edited, others = request.edited_first()
         if self._tasks.running((document.uri, "critique file")):
             others = []
-        elif left_out or (others and len(reading.unread) > MOST_ON_SAVE):
+        elif left_out or (others and len(request.unread) > MOST_ON_SAVE):
             self._say_once(f"{_name(document)} is long, so a save reads only its edited tests. {READ_THE_REST}")
             others = []
-        await self._ask_unbidden(reading, edited, others)
+        await self._ask_unbidden(request, edited, others)
 
     async def _read_lapsed(self, document: Document, delay: float) -> None:
-        reading = await self._recalled_afresh(document)
-        if reading and self._configuration.options.critique_on_save and not reading.is_unkeyed:
-            lapsed = [question for question in reading.unread if reading.key(question) in document.lapsed]
+        request = await self._recalled_afresh(document)
+        if request and self._configuration.options.critique_on_save and not request.is_unkeyed:
+            lapsed = [question for question in request.unread if request.key(question) in document.lapsed]
             if len(lapsed) > MOST_ON_SAVE:
                 self._say_once(f"The code behind many tests in {_name(document)} has changed. {READ_THE_REST}")
             elif lapsed:
                 await asyncio.sleep(delay)
-                await self._ask_unbidden(reading, lapsed)
+                await self._ask_unbidden(request, lapsed)
 
     async def _critique(self, document: Document, ids: Collection[str] | None) -> None:
         async with self._working(document, f"Reading {_name(document)}") as report:
             await self._session.refresh_one(document)
-            if reading := await self._recalled(document, wanted=lambda name: ids is None or name in ids):
-                await self._ask(reading, reading.edited_first(), report)
+            if request := await self._recalled(document, wanted=lambda name: ids is None or name in ids):
+                await self._ask(request, request.edited_first(), report)
         await self._tell(document, ids)
 
     async def _prove(self, document: Document, ids: Collection[str]) -> None:
@@ -162,7 +162,7 @@ class Reviews:
                 return
             source, result = document.listed.source, document.listed.result
             settings, python = document.loaded.settings, self._configuration.options.python
-            # A change to the project replaces these rulings, so that a proof which it overtakes is lost with them.
+            # A change to the project replaces this cache, so that a proof which it overtakes is lost with them.
             proofs = document.proofs
             self._editor.watch(_EVERY_FILE)
             proven = await self._judges.prove(Analysed(source, None, result), ids, settings, python)
@@ -179,43 +179,43 @@ class Reviews:
 
     async def _recalled(
         self, document: Document, source: Source | None = None, wanted: Callable[[str], bool] | None = None
-    ) -> Reading | None:
-        """A reading of `source`, or else of the current text, with the cached opinions already shown."""
+    ) -> ModelRequest | None:
+        """A request about `source`, or else the current text, with the cached opinions already shown."""
         await self._tasks.wait_for(CONFIGURING)
         await self._session.view(document)
         if not document.loaded or not document.loaded.settings.use_model:
             return None
         settings, source = document.loaded.settings, source or document.draft.source
-        reading = await Reading.prepare(document, source, settings, self._session.thread_of(document), wanted)
-        reading.take(await self._judges.recall(reading.plan_for(reading.unread), source, settings))
-        reading.drop_outdated()
+        request = await ModelRequest.prepare(document, source, settings, self._session.thread_of(document), wanted)
+        request.take(await self._judges.recall(request.plan_for(request.unread), source, settings))
+        request.drop_outdated()
         self._show(document)
         if document.opinions.rest_on_proof:
             self._editor.watch(_EVERY_FILE)
-        return reading
+        return request
 
-    async def _ask_unbidden(self, reading: Reading, *groups: Sequence[Question]) -> None:
-        if not any(groups) and not reading.is_unkeyed:
+    async def _ask_unbidden(self, request: ModelRequest, *groups: Sequence[Question]) -> None:
+        if not any(groups) and not request.is_unkeyed:
             return
-        async with self._working(reading.document, f"Reading {_name(reading.document)}") as report:
-            await self._ask(reading, groups, report)
-        if reading.failures and not self._editor.has_status_bar:
-            self._say_once(failure_of(reading.failures), topic=reading.failures[0].detail, is_warning=True)
+        async with self._working(request.document, f"Reading {_name(request.document)}") as report:
+            await self._ask(request, groups, report)
+        if request.failures and not self._editor.has_status_bar:
+            self._say_once(failure_of(request.failures), topic=request.failures[0].detail, is_warning=True)
 
-    async def _ask(self, reading: Reading, groups: Sequence[Sequence[Question]], report: Reporter) -> None:
+    async def _ask(self, request: ModelRequest, groups: Sequence[Sequence[Question]], report: Reporter) -> None:
         """Each group's answers are shown before the next group is asked about."""
-        reading.document.asked_model = reading.settings.model
-        total, unread = sum(map(len, groups)), len(reading.unread)
+        request.document.asked_model = request.settings.model
+        total, unread = sum(map(len, groups)), len(request.unread)
 
         def on_answers(result: FileResult) -> None:
-            reading.take(result)
-            self._show(reading.document)
-            if done := unread - len(reading.unread):
-                report(f"{_name(reading.document)}: {done:,} of {counted(total, 'test')}", 100 * done // total)
+            request.take(result)
+            self._show(request.document)
+            if done := unread - len(request.unread):
+                report(f"{_name(request.document)}: {done:,} of {counted(total, 'test')}", 100 * done // total)
 
-        for group in [[]] if reading.is_unkeyed else filter(None, groups):
-            plan = reading.plan_for(group)
-            on_answers(await self._judges.review(plan, reading.source, reading.settings, on_answers))
+        for group in [[]] if request.is_unkeyed else filter(None, groups):
+            plan = request.plan_for(group)
+            on_answers(await self._judges.review(plan, request.source, request.settings, on_answers))
 
     @asynccontextmanager
     async def _working(self, document: Document, message: str) -> AsyncIterator[Reporter]:

@@ -21,9 +21,9 @@ def apply_policy(source: Source, result: FileResult, settings: Settings) -> File
     """Applies rule selection, ignore comments and severities. Applying it again changes nothing."""
     comments = _Comments(source)
 
-    def revised(sighting: LocatedFinding) -> Finding | None:
-        finding, rule = sighting.finding, sighting.finding.rule
-        ignored = comments.rules_ignored_for(sighting)
+    def revised(located: LocatedFinding) -> Finding | None:
+        finding, rule = located.finding, located.finding.rule
+        ignored = comments.rules_ignored_for(located)
         is_selected = rule not in settings.ignore and (not settings.select or rule in settings.select)
         if not is_selected or rule in ignored or EVERY_RULE in ignored:
             return None
@@ -67,14 +67,14 @@ class _Comments:
         self._sources = Sources({source.path: source})
         self._by_path: dict[str, Suppressions] = {}
 
-    def rules_ignored_for(self, sighting: LocatedFinding) -> set[str]:
-        span, test = sighting.finding.span, sighting.test
-        here = self._of(sighting.path)
+    def rules_ignored_for(self, located: LocatedFinding) -> set[str]:
+        span, test = located.finding.span, located.test
+        here = self._of(located.path)
         names = here.on_lines(span.line, span.end_line)
         if test is not None:
-            home = definition_of(sighting.path, test)
+            home = definition_of(located.path, test)
             names |= here.on_test(test.span, test.line) | self._of(home.path).on_test(home.span)
-        if place := sighting.written_place():
+        if place := located.written_place():
             names |= self._of(place.path).on_lines(place.span.line, place.span.end_line)
         return names
 

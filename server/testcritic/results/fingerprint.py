@@ -19,9 +19,9 @@ _LAYOUT = re.compile(r"""[\s"'`(),;\\]+""")
 _PREFIX_OR_COMMENT = re.compile(r"""\b[uUfFrRbB]{1,2}(?=["'])|\s(?:#|// ).*\n""")
 
 
-def code_digest(sighting: LocatedFinding, sources: Mapping[str, Source]) -> str:
+def code_digest(located: LocatedFinding, sources: Mapping[str, Source]) -> str:
     """Of the flawed code's own words and operators. Empty for a finding about a whole test."""
-    place = sighting.written_place()
+    place = located.written_place()
     if place is None:
         return ""
     return digest_of(_excerpt(sources, place.path, place.span))
@@ -36,9 +36,9 @@ def own_name(test_id: str) -> str:
     return test_id.rpartition("::")[2]
 
 
-def power_of(sighting: LocatedFinding) -> Power:
+def power_of(located: LocatedFinding) -> Power:
     """How surely its test can still fail. The model's word does not count."""
-    test = sighting.test
+    test = located.test
     if test is None or (test.verdict == "vacuous" and test.basis != "model"):
         return "none"
     return "live" if any(check.live for check in test.checks) else "opaque"
@@ -48,8 +48,8 @@ def is_weaker(power: Power, than: Power) -> bool:
     return get_args(Power).index(power) < get_args(Power).index(than)
 
 
-def loses_more_tests(sighting: LocatedFinding, known: Iterable[str]) -> bool:
-    return bool(Counter(sighting.finding.lost_tests) - Counter(known))
+def loses_more_tests(located: LocatedFinding, known: Iterable[str]) -> bool:
+    return bool(Counter(located.finding.lost_tests) - Counter(known))
 
 
 def _excerpt(sources: Mapping[str, Source], path: str, span: Span) -> str:

@@ -30,7 +30,7 @@ class LocatedFinding(Struct, frozen=True):
 
     @property
     def key(self) -> tuple[str, str, Finding]:
-        """Tells it from the other sightings of a run."""
+        """Tells it from the other findings of a run."""
         return self.path, self.test.id if self.test else "", self.finding
 
     def written_place(self) -> Place | None:
@@ -57,17 +57,17 @@ def definition_of(path: str, test: TestResult) -> Place:
     return test.home or Place(path, test.span)
 
 
-def sightings_in(file: FileResult) -> list[LocatedFinding]:
+def findings_in(file: FileResult) -> list[LocatedFinding]:
     of_tests = [LocatedFinding(file.path, test, finding) for test in file.tests for finding in test.findings]
     return [LocatedFinding(file.path, None, finding) for finding in file.findings] + of_tests
 
 
 def group_repeats(files: Iterable[FileResult]) -> list[list[LocatedFinding]]:
-    """Every sighting, grouped by flaw. The one to show comes first: the nearest to where the test is written."""
+    """Every finding, grouped by flaw. The one to show comes first: the nearest to where the test is written."""
     groups: dict[Hashable, list[LocatedFinding]] = {}
     for file in files:
-        for sighting in sightings_in(file):
-            groups.setdefault((sighting.flaw(), _variant(sighting)), []).append(sighting)
+        for located in findings_in(file):
+            groups.setdefault((located.flaw(), _variant(located)), []).append(located)
     return [sorted(group, key=_distance_from_home) for group in groups.values()]
 
 
@@ -95,10 +95,10 @@ def show_once(results: Iterable[FileResult]) -> list[FileResult]:
     return [replace(file, tests=tuple(map(trimmed, file.tests))) if file.path in paths else file for file in files]
 
 
-def _variant(sighting: LocatedFinding) -> Hashable:
+def _variant(located: LocatedFinding) -> Hashable:
     """Two projects may grade one flaw differently, and a warning must not hide behind an information."""
-    return sighting.finding.severity, sighting.finding.basis
+    return located.finding.severity, located.finding.basis
 
 
-def _distance_from_home(sighting: LocatedFinding) -> tuple[bool, bool]:
-    return sighting.home_path != sighting.path, bool(sighting.test and sighting.test.home)
+def _distance_from_home(located: LocatedFinding) -> tuple[bool, bool]:
+    return located.home_path != located.path, bool(located.test and located.test.home)

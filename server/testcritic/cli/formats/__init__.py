@@ -1,11 +1,11 @@
-"""One module for each `--format`, with `render(report, view) -> str`."""
+"""One module for each `--format`, with `render(report, options) -> str`."""
 
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 
-class View(Struct, frozen=True):
+class ReportOptions(Struct, frozen=True):
     """What a format may need besides the report."""
 
     # Name every finding and every unjudged test, however many.

@@ -12,7 +12,7 @@ def source_root() -> str:
     return repository_root(os.getcwd()) or os.getcwd()
 
 
-def full_message(sighting: LocatedFinding) -> str:
-    finding = sighting.finding
-    test = f"{sighting.test.id}: " if sighting.test else ""
+def full_message(located: LocatedFinding) -> str:
+    finding = located.finding
+    test = f"{located.test.id}: " if located.test else ""
     return plain(f"{test}{finding.message} {finding.hint}")

@@ -1,12 +1,12 @@
 """GitHub Actions workflow commands, which annotate the lines of a pull request."""
 
 from testcritic.base.paths import relative_path
-from testcritic.cli.formats import View
+from testcritic.cli.formats import ReportOptions
 from testcritic.cli.formats.annotations import full_message, source_root
 from testcritic.cli.formats.summary import gaps_in, tally
 from testcritic.cli.terminal import plain
 from testcritic.languages import Sources
-from testcritic.results.repeats import LocatedFinding, sightings_in
+from testcritic.results.repeats import LocatedFinding, findings_in
 from testcritic.results.types import Report
 
 # As in `escapeData` and `escapeProperty` of GitHub's own toolkit. `plain` has already taken the line ends.
@@ -14,7 +14,7 @@ _IN_MESSAGE = str.maketrans({"%": "%25"})
 _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
-def render(report: Report, view: View) -> str:
+def render(report: Report, options: ReportOptions) -> str:
     root, sources = source_root(), Sources()
     lines = [
         _command("error", file.problem or "", file=relative_path(file.path, root), title="testcritic: not listed")
@@ -25,14 +25,14 @@ def render(report: Report, view: View) -> str:
         lines.append(
             _command("error", f"{gap.message} Tests: {', '.join(gap.names())}.", title="testcritic: incomplete")
         )
-    lines += [_command("notice", note, title="testcritic") for note in view.notes]
-    lines += [_annotation(sighting, root, sources) for file in report.files for sighting in sightings_in(file)]
+    lines += [_command("notice", note, title="testcritic") for note in options.notes]
+    lines += [_annotation(located, root, sources) for file in report.files for located in findings_in(file)]
     lines += map(str, tally(report))
     return "\n".join(lines)
 
 
-def _annotation(sighting: LocatedFinding, root: str, sources: Sources) -> str:
-    path, finding = sighting.path, sighting.finding
+def _annotation(located: LocatedFinding, root: str, sources: Sources) -> str:
+    path, finding = located.path, located.finding
     span = finding.span
     place: dict[str, object] = {"file": relative_path(path, root), "line": span.line, "endLine": span.end_line}
     # GitHub takes columns only within one line, and includes the last.
@@ -43,7 +43,7 @@ def _annotation(sighting: LocatedFinding, root: str, sources: Sources) -> str:
         f" See {relative_path(one.place.path, root)}:{one.place.span.line}: {one.message}" for one in finding.related
     )
     level = "warning" if finding.severity == "warning" else "notice"
-    return _command(level, full_message(sighting) + related, **place, title=f"testcritic ({finding.rule})")
+    return _command(level, full_message(located) + related, **place, title=f"testcritic ({finding.rule})")
 
 
 def _command(level: str, message: str, **properties: object) -> str:

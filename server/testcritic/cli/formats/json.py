@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import json as fast_json
 from msgspec.structs import asdict
 
-from testcritic.cli.formats import View
+from testcritic.cli.formats import ReportOptions
 from testcritic.cli.terminal import shown_path
 from testcritic.results.types import FileResult, Finding, Report, TestResult
 
@@ -15,12 +15,12 @@ SCHEMA = 1
 Object = dict[str, object]
 
 
-def render(report: Report, view: View) -> str:
-    return _document(report, _judged_test, view)
+def render(report: Report, options: ReportOptions) -> str:
+    return _document(report, _judged_test, options)
 
 
-def render_listing(report: Report, view: View) -> str:
-    return _document(report, lambda test: {"id": test.id, "line": test.line}, view)
+def render_listing(report: Report, options: ReportOptions) -> str:
+    return _document(report, lambda test: {"id": test.id, "line": test.line}, options)
 
 
 def dumps(document: object) -> str:
@@ -30,10 +30,12 @@ def dumps(document: object) -> str:
     return json.dumps(document, indent=2) if "\\ud" in text else fast_json.format(text, indent=2)
 
 
-def _document(report: Report, describe: Callable[[TestResult], Object], view: View) -> str:
+def _document(report: Report, describe: Callable[[TestResult], Object], options: ReportOptions) -> str:
     files = [_file(file, describe) for file in report.files]
     usage = asdict(report.usage)
-    return dumps({"schema": SCHEMA, "complete": report.complete, "files": files, "usage": usage, "notes": view.notes})
+    return dumps(
+        {"schema": SCHEMA, "complete": report.complete, "files": files, "usage": usage, "notes": options.notes}
+    )
 
 
 def _file(file: FileResult, describe: Callable[[TestResult], Object]) -> Object:

@@ -10,14 +10,14 @@ from urllib.parse import quote
 from testcritic import __version__
 from testcritic.base.paths import is_inside, relative_path
 from testcritic.base.source import Span
-from testcritic.cli.formats import View
+from testcritic.cli.formats import ReportOptions
 from testcritic.cli.formats.annotations import full_message, source_root
 from testcritic.cli.formats.json import Object, dumps
 from testcritic.cli.formats.summary import gaps_in
 from testcritic.cli.terminal import plain
 from testcritic.languages import Sources
 from testcritic.results.fingerprint import code_digest
-from testcritic.results.repeats import LocatedFinding, sightings_in
+from testcritic.results.repeats import LocatedFinding, findings_in
 from testcritic.results.types import Fix, Report, Severity
 from testcritic.rules.catalogue import Rule, rules
 
@@ -26,7 +26,7 @@ _ROOT = "%SRCROOT%"
 _LEVELS: dict[Severity, str] = {"warning": "warning", "information": "note"}
 
 
-def render(report: Report, view: View) -> str:
+def render(report: Report, options: ReportOptions) -> str:
     writer = _Writer()
     driver = {"name": "testcritic", "version": __version__, "rules": [_rule(rule) for rule in rules().values()]}
     run = {
@@ -34,9 +34,12 @@ def render(report: Report, view: View) -> str:
         "originalUriBaseIds": {_ROOT: {"uri": f"{Path(writer.root).as_uri().removesuffix('/')}/"}},
         "columnKind": "utf16CodeUnits",
         "invocations": [
-            {"executionSuccessful": report.complete, "toolExecutionNotifications": writer.notifications(report, view)}
+            {
+                "executionSuccessful": report.complete,
+                "toolExecutionNotifications": writer.notifications(report, options),
+            }
         ],
-        "results": [writer.result(sighting) for file in report.files for sighting in sightings_in(file)],
+        "results": [writer.result(located) for file in report.files for located in findings_in(file)],
     }
     return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
@@ -64,7 +67,7 @@ class _Writer:
         self._occurrences: Counter[str] = Counter()
         self._rule_indexes = {name: index for index, name in enumerate(rules())}
 
-    def notifications(self, report: Report, view: View) -> list[Object]:
+    def notifications(self, report: Report, options: ReportOptions) -> list[Object]:
         unlisted: list[Object] = [
             {"level": "error", "message": _message(file.problem or ""), "locations": [self._location(file.path)]}
             for file in report.files
@@ -74,18 +77,18 @@ class _Writer:
             {"level": "error", "message": _message(f"{gap.message} Tests: {', '.join(gap.names())}.")}
             for gap in gaps_in(report)
         ]
-        notes: list[Object] = [{"level": "note", "message": _message(note)} for note in view.notes]
+        notes: list[Object] = [{"level": "note", "message": _message(note)} for note in options.notes]
         return unlisted + gaps + notes
 
-    def result(self, sighting: LocatedFinding) -> Object:
-        finding, test = sighting.finding, sighting.test
+    def result(self, located: LocatedFinding) -> Object:
+        finding, test = located.finding, located.test
         result: Object = {
             "ruleId": finding.rule,
             "ruleIndex": self._rule_indexes[finding.rule],
             "level": _LEVELS[finding.severity],
-            "message": _message(full_message(sighting)),
-            "locations": [self._location(sighting.path, finding.span)],
-            "partialFingerprints": {"testcritic/v1": self._fingerprint(sighting)},
+            "message": _message(full_message(located)),
+            "locations": [self._location(located.path, finding.span)],
+            "partialFingerprints": {"testcritic/v1": self._fingerprint(located)},
             "properties": {"basis": finding.basis} | ({"test": test.id, "verdict": test.verdict} if test else {}),
         }
         if finding.related:
@@ -94,12 +97,12 @@ class _Writer:
                 for number, one in enumerate(finding.related, 1)
             ]
         if finding.fix:
-            result["fixes"] = [self._fix(sighting.path, finding.fix)]
+            result["fixes"] = [self._fix(located.path, finding.fix)]
         return result
 
-    def _fingerprint(self, sighting: LocatedFinding) -> str:
-        path = relative_path(sighting.home_path, self.root)
-        parts = (path, sighting.owner, sighting.finding.rule, code_digest(sighting, self._sources))
+    def _fingerprint(self, located: LocatedFinding) -> str:
+        path = relative_path(located.home_path, self.root)
+        parts = (path, located.owner, located.finding.rule, code_digest(located, self._sources))
         digest = sha256(ascii(parts).encode()).hexdigest()[:32]
         self._occurrences[digest] += 1
         return f"{digest}:{self._occurrences[digest]}"

@@ -9,7 +9,7 @@ from msgspec import Struct, json
 
 from testcritic.base.paths import relative_path
 from testcritic.base.wording import counted
-from testcritic.cli.formats import View
+from testcritic.cli.formats import ReportOptions
 from testcritic.cli.terminal import Style, shown_path
 from testcritic.languages import SPECS
 from testcritic.pipeline.review import NO_LISTER
@@ -71,11 +71,11 @@ def gaps_in(report: Report) -> list[Gap]:
     return [Gap("", report.problem, []), *gaps.values()] if report.problem else list(gaps.values())
 
 
-def summarise(report: Report, view: View) -> list[Line]:
-    notes = [Line(note) for note in view.notes]
+def summarise(report: Report, options: ReportOptions) -> list[Line]:
+    notes = [Line(note) for note in options.notes]
     if not report.files and report.complete:
         return [*notes, Line("No test was judged.")]
-    return [*failures(report, view.verbose), *notes, *tally(report, view.verbose)]
+    return [*failures(report, options.verbose), *notes, *tally(report, options.verbose)]
 
 
 def tally(report: Report, verbose: bool = False) -> Iterator[Line]:

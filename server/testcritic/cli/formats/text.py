@@ -6,11 +6,11 @@ from unicodedata import combining, east_asian_width
 
 from testcritic.base.source import Span
 from testcritic.base.wording import counted
-from testcritic.cli.formats import View
+from testcritic.cli.formats import ReportOptions
 from testcritic.cli.formats.summary import summarise
 from testcritic.cli.terminal import Screen, Style, plain, plain_path, shown_path
 from testcritic.languages import Sources
-from testcritic.results.repeats import LocatedFinding, sightings_in
+from testcritic.results.repeats import LocatedFinding, findings_in
 from testcritic.results.types import FileResult, Fix, Report, Severity, TestResult
 from testcritic.results.verdict import Basis
 
@@ -24,32 +24,32 @@ _STYLES: dict[Severity, Style] = {"warning": "yellow", "information": "blue"}
 _JUDGES: dict[Basis, str] = {"analysis": "", "model": " (the model's opinion)", "execution": " (seen in a run)"}
 
 
-def render(report: Report, view: View) -> str:
+def render(report: Report, options: ReportOptions) -> str:
     screen, sources = Screen(), Sources()
-    sightings = {file.path: sorted(sightings_in(file), key=lambda one: one.finding.span) for file in report.files}
-    minor = [sighting for found in sightings.values() for sighting in found if _is_minor(sighting)]
-    sums_up = len(minor) > MANY and not view.verbose
+    findings = {file.path: sorted(findings_in(file), key=lambda one: one.finding.span) for file in report.files}
+    minor = [located for found in findings.values() for located in found if _is_minor(located)]
+    sums_up = len(minor) > MANY and not options.verbose
     blocks = []
     for file in report.files:
-        shown = (sighting for sighting in sightings[file.path] if not (sums_up and _is_minor(sighting)))
-        blocks += ["\n".join(_finding(sighting, screen, sources)) for sighting in shown]
+        shown = (located for located in findings[file.path] if not (sums_up and _is_minor(located)))
+        blocks += ["\n".join(_finding(located, screen, sources)) for located in shown]
         blocks += ["\n".join(_evidence(file, test, screen)) for test in file.tests if test.evidence]
     if sums_up:
         blocks.append("\n".join(_summed_up(minor, screen)))
-    lines = summarise(report, view)
+    lines = summarise(report, options)
     blocks.append("\n".join(screen.paragraph(line.text, line.indent, line.label, line.style) for line in lines))
     return "\n\n".join(blocks)
 
 
-def _is_minor(sighting: LocatedFinding) -> bool:
-    return sighting.finding.severity == "information" and sighting.finding.basis == "analysis"
+def _is_minor(located: LocatedFinding) -> bool:
+    return located.finding.severity == "information" and located.finding.basis == "analysis"
 
 
-def _finding(sighting: LocatedFinding, screen: Screen, sources: Sources) -> Iterator[str]:
-    path, finding = sighting.path, sighting.finding
+def _finding(located: LocatedFinding, screen: Screen, sources: Sources) -> Iterator[str]:
+    path, finding = located.path, located.finding
     span, style = finding.span, _STYLES[finding.severity]
     place = f"{plain_path(path)}:{span.line}:{len(sources.before(path, span.line, span.column)) + 1}:"
-    test = f" in {plain(sighting.test.id)}" if sighting.test else ""
+    test = f" in {plain(located.test.id)}" if located.test else ""
     title = screen.paint(f"{finding.severity}[{finding.rule}]", style)
     yield f"{screen.paint(place, 'bold')} {title}{test}{_JUDGES[finding.basis]}"
     yield from _quoted(path, span, style, screen, sources)
@@ -105,11 +105,11 @@ def _evidence(file: FileResult, test: TestResult, screen: Screen) -> Iterator[st
     yield from (screen.paragraph(sentence, 2, "-", "dim") for sentence in test.evidence)
 
 
-def _summed_up(sightings: Sequence[LocatedFinding], screen: Screen) -> Iterator[str]:
+def _summed_up(findings: Sequence[LocatedFinding], screen: Screen) -> Iterator[str]:
     from testcritic.rules.catalogue import rules
 
-    for rule, count in Counter(sighting.finding.rule for sighting in sightings).most_common():
-        files = Counter(sighting.path for sighting in sightings if sighting.finding.rule == rule)
+    for rule, count in Counter(located.finding.rule for located in findings).most_common():
+        files = Counter(located.path for located in findings if located.finding.rule == rule)
         extent = f"{counted(count, 'finding')} in {counted(len(files), 'file')}"
         yield screen.paragraph(f"{extent}. {rules()[rule].summary}", 0, f"information[{rule}]", "blue")
         yield from (f"{number:>7,}  {plain_path(path)}" for path, number in files.most_common(_FILES_NAMED))

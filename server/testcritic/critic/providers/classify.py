@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 
 from msgspec import Struct
 
-from testcritic.critic.providers.errors import Kind
+from testcritic.critic.providers.errors import ErrorKind
 from testcritic.critic.providers.messages import Request
 
 
@@ -54,7 +54,7 @@ class Refusal(Struct, frozen=True):
     headers: Mapping[str, str]
     body: str
 
-    def kind(self, request: Request | None) -> Kind:
+    def kind(self, request: Request | None) -> ErrorKind:
         # Bedrock names the error in a header.
         status, text = self.status, f"{self.body} {self.headers.get('x-amzn-errortype', '')}"
         if status in (401, 403) or (status == 400 and _BAD_KEY.search(text)):
@@ -74,7 +74,7 @@ class Refusal(Struct, frozen=True):
                 return "tools_refused"
         return "server_error" if status in (408, 409) or status >= 500 else "rejected"
 
-    def is_transient(self, kind: Kind) -> bool:
+    def is_transient(self, kind: ErrorKind) -> bool:
         advice = self.headers.get("x-should-retry")
         return kind in ("rate_limit", "server_error", "rejected") and (
             advice == "true" if advice else kind != "rejected"

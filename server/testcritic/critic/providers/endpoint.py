@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from testcritic import __version__
 from testcritic.critic.providers import wording
 from testcritic.critic.providers.classify import Refusal
-from testcritic.critic.providers.errors import Kind, ProviderError
+from testcritic.critic.providers.errors import ErrorKind, ProviderError
 from testcritic.critic.providers.messages import Json, Request
 from testcritic.critic.providers.redaction import Redactor, basic_credentials
 from testcritic.project.settings import ModelSettings
@@ -75,7 +75,7 @@ class Endpoint:
         if "_http" in vars(self):
             await self._http.aclose()
 
-    def failure(self, kind: Kind, evidence: str = "", cure: str = "", status: int | None = None) -> ProviderError:
+    def failure(self, kind: ErrorKind, evidence: str = "", cure: str = "", status: int | None = None) -> ProviderError:
         message = wording.describe(kind, self._settings, self._redact.message(evidence))
         return ProviderError(kind, message, cure or wording.cure(kind, self._settings), status=status)
 

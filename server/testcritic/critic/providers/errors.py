@@ -4,7 +4,7 @@ from typing import Literal
 
 from testcritic.results.verdict import Cause
 
-Kind = Literal[
+ErrorKind = Literal[
     "unreachable",
     "timeout",
     "auth",
@@ -24,8 +24,8 @@ Kind = Literal[
     "budget",
 ]
 
-_CAUSES: dict[Kind, Cause] = {"too_large": "too_large", "bad_reply": "unreadable_answer", "budget": "budget"}
-_GENERAL: frozenset[Kind] = frozenset({"unreachable", "auth", "quota", "missing_model"})
+_CAUSES: dict[ErrorKind, Cause] = {"too_large": "too_large", "bad_reply": "unreadable_answer", "budget": "budget"}
+_GENERAL: frozenset[ErrorKind] = frozenset({"unreachable", "auth", "quota", "missing_model"})
 
 
 class ProviderError(Exception):
@@ -33,7 +33,7 @@ class ProviderError(Exception):
 
     def __init__(
         self,
-        kind: Kind,
+        kind: ErrorKind,
         message: str,
         cure: str,
         *,

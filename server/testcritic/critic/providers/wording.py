@@ -4,14 +4,14 @@ import shlex
 
 import msgspec
 
-from testcritic.critic.providers.errors import Kind
+from testcritic.critic.providers.errors import ErrorKind
 from testcritic.project.settings import VENDORS, ModelSettings
 from testcritic.project.settings.model import BEDROCK_MODEL_CURE
 from testcritic.project.settings.sources import how_to_set, variable_for
 
 _LONGEST_QUOTE = 300
 
-_CAUSES: dict[Kind, str] = {
+_CAUSES: dict[ErrorKind, str] = {
     "unreachable": "Cannot reach {server}",
     "timeout": "{server} did not answer within {timeout:g} s",
     "auth": "{server} denied access",
@@ -27,7 +27,7 @@ _CAUSES: dict[Kind, str] = {
 }
 
 
-def describe(kind: Kind, settings: ModelSettings, evidence: str) -> str:
+def describe(kind: ErrorKind, settings: ModelSettings, evidence: str) -> str:
     name = "Ollama" if settings.provider == "ollama" else settings.provider
     server = f"{name} at {settings.base_url}"
     cause = _CAUSES[kind].format(server=server, model=settings.model, timeout=settings.timeout)
@@ -54,7 +54,7 @@ def server_message(body: str) -> str:
     return found if isinstance(found, str) else body
 
 
-def cure(kind: Kind, settings: ModelSettings) -> str:
+def cure(kind: ErrorKind, settings: ModelSettings) -> str:
     match kind:
         case "unreachable":
             return _unreachable_cure(settings)

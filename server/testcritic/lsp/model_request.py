@@ -1,4 +1,4 @@
-"""One reading of one text by the model: its questions, and the answers as they come."""
+"""The model is asked about one text: its questions, and the answers as they come."""
 
 from collections.abc import Callable, Iterable
 
@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from testcritic.base.source import Source
 from testcritic.critic.plan import Plan, Question, make_plan
 from testcritic.lsp.document import Document
-from testcritic.lsp.rulings import TestKey, key_of
+from testcritic.lsp.judgement_cache import TestKey, key_of
 from testcritic.lsp.threads import FrontEndThread
 from testcritic.pipeline.review import analyse
 from testcritic.project.settings import Settings
@@ -18,7 +18,7 @@ from testcritic.results.types import FileResult, TestResult
 _TESTS_AT_A_TIME = 4
 
 
-class Reading:
+class ModelRequest:
     def __init__(self, document: Document, source: Source, settings: Settings, plan: Plan) -> None:
         self.document = document
         self.source = source
@@ -36,7 +36,7 @@ class Reading:
         settings: Settings,
         front_end: FrontEndThread,
         wanted: Callable[[str], bool] | None,
-    ) -> "Reading":
+    ) -> "ModelRequest":
         """`wanted` picks the tests by their ids. None takes them all."""
         analysed = await front_end.run(analyse, source, settings)
         withholding = Withholding()

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from testcritic.analysis.slice import Snippet
 from testcritic.critic import requests
 from testcritic.critic.answers import BadAnswer, read_explained, read_findings
-from testcritic.critic.channel import CircuitBreaker
+from testcritic.critic.circuit_breaker import CircuitBreaker
 from testcritic.critic.ladder import Ladder, failure
 from testcritic.critic.opinions import Counters, Failure, ModelVerdict, Opinion, Outcome
 from testcritic.critic.plan import Question
@@ -19,9 +19,9 @@ _WITHDRAWN = Opinion(withdrawn=True)
 
 
 class TwoPassAsker:
-    def __init__(self, channel: CircuitBreaker, counters: Counters, sentence: Json) -> None:
-        self._channel = channel
-        self._ladder = Ladder(channel, counters)
+    def __init__(self, breaker: CircuitBreaker, counters: Counters, sentence: Json) -> None:
+        self._breaker = breaker
+        self._ladder = Ladder(breaker, counters)
         self._sentence = sentence
 
     async def examine(self, batch: Sequence[Question]) -> AsyncIterator[Answered]:
@@ -65,7 +65,7 @@ class TwoPassAsker:
             # No second answer could make the flag stand.
             return Opinion("vacuous")
         try:
-            request = requests.second_request(question, self._sentence, await self._channel.window())
+            request = requests.second_request(question, self._sentence, await self._breaker.window())
             return await self._ladder.answer(request, lambda text: _second_opinion(question, text))
         except (ProviderError, BadAnswer) as error:
             return replace(failure(error), flagged=True)

@@ -19,7 +19,7 @@ _IDENTITIES = "model-identities"
 _DECODER = json.Decoder(list[Opinion])
 
 
-class Memory:
+class OpinionCache:
     """What one model has said, by the fingerprint of what it read: one opinion for a test, any number for a file."""
 
     def __init__(self, store: Store, identity: str) -> None:
@@ -27,13 +27,13 @@ class Memory:
         self._identity = identity
 
     @classmethod
-    def of_current(cls, store: Store, settings: ModelSettings, identity: str) -> "Memory":
+    def of_current(cls, store: Store, settings: ModelSettings, identity: str) -> "OpinionCache":
         if store.get(_IDENTITIES, _address(settings)) != identity.encode():
             store.put(_IDENTITIES, _address(settings), identity.encode())
         return cls(store, identity)
 
     @classmethod
-    def of_last_seen(cls, store: Store, settings: ModelSettings) -> "Memory":
+    def of_last_seen(cls, store: Store, settings: ModelSettings) -> "OpinionCache":
         """Needs no server: Ollama's digest can only be had from one that is up."""
         return cls(store, (store.get(_IDENTITIES, _address(settings)) or b"").decode(errors="replace"))
 

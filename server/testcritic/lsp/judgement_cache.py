@@ -19,17 +19,17 @@ def key_of(source: Source, test: TestResult) -> TestKey:
     return test.id, source.whole_lines(test.span)
 
 
-class Ruling(Struct, frozen=True):
-    # What analysis said of the test at the time. When that changes, as after an edit to a helper, the ruling lapses.
+class _Entry(Struct, frozen=True):
+    # What analysis said of the test at the time. When that changes, as after an edit to a helper, the entry lapses.
     premise: Hashable
     test: TestResult
 
 
-class Rulings:
-    """The rulings of one judge on one file."""
+class JudgementCache:
+    """What one judge has said of the tests of one file."""
 
     def __init__(self) -> None:
-        self._by_key: dict[TestKey, Ruling] = {}
+        self._by_key: dict[TestKey, _Entry] = {}
 
     def __bool__(self) -> bool:
         return bool(self._by_key)
@@ -37,28 +37,28 @@ class Rulings:
     @property
     def rest_on_proof(self) -> bool:
         """Whether a stored proof has overruled any of them."""
-        return any(ruling.test.proof for ruling in self._by_key.values())
+        return any(entry.test.proof for entry in self._by_key.values())
 
     def record(self, source: Source, analysed: TestResult, judged: TestResult) -> None:
         for name in ("opinion", "proof"):
             if not judged.complete and (one := getattr(judged, name)):
                 judged = replace(judged, **{name: replace(one, detail=in_editor_terms(one.detail))})
-        self._by_key[key_of(source, analysed)] = Ruling(_premise(analysed), judged)
+        self._by_key[key_of(source, analysed)] = _Entry(_premise(analysed), judged)
 
     def forget_answer(self, key: TestKey) -> bool:
         """Returns whether there was one. A failure is kept, since the test is still not judged."""
-        ruling = self._by_key.get(key)
-        return bool(ruling and ruling.test.complete and self._by_key.pop(key))
+        entry = self._by_key.get(key)
+        return bool(entry and entry.test.complete and self._by_key.pop(key))
 
     def keep_only(self, keys: Collection[TestKey]) -> None:
-        self._by_key = {key: ruling for key, ruling in self._by_key.items() if key in keys}
+        self._by_key = {key: entry for key, entry in self._by_key.items() if key in keys}
 
     def on(self, source: Source, analysed: TestResult) -> TestResult | None:
-        """The test as analysis has it now, with the ruling moved to where the test now stands."""
-        ruling = self._by_key.get(key_of(source, analysed)) if self._by_key else None
-        if ruling is None or ruling.premise != _premise(analysed):
+        """The test as analysis has it now, with the judgement moved to where the test now stands."""
+        entry = self._by_key.get(key_of(source, analysed)) if self._by_key else None
+        if entry is None or entry.premise != _premise(analysed):
             return None
-        old = ruling.test
+        old = entry.test
         shift = Shift(source.path, 0, analysed.span.line - old.span.line)
 
         def renumbered(text: str) -> str:
