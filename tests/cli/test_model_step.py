@@ -5,6 +5,10 @@ import pytest
 from support.cli import ALWAYS_TRUE, SOUND, commit_all, edit, project, run, run_child
 from support.model_server import Status, by_key
 from testcritic.cli import model_review
+from pathlib import Path
+from support.tools import require_tool
+from testcritic.pipeline import result_cache, review
+from testcritic.project.settings import load_settings
 
 RUBY = 'it "adds" do\n  total\nend\n'
 
@@ -118,3 +122,72 @@ def test_workers_prepare_the_same_questions(tmp_path, ask, model_server):
     project(tmp_path, {"a/test_a.py": SOUND, "b/test_b.py": SOUND.replace("sound", "other") + ALWAYS_TRUE})
     pooled = run_child(tmp_path, "check", *model_server.flags(), "--jobs", "2", "--format", "json")
     assert pooled.report["files"] == ask("--format", "json", "--no-cache").report["files"]
+
+
+SHOPS = {
+    "python": {
+        "cart.py": "def total():\n    return 30 + 1\n",
+        "test_a.py": "from cart import total\n\ndef test_total():\n    assert total() == 31\n",
+    },
+    "javascript": {
+        "cart.js": "export function total() { return 30 + 1; }\n",
+        "a.test.js": "import { total } from './cart.js';\ntest('total', () => { expect(total()).toBe(31); });\n",
+    },
+    "go": {
+        "cart.go": "package cart\n\nfunc Total() int { return 30 + 1 }\n",
+        "a_test.go": 'package cart\nimport "testing"\nfunc TestTotal(t *testing.T) { if Total() != 31 { t.Fatal() } }',
+        "go.mod": "module cart\n\ngo 1.21\n",
+    },
+}
+
+
+@pytest.fixture
+def analysed(monkeypatch):
+    """The names of the files that are analysed. Files count as settled as soon as they are written."""
+    monkeypatch.setattr(result_cache, "_CLOCK_TICK_NS", -(10**9))
+    names, real = [], review.analyse
+
+    def noting(source, *arguments):
+        names.append(Path(source.path).name)
+        return real(source, *arguments)
+
+    monkeypatch.setattr(review, "analyse", noting)
+    return names
+
+
+@pytest.mark.parametrize("language", SHOPS)
+def test_warm_run_analyses_only_files_whose_prompts_may_have_changed(tmp_path, ask, model_server, analysed, language):
+    if language == "go":
+        require_tool("go")
+    subject, test_file, *_ = SHOPS[language]
+    project(tmp_path, SHOPS[language] | {"other/test_b.py": SOUND + ALWAYS_TRUE})
+    model_server.behaviour = by_key(flag_everything)
+    cold = ask("--format", "json")
+    assert sorted(analysed) == sorted([test_file, "test_b.py"])
+
+    analysed.clear()
+    warm = ask("--format", "json")
+    assert (analysed, warm.report["files"], warm.report["usage"]["calls"]) == ([], cold.report["files"], 0)
+    assert "2 tests came from the cache" in warm.err
+
+    edit(tmp_path / subject, "30 + 1", "29 + 2")
+    ask()
+    assert analysed == [test_file]
+    assert "29 + 2" in model_server.calls[-1].prompt
+
+
+def test_warm_run_with_the_model_down_analyses_nothing(tmp_path, ask, model_server, analysed):
+    project(tmp_path, {"test_a.py": SOUND + ALWAYS_TRUE})
+    model_server.go_down()
+    assert ask("--format", "json") == ask("--format", "json")
+    assert analysed == ["test_a.py"]
+
+
+def test_warm_run_heeds_what_is_newly_withheld_and_the_cache_holds_no_prompt(tmp_path, ask, analysed):
+    project(tmp_path, SHOPS["python"])
+    assert ask("--format", "json").tests["test_total"]["detail"] is None
+    stored = b"".join(file.read_bytes() for file in Path(load_settings(tmp_path).cache_dir).iterdir())
+    assert b"test_total" in stored
+    assert b"30 + 1" not in stored
+    (tmp_path / ".gitignore").write_text("cart.py\n")
+    assert "cart.py is ignored by git" in ask("--format", "json").tests["test_total"]["detail"]

@@ -8,14 +8,17 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from testcritic.ir.frontend import Project
+from testcritic.critic.file_review import Progress
+from testcritic.pipeline.policy import apply_policy
 from testcritic.bench.faults import Kind
 from testcritic.bench.planting import PlantedFile
 from testcritic.critic.critic import Critic
 from testcritic.critic.opinions import Counters, Failure, Opinion, Outcome, Withheld
 from testcritic.critic.plan import Plan, make_plan
 from testcritic.ir.frontend import Analysed
-from testcritic.pipeline.review import analyse, apply_policy
-from testcritic.project.settings import ModelSettings
+from testcritic.pipeline.review import Reviewer, analyse
+from testcritic.project.settings import ModelSettings, Settings
 from testcritic.project.withholding import Withholding
 from testcritic.results.types import TestResult, Usage
 from testcritic.results.verdict import Judgement
@@ -85,7 +88,8 @@ class Bench:
         self._files = files
         self._judge = judge
         self._model = model
-        self._critic = model and Critic(model, _Forgetful(None))
+        self._reviewer = Reviewer(store=_Forgetful(None))
+        self._critic = model and self._reviewer.critic(Settings(Project(""), model=model))
         self._withholding = Withholding()
         # The ids of the tests that the model could not flag, by path. They are neither asked about nor counted.
         self._withheld: dict[str, set[str]] = {}
@@ -113,16 +117,20 @@ class Bench:
         return Trial(self._judge, self._model, done, counters, usage, seconds, withheld)
 
     async def aclose(self) -> None:
-        if self._critic:
-            await self._critic.aclose()
+        await self._reviewer.aclose()
 
     async def _review(self, file: PlantedFile) -> list[ReviewedTest]:
         analysed = analyse(file.source, file.settings)
-        result, outcomes = analysed.result, {}
-        if self._critic:
-            review = await self._critic.examine(self._plan(analysed))
-            result = apply_policy(file.source, review.result, file.settings)
-            outcomes = {question.test.id: outcome for question, outcome in review.outcomes}
+        result = analysed.result
+        outcomes: dict[str, Outcome] = {}
+
+        def on_progress(progress: Progress) -> None:
+            outcomes.update((question.test.id, outcome) for question, outcome in progress.outcomes)
+
+        if self._model:
+            settings = replace(file.settings, model=self._model)
+            result = await self._reviewer.ask(self._plan(analysed), file.source, settings, on_progress)
+            result = apply_policy(file.source, result, settings)
         kinds = {plant.test: plant.kind for plant in file.plants}
         return [
             ReviewedTest(result.path, test, kinds.get(test.id), by_analysis.is_flagged, outcomes.get(test.id))

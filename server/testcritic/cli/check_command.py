@@ -105,7 +105,7 @@ class _Check:
             return Usage()
         from testcritic.cli.model_review import ask_model, notes_on
 
-        done = ask_model(targets, touched, self._analysed, self._arguments.jobs)
+        done = ask_model(targets, touched, self._arguments.jobs)
         self._results |= done.results
         self._notes += notes_on(done)
         return done.usage

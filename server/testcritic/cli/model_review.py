@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from testcritic.pipeline.batch import analyse_targets
 from testcritic.base.wording import counted
 from testcritic.cli.progress import ProgressBar
 from testcritic.cli.terminal import say
 from testcritic.critic.merge import with_failure
 from testcritic.critic.opinions import Withheld
-from testcritic.pipeline.critique import Critique, critique, lasting_failure, prepare_plans, question_count
+from testcritic.pipeline.critique import Chosen, Critique, ask_all, lasting_failure, prepare_plans, question_count, recall_unchanged
 from testcritic.project.discovery import Target
 from testcritic.project.withholding import Withholding
 from testcritic.results.types import FileResult
@@ -21,24 +22,22 @@ MANY_FILES = 10
 _NAMED_FILES = 3
 
 
-def ask_model(
-    targets: Sequence[Target],
-    chosen: Mapping[str, Collection[str]] | None,
-    analyse: Callable[[], list[FileResult]],
-    jobs: int | None,
-) -> Critique:
-    """`chosen` holds the ids of the tests to ask about, by path. `analyse` gives the results without the model."""
-    failed: dict[str, FileResult] = {}
-    if len(targets) >= MANY_FILES and (failure := lasting_failure(targets[0].settings)):
-        files, withholding = {file.path: file for file in analyse()}, Withholding()
-        paths = (target.path for target in targets if not withholding.reason(target.path, target.path))
-        failed = {path: with_failure(files[path], failure, chosen[path] if chosen else None) for path in paths}
-    left = [target for target in targets if target.path not in failed]
-    done = _ask(left, chosen, jobs) if left else Critique({})
-    return replace(done, results=done.results | failed)
+def ask_model(targets: Sequence[Target], chosen: Chosen, jobs: int | None) -> Critique:
+    done = Critique()
+    recall_unchanged(targets, chosen, done)
+    left = [target for target in targets if target.path not in done.results]
+    if len(left) >= MANY_FILES and (failure := lasting_failure(left)):
+        withholding = Withholding()
+        sendable = [target for target in left if not withholding.reason(target.path, target.path)]
+        with ProgressBar("Analysing files", len(sendable)) as bar:
+            for file in analyse_targets(sendable, bar.advance, jobs):
+                done.results[file.path] = with_failure(file, failure, chosen[file.path] if chosen else None)
+    if left := [target for target in left if target.path not in done.results]:
+        _ask(left, chosen, jobs, done)
+    return done
 
 
-def _ask(targets: Sequence[Target], chosen: Mapping[str, Collection[str]] | None, jobs: int | None) -> Critique:
+def _ask(targets: Sequence[Target], chosen: Chosen, jobs: int | None, done: Critique) -> None:
     with ProgressBar("Preparing questions", len(targets)) as bar:
         plans = prepare_plans(targets, chosen, bar.advance, jobs)
     # Asking can take hours, and makes cycles.
@@ -49,7 +48,7 @@ def _ask(targets: Sequence[Target], chosen: Mapping[str, Collection[str]] | None
     logger.addHandler(handler)
     try:
         with ProgressBar("Asking the model", total) as bar:
-            return critique(plans, bar.advance, say)
+            ask_all(plans, bar.advance, say, done)
     finally:
         logger.removeHandler(handler)
 
@@ -61,10 +60,10 @@ def notes_on(done: Critique) -> Iterator[str]:
     if partial := [one.unseen for one in questions if one.unseen]:
         unseen = _some([reason for reasons in partial for reason in reasons])
         yield f"The model cannot flag {counted(len(partial), 'test')}, since code behind each is withheld: {unseen}."
-    if done.counters.cached:
-        yield f"The model's opinion of {counted(done.counters.cached, 'test')} came from the cache."
-    if done.counters.withdrawn:
-        yield f"The model withdrew {counted(done.counters.withdrawn, 'flag')} when it was asked again."
+    if done.cached:
+        yield f"The model's opinion of {counted(done.cached, 'test')} came from the cache."
+    if done.withdrawn:
+        yield f"The model withdrew {counted(done.withdrawn, 'flag')} when it was asked again."
     if done.unmetered_calls:
         yield f"The token counts leave out {counted(done.unmetered_calls, 'call')} for which the server gave none."
 

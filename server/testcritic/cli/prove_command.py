@@ -5,11 +5,12 @@ import os
 import signal
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import aclosing
 from difflib import get_close_matches
 
 from msgspec.structs import replace
 
+from testcritic.pipeline.policy import apply_policy
 from testcritic.base.errors import UsageError
 from testcritic.cli.parser import setting_overrides
 from testcritic.cli.progress import ProgressBar
@@ -17,7 +18,7 @@ from testcritic.cli.report import print_report
 from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import shown_path
 from testcritic.ir.frontend import Analysed
-from testcritic.pipeline.review import analyse_path, apply_policy
+from testcritic.pipeline.review import Reviewer, analyse_path
 from testcritic.project.discovery import find_targets
 from testcritic.project.settings import Settings
 from testcritic.proof.options import ProofError, proof_options
@@ -84,15 +85,15 @@ async def _prove_all(
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)
     total = sum(len(analysed.result.tests if only is None else only) for _, analysed, only in jobs)
     with ProgressBar("Proving tests", total) as bar, sharing_copies():
-        return tuple([await _prove_file(*job, arguments, bar) for job in jobs])
+        async with aclosing(Reviewer()) as reviewer:
+            return tuple([await _prove_file(reviewer, *job, arguments, bar) for job in jobs])
 
 
 async def _prove_file(
-    settings: Settings, analysed: Analysed, only: set[str] | None, arguments: Namespace, bar: ProgressBar
+    reviewer: Reviewer, settings: Settings, analysed: Analysed, only: set[str] | None, arguments: Namespace, bar: ProgressBar
 ) -> FileResult:
     options = proof_options(settings, arguments.python, arguments.timeout)
-    with closing(Store(settings.cache_dir if settings.use_cache else None)) as store:
-        result = await prove(analysed, only, options, store, lambda _: bar.advance())
+    result = await reviewer.prove(analysed, only, settings, options, lambda _: bar.advance())
     if only is not None:
         result = replace(result, tests=tuple(test for test in result.tests if test.id in only), findings=())
     return apply_policy(analysed.source, result, settings)

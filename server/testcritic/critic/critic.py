@@ -1,4 +1,4 @@
-"""The critic as the command line, the editor and the bench use it."""
+"""Gets an opinion on each question of a plan, from the cache or from the model."""
 
 import asyncio
 from collections.abc import Iterable
@@ -47,12 +47,15 @@ class Critic:
     def unmetered_calls(self) -> int:
         return self._provider.meter.unmetered_calls
 
-    async def lasting_failure(self) -> Failure | None:
-        """Why no plan is worth making: the model cannot be reached, and has left no opinion in the cache."""
-        if not OpinionCache.of_last_seen(self._store, self._settings).is_blank:
-            return None
+    @property
+    def is_new(self) -> bool:
+        """Whether the model has never been seen, so that nothing can be recalled."""
+        return OpinionCache.of_last_seen(self._store, self._settings).is_blank
+
+    async def outage(self) -> Failure | None:
+        """Why the model cannot be reached. If it can, `recall` gives the opinions of the model as it is now."""
         try:
-            await self._breaker().identity()
+            OpinionCache.of_current(self._store, self._settings, await self._breaker().identity())
         except ProviderError as error:
             return failure(error)
         return None
@@ -67,7 +70,7 @@ class Critic:
         breaker, budget = self._breaker(), self._provider.meter.remaining
         unread = await self._unread(list(plans), breaker)
         try:
-            return estimate(unread, await breaker.window() if any(map(_asks, unread)) else 0, budget)
+            return estimate(unread, await breaker.window() if any(plan.asks for plan in unread) else 0, budget)
         except ProviderError:
             return Estimate(0, 0, budget)
 
@@ -75,10 +78,6 @@ class Critic:
         """Can be cancelled, and run for several files at once. Each answer is cached as it arrives."""
         if plan.unlisted:
             return await self._review_unlisted(plan, plan.unlisted)
-        return (await self.examine(plan, on_progress)).result
-
-    async def examine(self, plan: Plan, on_progress: OnProgress | None = None) -> FileReview:
-        """`review` for a listed file, keeping the outcome of each question."""
         breaker = self._breaker()
         review = FileReview(plan, await self._cache([plan], breaker), on_progress)
         self.counters.cached += review.cached
@@ -92,7 +91,7 @@ class Critic:
                         workers.create_task(self._work(batches, review, breaker))
         if breaker.outage:
             review.settle([(question, failure(breaker.outage)) for question in review.to_ask])
-        return review
+        return review.result
 
     async def aclose(self) -> None:
         await self._provider.aclose()
@@ -105,7 +104,7 @@ class Critic:
 
     async def _cache(self, plans: list[Plan], breaker: CircuitBreaker) -> OpinionCache:
         """What a model said while it was up still holds when it is down."""
-        if any(map(_asks, plans)):
+        if any(plan.asks for plan in plans):
             with suppress(ProviderError):
                 return OpinionCache.of_current(self._store, self._settings, await breaker.identity())
         return OpinionCache.of_last_seen(self._store, self._settings)
@@ -146,10 +145,6 @@ class Critic:
             cache.keep({file_fingerprint(file): opinions})
             cache.note_read(file.path)
         return merge_unkeyed(plan.result, file.text, opinions, dropped)
-
-
-def _asks(plan: Plan) -> bool:
-    return any(not question.withheld for question in plan.questions) or bool(plan.unlisted and not plan.withheld)
 
 
 def _recall_file(plan: Plan, cache: OpinionCache) -> FileResult | None:

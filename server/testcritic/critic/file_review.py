@@ -16,8 +16,12 @@ class Progress(Struct, frozen=True):
     # Tests that the model has not read yet are as analysis left them.
     result: FileResult
     # Of the plan's questions, cached ones included.
-    done: int
+    outcomes: Answered
     total: int
+
+    @property
+    def done(self) -> int:
+        return len(self.outcomes)
 
 
 OnProgress = Callable[[Progress], object]
@@ -26,14 +30,14 @@ OnProgress = Callable[[Progress], object]
 class FileReview:
     def __init__(self, plan: Plan, cache: OpinionCache, on_progress: OnProgress | None = None) -> None:
         self.result = plan.result
-        self.outcomes: list[tuple[Question, Outcome]] = []
+        self.outcomes: Answered = []
         self._total = len(plan.questions)
         self._cache = cache
         self._on_progress = on_progress
         # Tests that read the same, as the heirs of one test often do, are asked about once.
         self._waiting: dict[str, list[Question]] = {}
         for question in plan.questions:
-            self._waiting.setdefault(question.fingerprint(), []).append(question)
+            self._waiting.setdefault(question.fingerprint, []).append(question)
         self._merge({name: found[0] for name, found in cache.recall(self._waiting).items() if found})
         self.cached = len(self.outcomes)
         self._merge({name: one.withheld for name, [one, *_] in self._waiting.items() if type(one.withheld) is Withheld})
@@ -47,7 +51,7 @@ class FileReview:
         return [alike[0] for alike in self._waiting.values()]
 
     def settle(self, answered: Answered) -> None:
-        outcomes = {question.fingerprint(): outcome for question, outcome in answered}
+        outcomes = {question.fingerprint: outcome for question, outcome in answered}
         self._cache.keep({name: [outcome] for name, outcome in outcomes.items() if isinstance(outcome, Opinion)})
         self._merge(outcomes)
 
@@ -57,7 +61,7 @@ class FileReview:
             return
         if any(isinstance(outcome, Opinion) for outcome in outcomes.values()):
             self._cache.note_read(self.result.path)
-        self.outcomes += settled
+        self.outcomes = [*self.outcomes, *settled]
         self.result = merge(self.result, settled)
         if self._on_progress:
-            self._on_progress(Progress(self.result, len(self.outcomes), self._total))
+            self._on_progress(Progress(self.result, self.outcomes, self._total))

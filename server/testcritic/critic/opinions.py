@@ -21,7 +21,7 @@ class Opinion(Struct, frozen=True, omit_defaults=True):
     withdrawn: bool = False
 
 
-class Failure(Struct, frozen=True):
+class Failure(Struct, frozen=True, tag=True):
     cause: Cause
     # What went wrong, and the cure.
     detail: str
@@ -31,7 +31,7 @@ class Failure(Struct, frozen=True):
     unheard: bool = False
 
 
-class Withheld(Struct, frozen=True):
+class Withheld(Struct, frozen=True, tag=True):
     """The test is not for a model to read. That is the user's wish and no failure, so analysis has the last word."""
 
     # Names the file, and why it is withheld.

@@ -35,6 +35,8 @@ class Question(Struct, frozen=True):
     withheld: Failure | Withheld | None = None
     # Names each withheld file that the model would need in order to flag the test, and why it is withheld.
     unseen: tuple[str, ...] = ()
+    # The key of its answer in the cache.
+    fingerprint: str = ""
 
     @property
     def open_checks(self) -> dict[int, CheckSite]:
@@ -61,12 +63,12 @@ class Question(Struct, frozen=True):
                 return min(found)[1]
         return None
 
-    def fingerprint(self) -> str:
-        """Covers what the model reads, and neither where it stands nor which tests are asked with it."""
+    def with_fingerprint(self) -> "Question":
+        """It covers what the model reads, and neither where it stands nor which tests are asked with it."""
         context = sorted((snippet.role, snippet.text) for snippet in self.context)
         checks = [check.span.line - self.definition.line for check in self.open_checks.values()]
         parts = [self.definition.text, context, checks, self.needs_no_check, repr(self.withheld), bool(self.unseen)]
-        return sha256(json.encode(parts)).hexdigest()
+        return replace(self, fingerprint=sha256(json.encode(parts)).hexdigest())
 
 
 class Plan(Struct, frozen=True):
@@ -77,6 +79,29 @@ class Plan(Struct, frozen=True):
     unlisted: Snippet | None = None
     # Why that file is not to be sent. It then holds no source.
     withheld: Failure | Withheld | None = None
+    # The other paths that the analysis and the prompts rest on.
+    dependencies: tuple[str, ...] = ()
+    # Each file that a prompt would draw on, and why it is withheld, if it is.
+    screened: dict[str, str | None] = {}
+
+    @property
+    def asks(self) -> bool:
+        """Whether any of it is for the model to read."""
+        return any(not question.withheld for question in self.questions) or bool(self.unlisted and not self.withheld)
+
+    @property
+    def was_read(self) -> bool:
+        """Whether the file could be analysed, and no prompt failed."""
+        return self.result.was_read and not any(isinstance(one.withheld, Failure) for one in self.questions)
+
+    def is_screened_alike(self, withholding: Withholding) -> bool:
+        """Whether the same files are withheld now as when it was made."""
+        return all(withholding.reason(path, self.result.path) == reason for path, reason in self.screened.items())
+
+    def without_source(self) -> "Plan":
+        """For the cache: enough to recall the answers, but not to ask for them."""
+        questions = (replace(one, definition=replace(one.definition, text=""), context=()) for one in self.questions)
+        return replace(self, questions=tuple(questions), unlisted=None)
 
     def narrowed(self, ids: Collection[str]) -> "Plan":
         """The same plan, asking only about the tests named."""
@@ -94,14 +119,15 @@ def make_plan(analysed: Analysed, only: Collection[str] | None = None, withholdi
     """
     source, result, listing = analysed.source, analysed.result, analysed.listing
     withholding = withholding or Withholding()
+    screened: dict[str, str | None] = {}
 
     def why_withheld(path: str) -> str | None:
-        reason = withholding.reason(path, source.path)
+        reason = screened[path] = withholding.reason(path, source.path)
         return reason and f"{relative_path(path, find_root(source.path))} {reason}"
 
     withheld: Failure | Withheld | None = None
     if reason := why_withheld(source.path):
-        withheld = _LINKED_OUTSIDE if reason.endswith(OUTSIDE) else Withheld(reason)
+        withheld = _LINKED_OUTSIDE if screened[source.path] == OUTSIDE else Withheld(reason)
     if listing is None:
         file = _whole_file(source)
         if file and withheld:
@@ -121,8 +147,9 @@ def make_plan(analysed: Analysed, only: Collection[str] | None = None, withholdi
             # It holds for the later tests too: a front end that hangs would make each of them wait.
             detail = f"No prompt could be made for the model. {describe_failure(error)}"
             withheld = Failure("run_failed", detail, unheard=True)
-        questions.append(replace(question, withheld=withheld) if withheld else question)
-    return Plan(result, tuple(questions))
+        questions.append((replace(question, withheld=withheld) if withheld else question).with_fingerprint())
+    dependencies = tuple(sorted({*listing.dependencies(), *screened} - {source.path}))
+    return Plan(result, tuple(questions), dependencies=dependencies, screened=screened)
 
 
 def _screened(blank: Question, snippets: list[Snippet], why_withheld: Callable[[str], str | None]) -> Question:

@@ -45,9 +45,7 @@ class ModelRequest:
         for start in range(0, len(ids), _TESTS_AT_A_TIME):
             part = await front_end.run(make_plan, analysed, ids[start : start + _TESTS_AT_A_TIME], withholding)
             plan = replace(part, questions=plan.questions + part.questions)
-        document.prompt_dependencies |= withholding.dependencies
-        if analysed.listing:
-            document.prompt_dependencies |= frozenset(await front_end.run(analysed.listing.dependencies))
+        document.prompt_dependencies |= withholding.dependencies.union(plan.dependencies)
         return cls(document, source, settings, plan)
 
     @property

@@ -5,6 +5,7 @@ import os
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
 from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING
 
 from testcritic.base.paths import is_inside
 from testcritic.base.source import Source
@@ -15,7 +16,10 @@ from testcritic.lsp.document import Document
 from testcritic.lsp.editor import Editor, Reporter
 from testcritic.lsp.hover import explanation_of
 from testcritic.lsp.judgement_cache import JudgementCache, key_of
-from testcritic.lsp.judges import Judges
+from testcritic.lsp.threads import JudgeThread
+from testcritic.pipeline.review import Reviewer
+from testcritic.critic.providers import Spending
+from testcritic.proof.options import proof_options
 from testcritic.lsp.model_request import ModelRequest
 from testcritic.lsp.options import Configuration
 from testcritic.lsp.session import Session
@@ -23,10 +27,15 @@ from testcritic.lsp.view import View
 from testcritic.lsp.wording import READ_THE_REST, failure_of, summary_of
 from testcritic.results.types import FileResult, TestResult
 
+# The first diagnostics should not wait for httpx and pydantic.
+if TYPE_CHECKING:
+    from testcritic.critic.file_review import Progress
+
 # The key of the task that fetches the editor's settings.
 CONFIGURING = "configuring"
 # With more unread tests than this, a save has only the edited ones read.
 MOST_ON_SAVE = 40
+BUDGET_SECONDS = 3600
 _ASKING = ("save", "critique file", "critique test")
 _JOBS = (*_ASKING, "recall", "lapsed", "proof", "recheck")
 # A build or a checkout changes many files in a row.
@@ -41,7 +50,9 @@ class Reviews:
         self._tasks = session.tasks
         self._configuration = configuration
         self._editor = editor
-        self._judges = Judges()
+        self._thread = JudgeThread()
+        # One budget holds for all projects, and through every change of settings. Use it only on that thread.
+        self._reviewer = Reviewer(Spending(BUDGET_SECONDS))
         # A syntax tree is large, so the files that nobody is waiting for take turns.
         self._in_background = asyncio.Lock()
         self._saved_text: dict[str, str] = {}
@@ -93,7 +104,8 @@ class Reviews:
                 self._tasks.start((document.uri, "recheck"), self._recheck(document))
 
     async def close(self) -> None:
-        await self._judges.close()
+        await self._thread.finish()
+        await self._thread.run(self._reviewer.aclose)
 
     def _drop_proofs(self, document: Document) -> None:
         # Also when there are none yet, since one may be under way.
@@ -105,7 +117,7 @@ class Reviews:
     async def _recheck(self, document: Document) -> None:
         await asyncio.sleep(_RECHECK_DELAY)
         proven = list(self._proven.get(document.proofs, {}).values())
-        if document.loaded and not await self._judges.still_hold(proven, document.loaded.settings):
+        if document.loaded and not await self._thread.run(self._reviewer.proofs_hold, proven, document.loaded.settings):
             self._drop_proofs(document)
         elif document.opinions.rest_on_proof:
             self.recall(document)
@@ -117,7 +129,8 @@ class Reviews:
         if not document.loaded or not document.loaded.settings.use_model:
             return None
         # Looking for opinions takes every test's prompt, which is slow to build and of no use if there are none.
-        if not document.opinions and not await self._judges.have_read(document.path, document.loaded.settings):
+        settings = document.loaded.settings
+        if not document.opinions and not await self._thread.run(self._reviewer.has_read, document.path, settings):
             return None
         async with self._in_background:
             return await self._recalled(document)
@@ -161,11 +174,12 @@ class Reviews:
             if not (document.listed and document.loaded):
                 return
             source, result = document.listed.source, document.listed.result
-            settings, python = document.loaded.settings, self._configuration.options.python
+            settings = document.loaded.settings
+            options = proof_options(settings, self._configuration.options.python)
             # A change to the project replaces this cache, so that a proof which it overtakes is lost with them.
             proofs = document.proofs
             self._editor.watch(_EVERY_FILE)
-            proven = await self._judges.prove(Analysed(source, None, result), ids, settings, python)
+            proven = await self._thread.run(self._reviewer.prove, Analysed(source, None, result), ids, settings, options)
             if document.proofs is not proofs:
                 self._editor.warn(f"The project changed during the proof of {min(ids)}. Prove it again.")
                 return
@@ -187,7 +201,7 @@ class Reviews:
             return None
         settings, source = document.loaded.settings, source or document.draft.source
         request = await ModelRequest.prepare(document, source, settings, self._session.thread_of(document), wanted)
-        request.take(await self._judges.recall(request.plan_for(request.unread), source, settings))
+        request.take(await self._thread.run(self._reviewer.recall, request.plan_for(request.unread), source, settings))
         request.drop_outdated()
         self._show(document)
         if document.opinions.rest_on_proof:
@@ -205,6 +219,7 @@ class Reviews:
     async def _ask(self, request: ModelRequest, groups: Sequence[Sequence[Question]], report: Reporter) -> None:
         """Each group's answers are shown before the next group is asked about."""
         request.document.asked_model = request.settings.model
+        loop = asyncio.get_running_loop()
         total, unread = sum(map(len, groups)), len(request.unread)
 
         def on_answers(result: FileResult) -> None:
@@ -213,9 +228,12 @@ class Reviews:
             if done := unread - len(request.unread):
                 report(f"{_name(request.document)}: {done:,} of {counted(total, 'test')}", 100 * done // total)
 
+        def on_progress(progress: "Progress") -> None:
+            loop.call_soon_threadsafe(on_answers, progress.result)
+
         for group in [[]] if request.is_unkeyed else filter(None, groups):
             plan = request.plan_for(group)
-            on_answers(await self._judges.review(plan, request.source, request.settings, on_answers))
+            on_answers(await self._thread.run(self._reviewer.ask, plan, request.source, request.settings, on_progress))
 
     @asynccontextmanager
     async def _working(self, document: Document, message: str) -> AsyncIterator[Reporter]:

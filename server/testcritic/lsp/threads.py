@@ -44,11 +44,11 @@ class JudgeThread:
         self._loop = asyncio.new_event_loop()
         Thread(target=self._loop.run_forever, name="judges", daemon=True).start()
 
-    async def run(self, work: Callable[[], Awaitable[T]]) -> T:
+    async def run(self, work: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
         """Cancelling the caller cancels the work."""
 
         async def started() -> T:
-            return await work()
+            return await work(*args, **kwargs)
 
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(started(), self._loop))
 

@@ -45,14 +45,14 @@ def lost(target: Target) -> FileResult:
     return unlisted(target.path, "The process that was reading this file died, perhaps for lack of memory. Try again.")
 
 
-def _open_cache(targets: Sequence[Target]) -> "ResultCache | None":
+def _open_cache(targets: Sequence[Target]) -> "ResultCache[FileResult] | None":
     """Whoever checks a single file has just changed it, so the cache could only cost time."""
     # Only the user sets the cache, so it is the same in every project.
     if len(targets) < 2 or not targets[0].settings.use_cache:
         return None
     from testcritic.pipeline.result_cache import ResultCache
 
-    return ResultCache(targets[0].settings.cache_dir)
+    return ResultCache(targets[0].settings.cache_dir, "results", FileResult)
 
 
 def _analyse(target: Target) -> bytes | FileResult:

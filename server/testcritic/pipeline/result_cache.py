@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
+from typing import Generic, Protocol, TypeVar
 
 from msgspec import DecodeError, Raw, Struct, msgpack
 
@@ -28,15 +29,27 @@ class _Entry(Struct, array_like=True):
     result: Raw
 
 
-class ResultCache:
+class _Keepable(Protocol):
+    @property
+    def dependencies(self) -> Sequence[str]: ...
+
+    @property
+    def was_read(self) -> bool: ...
+
+
+T = TypeVar("T", bound=_Keepable)
+
+
+class ResultCache(Generic[T]):
     """For one run: it reads each file at most once."""
 
-    def __init__(self, directory: str) -> None:
-        self._database = Database(os.path.join(directory, "results.sqlite"))
+    def __init__(self, directory: str, name: str, kind: type[T]) -> None:
+        self._kind = kind
+        self._database = Database(os.path.join(directory, f"{name}.sqlite"))
         self._opened_ns = time.time_ns()
         self._content_digest = cache(content_digest)
 
-    def recall(self, targets: Sequence[Target]) -> dict[str, FileResult]:
+    def recall(self, targets: Sequence[Target]) -> dict[str, T]:
         """The results that still hold, by path."""
         stored = self._database.get_many(target.path for target in targets)
         # A connection must not be open across a fork.
@@ -46,12 +59,12 @@ class ResultCache:
             if target.path in stored:
                 with suppress(DecodeError):
                     entry = msgpack.decode(stored[target.path], type=_Entry)
-                    result = msgpack.decode(entry.result, type=FileResult)
+                    result = msgpack.decode(entry.result, type=self._kind)
                     if entry.digest == self._digest(target, result):
                         valid[target.path] = result
         return valid
 
-    def keep(self, analysed: Iterable[tuple[Target, FileResult, bytes]]) -> None:
+    def keep(self, analysed: Iterable[tuple[Target, T, bytes]]) -> None:
         """Each result comes with its encoding. Failures are not kept, since they may lie with the machine."""
         is_settled = cache(self._is_settled)
         entries = {}
@@ -63,7 +76,7 @@ class ResultCache:
         self._database.put_many(entries)
         self._database.close()
 
-    def _digest(self, target: Target, result: FileResult) -> bytes:
+    def _digest(self, target: Target, result: T) -> bytes:
         settings = target.settings
         policy = (settings.project, settings.select, settings.ignore, settings.severity)
         contents = map(self._content_digest, (target.path, *result.dependencies))

@@ -1,9 +1,10 @@
-"""The one pipeline for a file: list its tests, judge them by analysis, and apply the project's policy."""
+"""The one pipeline for a file, whoever asks: `analyse`, and then a `Reviewer`'s `recall`, `ask` and `prove`."""
 
 import os
 import stat
 import sys
 from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,10 +13,19 @@ from testcritic.base.errors import describe_failure
 from testcritic.base.source import Source
 from testcritic.ir.frontend import Analysed, ListedTest, Listing
 from testcritic.languages import SPECS, language_for, read_source, spec_for, titles_of
-from testcritic.pipeline.policy import apply_policy as apply_policy
-from testcritic.project.settings import Settings
+from testcritic.pipeline.policy import apply_policy
+from testcritic.project.settings import ModelSettings, Settings
 from testcritic.results.types import FileResult, TestResult
 from testcritic.results.verdict import Judgement
+
+# A run with analysis alone must not wait for these.
+if TYPE_CHECKING:
+    from testcritic.critic.critic import Critic
+    from testcritic.critic.file_review import OnProgress, Progress
+    from testcritic.critic.plan import Plan
+    from testcritic.critic.providers import Spending
+    from testcritic.proof.options import ProofOptions
+    from testcritic.store.store import Store
 
 # A level of nesting, or a helper in a chain, takes about a dozen frames. This many still fit in a thread's stack.
 _RECURSION_LIMIT = 10_000
@@ -51,6 +61,83 @@ def list_path(path: str, settings: Settings) -> Analysed:
 
     source = _read(path)
     return source if isinstance(source, Analysed) else _with_listing(source, settings, listed)
+
+
+class Reviewer:
+    """The stages after analysis, and the critics and stores that they share. Use it on one event loop.
+
+    The model's flags come back without those that a stored proof refutes. Apply the project's policy last.
+    """
+
+    def __init__(self, spending: "Spending | None" = None, store: "Store | None" = None) -> None:
+        """With `spending`, one budget holds for all its critics. `store` stands in for the settings' cache."""
+        self._spending = spending
+        self._given_store = store
+        self._stores: dict[str | None, Store] = {}
+        self._critics: dict[tuple[ModelSettings, Store], Critic] = {}
+
+    async def recall(self, plan: "Plan", source: Source, settings: Settings) -> FileResult:
+        """Adds the cached opinions, without touching the network."""
+        return self._without_refuted(await self.critic(settings).recall(plan), source, settings)
+
+    async def ask(self, plan: "Plan", source: Source, settings: Settings, on_progress: "OnProgress") -> FileResult:
+        """Adds an opinion, or the reason why there is none, for each of the plan's questions."""
+
+        def report(progress: "Progress") -> None:
+            on_progress(replace(progress, result=self._without_refuted(progress.result, source, settings)))
+
+        return self._without_refuted(await self.critic(settings).review(plan, report), source, settings)
+
+    async def prove(
+        self,
+        analysed: Analysed,
+        only: Collection[str] | None,
+        settings: Settings,
+        options: "ProofOptions",
+        on_progress: Callable[[TestResult], None] | None = None,
+    ) -> FileResult:
+        """Adds a proof for the tests whose ids are in `only`, or for all, and stores it."""
+        from testcritic.proof.prover import prove
+
+        return await prove(analysed, only, options, self._store(settings), on_progress)
+
+    async def has_read(self, path: str, settings: Settings) -> bool:
+        """Whether there may be any opinion to recall."""
+        from testcritic.critic.opinion_cache import has_been_read
+
+        return has_been_read(self._store(settings), path)
+
+    async def proofs_hold(self, proven: Collection[tuple[Source, TestResult]], settings: Settings) -> bool:
+        from testcritic.proof.prover import still_hold
+
+        return still_hold(proven, self._store(settings))
+
+    def critic(self, settings: Settings) -> "Critic":
+        from testcritic.critic.critic import Critic
+
+        key = (settings.model, self._store(settings))
+        if key not in self._critics:
+            self._critics[key] = Critic(*key, self._spending)
+        return self._critics[key]
+
+    async def aclose(self) -> None:
+        while self._critics:
+            await self._critics.popitem()[1].aclose()
+        while self._stores:
+            self._stores.popitem()[1].close()
+
+    def _store(self, settings: Settings) -> "Store":
+        from testcritic.store.store import Store
+
+        directory = settings.cache_dir if settings.use_cache else None
+        if directory not in self._stores:
+            self._stores[directory] = self._given_store or Store(directory)
+        return self._stores[directory]
+
+    def _without_refuted(self, result: FileResult, source: Source, settings: Settings) -> FileResult:
+        from testcritic.proof.prover import clear_proven
+
+        return clear_proven(result, source, self._store(settings))
 
 
 def language_name(path: str) -> str:

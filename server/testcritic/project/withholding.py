@@ -24,16 +24,19 @@ class Withholding:
     def __init__(self) -> None:
         # The files that its answers rest on, whether or not they exist.
         self.dependencies: set[str] = set()
-        self.reason = cache(self._reason)
+        self._reason = cache(self._reason_within)
+        self._root = cache(find_root)
         self._user_layer = cache(user_layer)
         self._layers = cache(self._read_layers)
         self._patterns = cache(self._read_patterns)
         self._git_config = cache(_git_config)
 
-    def _reason(self, path: str, test_file: str) -> str | None:
+    def reason(self, path: str, test_file: str) -> str | None:
         """Why `path` stays out of the prompts about `test_file`, in words that follow its name."""
-        root, real = find_root(test_file), os.path.realpath(path)
-        real_root = os.path.realpath(root)
+        return self._reason(path, self._root(test_file))
+
+    def _reason_within(self, path: str, root: str) -> str | None:
+        real, real_root = os.path.realpath(path), os.path.realpath(root)
         try:
             # A link is withheld by its own name, and by that of its target.
             for name, start in dict.fromkeys([(os.path.abspath(path), root), (real, real_root)]):
