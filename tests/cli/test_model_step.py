@@ -1,12 +1,13 @@
 """`check` with the model on, against a scripted server."""
 
+from pathlib import Path
+
 import pytest
 
 from support.cli import ALWAYS_TRUE, SOUND, commit_all, edit, project, run, run_child
 from support.model_server import Status, by_key
-from testcritic.cli import model_review
-from pathlib import Path
 from support.tools import require_tool
+from testcritic.cli import model_review
 from testcritic.pipeline import result_cache, review
 from testcritic.project.settings import load_settings
 
@@ -65,9 +66,9 @@ def test_large_run_prepares_no_question_for_a_model_that_was_never_there(tmp_pat
     model_server.go_down()
     with monkeypatch.context() as patch:
         patch.setattr(model_review, "MANY_FILES", 1000)
-        prepared = ask(".", "a_spec.rb", "--format", "json")
+        prepared = ask(".", "a_spec.rb", "--format", "json", "--no-cache")
     monkeypatch.delattr(model_review, "prepare_plans")
-    assert ask(".", "a_spec.rb", "--format", "json") == prepared
+    assert ask(".", "a_spec.rb", "--format", "json", "--no-cache") == prepared
 
 
 def test_model_that_is_not_pulled_gets_the_exact_command(tmp_path, ask, model_server):

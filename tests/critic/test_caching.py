@@ -98,7 +98,8 @@ async def test_a_file_counts_as_read_only_once_it_has_an_opinion(shop, model_ser
 async def test_a_model_that_was_never_up_fails_without_a_plan_as_it_would_with_one(shop, model_server):
     model_server.go_down()
     async with shop.critic() as critic:
-        failure = await critic.lasting_failure()
+        failure = await critic.outage()
+        assert critic.is_new
     assert with_failure(shop.plan().result, failure) == await shop.review_file()
 
 
@@ -106,4 +107,5 @@ async def test_an_outage_is_not_the_last_word_once_opinions_are_cached(shop, mod
     await shop.review()
     model_server.go_down()
     async with shop.critic() as critic:
-        assert await critic.lasting_failure() is None
+        assert await critic.outage()
+        assert not critic.is_new

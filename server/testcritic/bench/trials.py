@@ -8,15 +8,13 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from testcritic.ir.frontend import Project
-from testcritic.critic.file_review import Progress
-from testcritic.pipeline.policy import apply_policy
 from testcritic.bench.faults import Kind
 from testcritic.bench.planting import PlantedFile
-from testcritic.critic.critic import Critic
+from testcritic.critic.file_review import Progress
 from testcritic.critic.opinions import Counters, Failure, Opinion, Outcome, Withheld
 from testcritic.critic.plan import Plan, make_plan
-from testcritic.ir.frontend import Analysed
+from testcritic.ir.frontend import Analysed, Project
+from testcritic.pipeline.policy import apply_policy
 from testcritic.pipeline.review import Reviewer, analyse
 from testcritic.project.settings import ModelSettings, Settings
 from testcritic.project.withholding import Withholding

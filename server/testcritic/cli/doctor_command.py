@@ -107,7 +107,9 @@ def _check_front_end(spec: LanguageSpec, probe: Probe, settings: Settings, path:
     # Listing a sample builds and starts the real program, which asking for its version would not show to work.
     problem = analyse(Source(os.path.join(root, probe.file_name), probe.text), settings).result.problem
     if problem is None:
-        return Diagnosis("ok", spec.name, f"{shutil.which(probe.program) or f'The {title} reader'} lists {title} tests.")
+        return Diagnosis(
+            "ok", spec.name, f"{shutil.which(probe.program) or f'The {title} reader'} lists {title} tests."
+        )
     if spec_for(path) is spec or any(os.path.exists(os.path.join(root, name)) for name in spec.root_markers):
         return Diagnosis("FAIL", spec.name, problem)
     return Diagnosis("note", spec.name, f"Only {title} files need it. {problem}")

@@ -2,20 +2,25 @@
 
 import gc
 import logging
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
-from testcritic.pipeline.batch import analyse_targets
 from testcritic.base.wording import counted
 from testcritic.cli.progress import ProgressBar
 from testcritic.cli.terminal import say
 from testcritic.critic.merge import with_failure
 from testcritic.critic.opinions import Withheld
-from testcritic.pipeline.critique import Chosen, Critique, ask_all, lasting_failure, prepare_plans, question_count, recall_unchanged
+from testcritic.pipeline.batch import analyse_targets
+from testcritic.pipeline.critique import (
+    Chosen,
+    Critique,
+    ask_all,
+    lasting_failure,
+    prepare_plans,
+    question_count,
+    recall_unchanged,
+)
 from testcritic.project.discovery import Target
 from testcritic.project.withholding import Withholding
-from testcritic.results.types import FileResult
 
 # From this many files on, preparing questions for a model that is not there would be a noticeable wait.
 MANY_FILES = 10

@@ -10,7 +10,6 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
-from testcritic.pipeline.policy import apply_policy
 from testcritic.base.errors import UsageError
 from testcritic.cli.parser import setting_overrides
 from testcritic.cli.progress import ProgressBar
@@ -18,15 +17,14 @@ from testcritic.cli.report import print_report
 from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import shown_path
 from testcritic.ir.frontend import Analysed
+from testcritic.pipeline.policy import apply_policy
 from testcritic.pipeline.review import Reviewer, analyse_path
 from testcritic.project.discovery import find_targets
 from testcritic.project.settings import Settings
 from testcritic.proof.options import ProofError, proof_options
-from testcritic.proof.prover import prove
 from testcritic.proof.python.session import find_interpreter
 from testcritic.proof.scratch import sharing_copies
 from testcritic.results.types import FileResult, Report
-from testcritic.store.store import Store
 
 
 def run(arguments: Namespace) -> int:
@@ -90,7 +88,12 @@ async def _prove_all(
 
 
 async def _prove_file(
-    reviewer: Reviewer, settings: Settings, analysed: Analysed, only: set[str] | None, arguments: Namespace, bar: ProgressBar
+    reviewer: Reviewer,
+    settings: Settings,
+    analysed: Analysed,
+    only: set[str] | None,
+    arguments: Namespace,
+    bar: ProgressBar,
 ) -> FileResult:
     options = proof_options(settings, arguments.python, arguments.timeout)
     result = await reviewer.prove(analysed, only, settings, options, lambda _: bar.advance())

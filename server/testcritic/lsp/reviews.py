@@ -4,27 +4,27 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
-from weakref import WeakKeyDictionary
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from testcritic.base.paths import is_inside
 from testcritic.base.source import Source
 from testcritic.base.wording import counted
 from testcritic.critic.plan import Question
+from testcritic.critic.providers import Spending
 from testcritic.ir.frontend import Analysed
 from testcritic.lsp.document import Document
 from testcritic.lsp.editor import Editor, Reporter
 from testcritic.lsp.hover import explanation_of
 from testcritic.lsp.judgement_cache import JudgementCache, key_of
-from testcritic.lsp.threads import JudgeThread
-from testcritic.pipeline.review import Reviewer
-from testcritic.critic.providers import Spending
-from testcritic.proof.options import proof_options
 from testcritic.lsp.model_request import ModelRequest
 from testcritic.lsp.options import Configuration
 from testcritic.lsp.session import Session
+from testcritic.lsp.threads import JudgeThread
 from testcritic.lsp.view import View
 from testcritic.lsp.wording import READ_THE_REST, failure_of, summary_of
+from testcritic.pipeline.review import Reviewer
+from testcritic.proof.options import proof_options
 from testcritic.results.types import FileResult, TestResult
 
 # The first diagnostics should not wait for httpx and pydantic.
@@ -179,7 +179,9 @@ class Reviews:
             # A change to the project replaces this cache, so that a proof which it overtakes is lost with them.
             proofs = document.proofs
             self._editor.watch(_EVERY_FILE)
-            proven = await self._thread.run(self._reviewer.prove, Analysed(source, None, result), ids, settings, options)
+            proven = await self._thread.run(
+                self._reviewer.prove, Analysed(source, None, result), ids, settings, options
+            )
             if document.proofs is not proofs:
                 self._editor.warn(f"The project changed during the proof of {min(ids)}. Prove it again.")
                 return

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from msgspec import Struct, msgpack
 
+from testcritic.base.source import Source
 from testcritic.critic.file_review import Progress
 from testcritic.critic.merge import with_failure
 from testcritic.critic.opinions import Failure
@@ -59,7 +60,7 @@ def recall_unchanged(targets: Sequence[Target], only: Chosen, done: Critique) ->
         asks = any(plan.asks for _, plan in plans)
         outage = await reviewer.critic(targets[0].settings).outage() if asks else None
         for target, plan in plans:
-            source = Sources()[target.path]
+            source = _source_of(plan)
             result = await reviewer.recall(plan, source, target.settings)
             answered = {(test.id, test.span) for test in result.tests if test.opinion}
             unread = [one.test.id for one in plan.questions if (one.test.id, one.test.span) not in answered]
@@ -151,6 +152,12 @@ def _narrowed(plan: Plan, only: Chosen) -> Plan:
     return plan if only is None else plan.narrowed(only[plan.result.path])
 
 
+def _source_of(plan: Plan) -> Source:
+    """A target that the analysis refused to read may be a named pipe."""
+    path = plan.result.path
+    return Sources()[path] if plan.result.was_read or plan.unlisted else Source(path, "")
+
+
 async def _ask(reviewer: Reviewer, target: Target, plan: Plan, advance: Advance) -> FileResult:
     settled = 0
 
@@ -159,7 +166,7 @@ async def _ask(reviewer: Reviewer, target: Target, plan: Plan, advance: Advance)
         advance(progress.done - settled)
         settled = progress.done
 
-    source = Sources()[target.path]
+    source = _source_of(plan)
     result = await reviewer.ask(plan, source, target.settings, on_progress)
     advance(question_count(plan) - settled)
     return apply_policy(source, result, target.settings)

@@ -17,7 +17,6 @@ from testcritic.base.disk import ABSENT, content_digest, digest, digest_of_value
 from testcritic.ir.spec import LanguageSpec
 from testcritic.languages import spec_for
 from testcritic.project.discovery import Target
-from testcritic.results.types import FileResult
 from testcritic.store.sqlite import Database
 
 # File systems stamp changes from a clock that lags by up to a tick.
