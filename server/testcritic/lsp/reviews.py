@@ -50,7 +50,7 @@ class Reviews:
         self._tasks = session.tasks
         self._configuration = configuration
         self._editor = editor
-        self._thread = JudgeThread()
+        self.judges = JudgeThread()
         # One budget holds for all projects, and through every change of settings. Use it only on that thread.
         self._reviewer = Reviewer(Spending(BUDGET_SECONDS))
         # A syntax tree is large, so the files that nobody is waiting for take turns.
@@ -104,8 +104,8 @@ class Reviews:
                 self._tasks.start((document.uri, "recheck"), self._recheck(document))
 
     async def close(self) -> None:
-        await self._thread.finish()
-        await self._thread.run(self._reviewer.aclose)
+        await self.judges.finish()
+        await self.judges.run(self._reviewer.aclose)
 
     def _drop_proofs(self, document: Document) -> None:
         # Also when there are none yet, since one may be under way.
@@ -117,7 +117,7 @@ class Reviews:
     async def _recheck(self, document: Document) -> None:
         await asyncio.sleep(_RECHECK_DELAY)
         proven = list(self._proven.get(document.proofs, {}).values())
-        if document.loaded and not await self._thread.run(self._reviewer.proofs_hold, proven, document.loaded.settings):
+        if document.loaded and not await self.judges.run(self._reviewer.proofs_hold, proven, document.loaded.settings):
             self._drop_proofs(document)
         elif document.opinions.rest_on_proof:
             self.recall(document)
@@ -130,7 +130,7 @@ class Reviews:
             return None
         # Looking for opinions takes every test's prompt, which is slow to build and of no use if there are none.
         settings = document.loaded.settings
-        if not document.opinions and not await self._thread.run(self._reviewer.has_read, document.path, settings):
+        if not document.opinions and not await self.judges.run(self._reviewer.has_read, document.path, settings):
             return None
         async with self._in_background:
             return await self._recalled(document)
@@ -179,9 +179,7 @@ class Reviews:
             # A change to the project replaces this cache, so that a proof which it overtakes is lost with them.
             proofs = document.proofs
             self._editor.watch(_EVERY_FILE)
-            proven = await self._thread.run(
-                self._reviewer.prove, Analysed(source, None, result), ids, settings, options
-            )
+            proven = await self.judges.run(self._reviewer.prove, Analysed(source, None, result), ids, settings, options)
             if document.proofs is not proofs:
                 self._editor.warn(f"The project changed during the proof of {min(ids)}. Prove it again.")
                 return
@@ -203,7 +201,7 @@ class Reviews:
             return None
         settings, source = document.loaded.settings, source or document.draft.source
         request = await ModelRequest.prepare(document, source, settings, self._session.thread_of(document), wanted)
-        request.take(await self._thread.run(self._reviewer.recall, request.plan_for(request.unread), source, settings))
+        request.take(await self.judges.run(self._reviewer.recall, request.plan_for(request.unread), source, settings))
         request.drop_outdated()
         self._show(document)
         if document.opinions.rest_on_proof:
@@ -235,7 +233,7 @@ class Reviews:
 
         for group in [[]] if request.is_unkeyed else filter(None, groups):
             plan = request.plan_for(group)
-            on_answers(await self._thread.run(self._reviewer.ask, plan, request.source, request.settings, on_progress))
+            on_answers(await self.judges.run(self._reviewer.ask, plan, request.source, request.settings, on_progress))
 
     @asynccontextmanager
     async def _working(self, document: Document, message: str) -> AsyncIterator[Reporter]:
