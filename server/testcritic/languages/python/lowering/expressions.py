@@ -97,7 +97,7 @@ def subscript(scope: Scope, node: ast.Subscript) -> Node:
 def comparison(scope: Scope, node: ast.Compare) -> Node:
     if len(node.ops) == 1:
         left, right = node.left, node.comparators[0]
-        sides = scope.lowerers[type(left)](scope, left), EXPRESSIONS[type(right)](scope, right)
+        sides = scope.lowerers[type(left)](scope, left), scope.lowerers[type(right)](scope, right)
         return form.Compare(OPERATORS[type(node.ops[0])], *sides, is_one_plain_value(scope, left, right))
     operands = [scope.value(operand) for operand in (node.left, *node.comparators)]
     links = zip(node.ops, operands, operands[1:], strict=False)
