@@ -5,29 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from support.tools import require_tool
+from support.rule_fixtures import FIXTURES, PROJECTS, each_project, sources_in
 from testcritic.analysis.judge import judge_test
-from testcritic.languages import language_for, read_source
+from testcritic.languages import language_for
 from testcritic.pipeline.review import analyse
-from testcritic.project.settings import load_settings
 from testcritic.rules.catalogue import rules
 
-FIXTURES = Path(__file__).parent / "fixtures" / "rules"
-PROJECTS = sorted(path for path in FIXTURES.glob("*/*") if path.is_dir())
 PROVABLE = [path for path in PROJECTS if path.parent.name != "javascript"]
 MARKER = re.compile(r'(?:#|//) expect: ([a-z-]+)(?: "([^"]*)")?')
-
-each_project = pytest.mark.parametrize("project", PROJECTS, ids=lambda path: f"{path.parent.name}/{path.name}")
-
-
-def sources_in(project):
-    if project.parent.name == "go":
-        require_tool("go")
-    settings = load_settings(str(project))
-    for path in sorted(project.rglob("*")):
-        language = language_for(str(path))
-        if language and language.is_test_file(str(path), settings.project):
-            yield read_source(str(path)), settings
 
 
 def findings_in(source, settings):

@@ -3,7 +3,7 @@ import pytest
 from support.files import write_files
 from testcritic.analysis.slice import Slicer
 from testcritic.base.errors import Unlistable
-from testcritic.base.source import Edit, Source
+from testcritic.base.source import Source
 from testcritic.ir.frontend import Project
 
 
@@ -59,11 +59,10 @@ def test_only_markers_that_always_skip_count_as_skipped(listed):
     assert [test.id for test in listing.tests if not test.skipped] == ["maybe", "if", "only"]
 
 
-def test_spans_count_bytes_and_an_emptied_body_leaves_the_same_tests(listed, frontend):
+def test_spans_count_bytes(listed):
     listing = listed("/* é */ it('a', () => expect(1).toBe(one()));\nit('b', async function () { await b(); });")
     assert [listing.source.excerpt(test.name_span) for test in listing.tests] == ["'a'", "'b'"]
-    emptied = listing.source.edited(Edit(test.body, frontend.empty_body) for test in listing.tests)
-    assert ids(frontend.list_tests(emptied, Project("/"))) == ["a", "b"]
+    assert [listing.source.excerpt(test.body) for test in listing.tests] == ["expect(1).toBe(one())", "{ await b(); }"]
 
 
 @pytest.mark.parametrize("name", ["a.test.js", "a.test.ts", "a.test.tsx"])

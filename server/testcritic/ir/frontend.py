@@ -1,7 +1,8 @@
 """What a front end gives the rest of the product."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar, Literal
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from testcritic.ir.definitions import Definitions
 from testcritic.ir.form import Function, Uncollected
 from testcritic.ir.full_form import FullForm
 from testcritic.ir.listed import ListedTest as ListedTest
+from testcritic.ir.sections import Section
 from testcritic.ir.spec import LanguageSpec
 from testcritic.results.types import FileResult, Fix
 
@@ -78,6 +80,24 @@ class Listing(ABC):
     def dependencies(self) -> Collection[str]:
         """Every other file or folder that the calls so far have read, or looked for and not found."""
 
+    @abstractmethod
+    def sections(self) -> Sequence[Section]:
+        """The tests and all that they may rest on. Only for a listing of `list_edited`.
+
+        They may overlap. Code that is in none of them bears on every test.
+        """
+
+    def searches(self) -> Mapping[re.Pattern[bytes], bool]:
+        """What the calls so far have looked for in the whole of the file's text, and whether it is there."""
+        return {}
+
+    def still_finds(self, searches: Mapping[re.Pattern[bytes], bool]) -> bool:
+        """Makes the searches of an earlier text again, and says whether they all end as they did."""
+        return True
+
+    def expect(self, tests: Sequence[ListedTest]) -> None:  # noqa: B027 - only a subprocess gains by it
+        """These tests are about to be lowered."""
+
     def tests_lost_at(self, span: Span) -> tuple[str, ...]:
         """The names of the tests that one of `uncollected` keeps from running, where it stands for a group of them."""
         return ()
@@ -100,9 +120,6 @@ class Analysed(Struct, frozen=True):
 class Language(ABC):
     """A front end. One instance serves a process, one call at a time, and may cache what it reads from disk."""
 
-    # The shortest valid body of a test.
-    empty_body: ClassVar[str]
-
     @abstractmethod
     def is_test_file(self, path: str, project: Project) -> bool:
         """Whether the project's runner would look in this file. A file that the user names is listed regardless."""
@@ -110,6 +127,10 @@ class Language(ABC):
     @abstractmethod
     def list_tests(self, source: Source, project: Project) -> Listing:
         """Raises `Unlistable`. Never executes project code."""
+
+    def list_edited(self, source: Source, project: Project) -> Listing:
+        """`list_tests` for a text that is being edited. The listing is good only until the next such call."""
+        return self.list_tests(source, project)
 
     @abstractmethod
     def refresh(self) -> None:

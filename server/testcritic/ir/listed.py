@@ -10,7 +10,7 @@ class ListedTest(Struct, frozen=True):
     # The whole definition, decorators included. For a test inherited from another file: the subclass's name.
     span: Span
     name_span: Span
-    # The text that `Language.empty_body` can replace and leave a valid file. None where there is no such text.
+    # Its statements, with their braces. None where they are written elsewhere, or hold other tests.
     body: Span | None = None
     # Where an inherited test is written.
     home: Place | None = None

@@ -12,11 +12,12 @@ from testcritic.lsp.judgement_cache import JudgementCache, TestKey, combined, ke
 from testcritic.lsp.options import Loaded, in_editor_terms
 from testcritic.lsp.positions import Positions
 from testcritic.lsp.view import View
-from testcritic.pipeline.incremental import Change, Snapshot
+from testcritic.pipeline.memo import Snapshot
 from testcritic.pipeline.policy import apply_policy
 from testcritic.project.settings import ModelSettings
 from testcritic.proof.prover import PROVABLE_LANGUAGES
 from testcritic.results.repeats import show_once
+from testcritic.results.shift import Change
 from testcritic.results.types import FileResult, Finding
 
 # JSON can carry half of a UTF-16 pair, which no parser takes. U+FFFD is as wide in every encoding.
@@ -42,8 +43,6 @@ class Document:
         self.is_named = False
         # The next analysis must read the whole file, because more than its text may have changed.
         self.needs_whole = True
-        # The last analysis did not.
-        self.is_partial = False
         # None until the first analysis, and for a file that is not reviewed.
         self.loaded: Loaded | None = None
         # The last text that could be listed.
@@ -89,7 +88,6 @@ class Document:
         old_model, self.loaded = self.model, loaded
         if self.model != old_model:
             self.opinions = JudgementCache()
-        self.is_partial = snapshot is not None and not snapshot.whole
         if snapshot is None:
             self.listed = self._result = None
         elif snapshot.result.was_read:
@@ -154,16 +152,14 @@ class Document:
             self._as_opened = frozenset(key_of(snapshot.source, test) for test in snapshot.result.tests)
 
     def _bodies(self) -> dict[Span, Span | None]:
-        listed = self.listed
-        return dict(zip((test.name_span for test in listed.result.tests), listed.bodies, strict=True)) if listed else {}
+        return {test.name_span: test.body for test in self.listed.tests} if self.listed else {}
 
 
 def _carried(result: FileResult, change: Change) -> FileResult:
     """Moves old findings into a text that cannot be analysed."""
-    first_deleted = change.end + change.shift.lines
 
     def survives(span: Span) -> bool:
-        return not first_deleted <= span.line < change.end
+        return not change.new_end <= span.line < change.end
 
     def surviving(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
         kept = (one for one in findings if one.basis == "analysis" or not change.touches(one.span))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from testcritic.base.source import Source
 from testcritic.lsp.options import in_editor_terms
-from testcritic.pipeline.incremental import LINE_MENTION, Shift
+from testcritic.results.shift import LINE_MENTION, Shift
 from testcritic.results.types import Finding, TestResult
 
 # A test's id and text. It leaves out where the test stands.

@@ -25,13 +25,13 @@ from testcritic.lsp.editor import Editor
 from testcritic.lsp.options import Configuration, Loaded
 from testcritic.lsp.threads import FrontEndThread, Tasks
 from testcritic.lsp.view import View
-from testcritic.pipeline.incremental import Snapshot, reanalyse
+from testcritic.pipeline.memo import Snapshot, reanalyse
 from testcritic.pipeline.review import language_name
 from testcritic.project.discovery import find_targets
 from testcritic.project.root import find_root
 from testcritic.project.settings import SettingsError
 
-# After this long without a keystroke, a partial analysis is confirmed by a whole one.
+# After this long without a keystroke, the user no longer counts as typing.
 PAUSE_SECONDS = 1.0
 
 _UNTITLED_NAMES = UNTITLED_NAMES | {key: name for spec in SPECS for key, name in spec.untitled_names.items()}
@@ -60,7 +60,7 @@ class Session:
     def change(self, document: Document, text: str, version: int) -> None:
         document.draft = Draft(document.path, text, version)
         self.documents[document.uri] = self.documents.pop(document.uri)
-        self.tasks.start((document.uri, "pause"), self._confirm_after_pause(document))
+        self.tasks.start((document.uri, "pause"), self._show_after_pause(document))
         self._analyse_soon(document)
 
     def close(self, uri: str) -> None:
@@ -151,11 +151,9 @@ class Session:
             async with self._editor.progress(f"Preparing to analyse {os.path.basename(document.path)}"):
                 await self.view(document)
 
-    async def _confirm_after_pause(self, document: Document) -> None:
+    async def _show_after_pause(self, document: Document) -> None:
         await asyncio.sleep(PAUSE_SECONDS)
         await self.view(document)
-        document.needs_whole |= document.is_partial
-        self._analyse_soon(document)
         # By then this task has ended, and the user no longer counts as typing.
         asyncio.get_running_loop().call_soon(self.show, document)
 

@@ -3,7 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -35,16 +35,22 @@ def analyse(source: Source, settings: Settings, only: Collection[str] | None = N
     """Judges the tests whose ids are in `only`, or all of them. Never raises for bad input."""
 
     def judged(listing: Listing) -> FileResult:
-        # A run that finds every result in the cache does without the analysis and its import.
-        from testcritic.analysis.judge import judge_file, judge_test
+        return judge_tests(listing, [test for test in listing.tests if only is None or test.id in only], settings)
 
-        tests = tuple(judge_test(listing, test) for test in listing.tests if only is None or test.id in only)
-        findings = tuple(replace(one, lost_tests=listing.tests_lost_at(one.span)) for one in judge_file(listing))
-        dependencies = tuple(sorted(listing.dependencies()))
-        result = replace(_coverage(listing), tests=tests, findings=findings, dependencies=dependencies)
-        return apply_policy(source, result, settings)
+    return with_listing(source, settings, judged)
 
-    return _with_listing(source, settings, judged)
+
+def judge_tests(listing: Listing, chosen: Sequence[ListedTest], settings: Settings) -> FileResult:
+    """The file's own findings and the results of the chosen tests, as the project's policy leaves them."""
+    # A run that finds every result in the cache does without the analysis and its import.
+    from testcritic.analysis.judge import judge_file, judge_test
+
+    listing.expect(chosen)
+    tests = tuple(judge_test(listing, test) for test in chosen)
+    findings = tuple(replace(one, lost_tests=listing.tests_lost_at(one.span)) for one in judge_file(listing))
+    dependencies = tuple(sorted(listing.dependencies()))
+    result = replace(_coverage(listing), tests=tests, findings=findings, dependencies=dependencies)
+    return apply_policy(listing.source, result, settings)
 
 
 def analyse_path(path: str, settings: Settings, only: Collection[str] | None = None) -> Analysed:
@@ -60,7 +66,7 @@ def list_path(path: str, settings: Settings) -> Analysed:
         return replace(_coverage(listing), tests=tuple(map(_unjudged, listing.tests)))
 
     source = _read(path)
-    return source if isinstance(source, Analysed) else _with_listing(source, settings, listed)
+    return source if isinstance(source, Analysed) else with_listing(source, settings, listed)
 
 
 class Reviewer:
@@ -172,7 +178,11 @@ def _coverage(listing: Listing) -> FileResult:
     return replace(unlisted(path, problem), partly_listed=True)
 
 
-def _with_listing(source: Source, settings: Settings, work: Callable[[Listing], FileResult]) -> Analysed:
+def with_listing(
+    source: Source, settings: Settings, work: Callable[[Listing], FileResult], is_edited: bool = False
+) -> Analysed:
+    """Lists the file and does the work. Whatever goes wrong in either becomes the file's problem."""
+
     def failed(problem: str) -> Analysed:
         return Analysed(source, None, unlisted(source.path, problem))
 
@@ -183,7 +193,7 @@ def _with_listing(source: Source, settings: Settings, work: Callable[[Listing], 
         language = language_for(source.path)
         if language is None:
             return failed(NO_LISTER)
-        listing = language.list_tests(source, settings.project)
+        listing = (language.list_edited if is_edited else language.list_tests)(source, settings.project)
         return Analysed(source, listing, work(listing))
     except Exception as error:
         return failed(describe_failure(error))

@@ -1,7 +1,7 @@
 """Lists and lowers Go tests by asking the reader."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from testcritic.base.disk import Disk
 from testcritic.base.source import Edit, Source, Span
@@ -9,6 +9,7 @@ from testcritic.ir.definitions import Definitions
 from testcritic.ir.form import Function
 from testcritic.ir.frontend import Language, ListedTest, Listing, Project, Repair
 from testcritic.ir.full_form import FullForm
+from testcritic.ir.sections import Section
 from testcritic.languages.go.process import Reader
 from testcritic.languages.go.protocol import Document, Reply, Request
 from testcritic.languages.go.spec import SPEC
@@ -22,7 +23,7 @@ _ASKED_SINGLY = 3
 class GoListing(Listing):
     spec = SPEC
 
-    def __init__(self, reader: Reader, source: Source, project: Project) -> None:
+    def __init__(self, reader: Reader, source: Source, project: Project, is_edited: bool = False) -> None:
         self.source = source
         self.disk = Disk(SPEC.read)
         self._reader = reader
@@ -32,8 +33,8 @@ class GoListing(Listing):
         self._helpers: dict[str, Function] = {}
         self._repairs: dict[Span, Fix] = {}
         self._read: set[str] = set()
-        opened = self._ask(Request())
-        self.tests, self.unread = opened.tests, opened.unread
+        opened = self._ask(Request(sections=is_edited))
+        self.tests, self.unread, self._sections = opened.tests, opened.unread, opened.sections
 
     def _ask(self, request: Request) -> Reply:
         reply = self._reader.ask(self._document, request)
@@ -47,9 +48,12 @@ class GoListing(Listing):
             return [test.id]
         return [other.id for other in self.tests if other.id not in answered]
 
+    def expect(self, tests: Sequence[ListedTest]) -> None:
+        if wanted := [test.id for test in tests if test.id not in self._lowered]:
+            self._lowered |= self._ask(Request(lower=wanted)).lowered
+
     def lower(self, test: ListedTest) -> Function:
-        if test.id not in self._lowered:
-            self._lowered |= self._ask(Request(lower=self._batch(test, self._lowered))).lowered
+        self.expect([test])
         return self._lowered[test.id]
 
     def lower_in_full(self, test: ListedTest) -> FullForm:
@@ -68,6 +72,9 @@ class GoListing(Listing):
     def dependencies(self) -> Collection[str]:
         return self._read
 
+    def sections(self) -> list[Section]:
+        return self._sections
+
     def repair(self, wanted: Repair, span: Span, cause: Span | None) -> Fix | None:
         if wanted == "fail instead of logging" and cause is not None:
             return self._repairs.get(cause)
@@ -75,8 +82,6 @@ class GoListing(Listing):
 
 
 class Frontend(Language):
-    empty_body = "{}"
-
     def __init__(self) -> None:
         self._reader = Reader()
 
@@ -87,6 +92,9 @@ class Frontend(Language):
 
     def list_tests(self, source: Source, project: Project) -> Listing:
         return GoListing(self._reader, source, project)
+
+    def list_edited(self, source: Source, project: Project) -> Listing:
+        return GoListing(self._reader, source, project, is_edited=True)
 
     def refresh(self) -> None:
         self._reader.refresh()

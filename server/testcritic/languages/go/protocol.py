@@ -11,6 +11,7 @@ from testcritic.ir.form import Form, Function
 from testcritic.ir.frontend import ListedTest, Unread
 from testcritic.ir.full_form import Expression, FullForm
 from testcritic.ir.library import Library
+from testcritic.ir.sections import Section
 
 
 class Document(Struct, frozen=True):
@@ -26,6 +27,7 @@ class Request(Struct, omit_defaults=True):
     refresh: bool = False
     # Left out while the reader still holds it.
     open: Document | None = None
+    sections: bool = False
     # The ids of tests.
     lower: list[str] = []
     define: list[str] = []
@@ -107,6 +109,7 @@ class Reply(Struct):
     problem: str = ""
     tests: list[ListedTest] = []
     unread: list[Unread] = []
+    sections: list[Section] = []
     lowered: dict[str, Function] = {}
     in_full: FullTest | None = None
     helpers: dict[str, Function] = {}

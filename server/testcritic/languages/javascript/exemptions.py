@@ -14,9 +14,10 @@ _LINES_ABOVE = {b"disable-line": 0, b"disable-next-line": 1}
 
 def exemption(module: Module, test: Node) -> str:
     """The reason, or "" where there is none."""
-    if _TYPE_TEST_FILE.search(module.path) or _TYPE_TEST.search(module.data, test.start_byte, test.end_byte):
+    tests_types = module.may_hold(_TYPE_TEST) and _TYPE_TEST.search(module.data, test.start_byte, test.end_byte)
+    if tests_types or _TYPE_TEST_FILE.search(module.path):
         return "The type checker runs its checks."
-    if b"/expect-expect" in module.data and _is_waived(module.data, test.start_point[0]):
+    if module.may_hold(_WAIVER) and _is_waived(module.data, test.start_point[0]):
         return "A comment for ESLint says that it needs no check."
     return ""
 

@@ -1,6 +1,7 @@
 """Finds and parses the other files of a project, and keeps them until they change."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from testcritic.base.disk import Disk
@@ -8,6 +9,7 @@ from testcritic.base.source import Source
 from testcritic.languages.javascript.parsing import BadSyntax, Parsers
 from testcritic.languages.javascript.scopes import Module
 from testcritic.languages.javascript.spec import SPEC
+from testcritic.results.shift import Change
 
 SUFFIXES = SPEC.suffixes
 # TypeScript imports a file by the name that it will have when compiled.
@@ -35,6 +37,7 @@ class Files:
         self.disk = Disk(SPEC.read)
         self._parsers = Parsers()
         self._modules: dict[Source, Module | None] = {}
+        self._last_edited: tuple[Source, dict[re.Pattern[bytes], bool]] | None = None
 
     def is_full(self) -> bool:
         return len(self._modules) > _MAX_KEPT_FILES
@@ -43,6 +46,20 @@ class Files:
         """Raises `BadSyntax`."""
         data = source.text.encode(errors="replace")
         return Module(source, data, self._parsers.parse(source.path, data))
+
+    def parse_edited(self, source: Source) -> Module:
+        """`parse`, keeping the answers to those searches of the last text that the edit has no match for."""
+        module = self.parse(source)
+        if self._last_edited is not None and self._last_edited[0].path == source.path:
+            old, held = self._last_edited
+            change = Change.between(old, source)
+            # A match may start or end on a neighbouring line.
+            first = max(change.start - 3, 0)
+            lines = (*old.lines[first : change.end + 1], *source.lines[first : change.new_end + 1])
+            edited = "\n".join(lines).encode(errors="replace")
+            module.held = {pattern: found for pattern, found in held.items() if not pattern.search(edited)}
+        self._last_edited = source, module.held
+        return module
 
     def module(self, disk: Disk, path: str) -> Module | None:
         """None for a file that cannot be read or parsed. `disk` is the asker's fork."""

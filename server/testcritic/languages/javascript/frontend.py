@@ -12,8 +12,6 @@ if TYPE_CHECKING:
 
 
 class Frontend(Language):
-    empty_body = "{}"
-
     def __init__(self) -> None:
         self._files: Files | None = None
 
@@ -21,6 +19,12 @@ class Frontend(Language):
         return is_test_file(path, project.root)
 
     def list_tests(self, source: Source, project: Project) -> Listing:
+        return self._listing(source, project, is_edited=False)
+
+    def list_edited(self, source: Source, project: Project) -> Listing:
+        return self._listing(source, project, is_edited=True)
+
+    def _listing(self, source: Source, project: Project, is_edited: bool) -> Listing:
         from testcritic.languages.javascript.files import Files
         from testcritic.languages.javascript.listing import JavaScriptListing
         from testcritic.languages.javascript.parsing import BadSyntax
@@ -28,7 +32,8 @@ class Frontend(Language):
         if self._files is None or self._files.is_full():
             self._files = Files()
         try:
-            return JavaScriptListing(self._files.parse(source), project, self._files)
+            module = self._files.parse_edited(source) if is_edited else self._files.parse(source)
+            return JavaScriptListing(module, project, self._files)
         except BadSyntax as error:
             raise Unlistable(
                 f"Syntax error on line {error.line}. Correct it; if it is valid, the parser does not know that "

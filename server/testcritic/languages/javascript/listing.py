@@ -1,12 +1,14 @@
 """One parsed test file."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from testcritic.base.source import Span
 from testcritic.ir.definitions import Definitions
 from testcritic.ir.form import Function
 from testcritic.ir.frontend import ListedTest, Listing, Project, Repair
+from testcritic.ir.sections import Section
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.exemptions import exemption
 from testcritic.languages.javascript.file_context import FileContext
@@ -59,6 +61,17 @@ class JavaScriptListing(Listing):
 
     def dependencies(self) -> Collection[str]:
         return self.disk.asked - {self.source.path}
+
+    def sections(self) -> list[Section]:
+        from testcritic.languages.javascript.sections import sections_in
+
+        return sections_in(self._context)
+
+    def searches(self) -> dict[re.Pattern[bytes], bool]:
+        return self._module.searches
+
+    def still_finds(self, searches: Mapping[re.Pattern[bytes], bool]) -> bool:
+        return all(self._module.mentions(pattern) == found for pattern, found in searches.items())
 
     def repair(self, wanted: Repair, span: Span, cause: Span | None) -> Fix | None:
         from testcritic.languages.javascript.repairs import repair

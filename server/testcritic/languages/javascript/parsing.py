@@ -14,20 +14,21 @@ _REMEMBERED_TREES = 4
 # The grammar reads the type arguments of a tagged table as two comparisons, and reports no error.
 _TYPED_TABLE = re.compile(rb"\.each(<[^`()]*>)`")
 # Valid syntax that the grammars lack. Group 1 has no effect on what a test does, and is overwritten with the filler.
+# A pattern that starts with a literal is searched for many times faster, and each keystroke of an error pays for all.
 _GRAMMAR_GAPS = (
     (rb"typeof\s+(import\(\s*['\"][^'\"\n]*['\"]\s*\))", b"_"),
     (rb"(import\(\s*['\"][^'\"\n]*['\"]\s*\))(?=\.[A-Z])", b"_"),
-    (rb"\bexport\s+(type)\s+\*", b" "),
-    (rb"\bimport\s+(defer|typeof)\s+[*{\w]", b" "),
+    (rb"export\s+(type)\s+\*", b" "),
+    (rb"import\s+(defer|typeof)\s+[*{\w]", b" "),
     (rb"[<,]\s*((?:in\s+out|in|out))\s+(?:/\*.*\*/\s*)?[A-Z]", b" "),
     (rb"\*/\s*((?:in\s+out|in|out))\s+[A-Z]", b" "),
-    (rb"\bfrom\s*['\"][^'\"\n]*['\"][ \t]*((?:with|assert)\s*\{[^{}]*\})", b" "),
+    (rb"from\s*['\"][^'\"\n]*['\"][ \t]*((?:with|assert)\s*\{[^{}]*\})", b" "),
     # A generic call signature after a member that has no semicolon.
-    (rb"[\w>\]]\n+([ \t])\s*(?:/\*[^/]*/\s*)?<[A-Z][^\n]*>\(", b";"),
-    (rb"\babstract\s+(override)\s", b" "),
-    (rb"\b(using)\s*[.(=,;)]", b"_"),
+    (rb"\n(?<=[\w>\]]\n)\n*([ \t])\s*+(?:/\*[^/]*/\s*)?<[A-Z][^\n]*>\(", b";"),
+    (rb"abstract\s+(override)\s", b" "),
+    (rb"(using)(?<!\wusing)\s*[.(=,;)]", b"_"),
     # A bare `&` in JSX text.
-    (rb"(?<!&)(&)(?!&)", b"|"),
+    (rb"(&)(?<!&&)(?!&)", b"|"),
     (rb"(\0)", b" "),
 )
 

@@ -26,15 +26,22 @@ class Module:
         self.data = data
         self.root = root
         self.scope = Scope(self, root, None)
-        self._found: dict[re.Pattern[bytes], bool] = {}
+        self.searches: dict[re.Pattern[bytes], bool] = {}
+        self.held: dict[re.Pattern[bytes], bool] = {}
 
     def mentions(self, pattern: re.Pattern[bytes], node: Node | None = None) -> bool:
         """In code or in the name of an imported module. What a comment or a message says does not count."""
         if node is not None:
             return any(map(self._is_code, pattern.finditer(self.data, node.start_byte, node.end_byte)))
-        if pattern not in self._found:
-            self._found[pattern] = self.mentions(pattern, self.root)
-        return self._found[pattern]
+        if pattern not in self.searches:
+            self.searches[pattern] = self.may_hold(pattern) and self.mentions(pattern, self.root)
+        return self.searches[pattern]
+
+    def may_hold(self, pattern: re.Pattern[bytes]) -> bool:
+        """Whether it matches anywhere, even in a comment."""
+        if pattern not in self.held:
+            self.held[pattern] = pattern.search(self.data) is not None
+        return self.held[pattern]
 
     def _is_code(self, match: re.Match[bytes]) -> bool:
         leaf = self.root.descendant_for_byte_range(match.start(), match.start() + 1)
@@ -91,8 +98,8 @@ class Binding:
         if self.kind in ("const", "import"):
             return []
         module = self.scope.module
-        # A name that is followed by `.` or `(` is only read.
-        mentions = module.identifiers(self.name, self.scope.node, rb"(?![.(\[])")
+        # A name that is followed by `.` or `(`, or that ends a call's arguments, is only read.
+        mentions = module.identifiers(self.name, self.scope.node, rb"(?![.(\[]|\)[.;)])")
         found = ((node, _assignment_to(node)) for node in mentions if node != self.node)
         return [(node, write) for node, write in found if write and module.scope_at(node).find(self.name) is self]
 
@@ -156,15 +163,15 @@ class Scope:
             for holder in node.named_children if kind == "switch_body" else [node]:
                 for statement in holder.named_children:
                     if statement.type != "expression_statement":
-                        yield from self._declared_by(statement)
+                        yield from self.declared_by(statement)
             if self.parent is None:
                 yield from self._hoisted()
 
-    def _declared_by(self, statement: Node) -> Iterator[Binding]:
+    def declared_by(self, statement: Node) -> Iterator[Binding]:
         kind = statement.type
         if kind == "export_statement":
             if declaration := statement.child_by_field_name("declaration"):
-                yield from self._declared_by(declaration)
+                yield from self.declared_by(declaration)
         elif kind in ("lexical_declaration", "using_declaration"):
             yield from self._declarators(statement, "let" if statement.children[0].type == "let" else "const")
         elif kind in syntax.FUNCTION_DECLARATIONS or kind in syntax.CLASSES or kind == "enum_declaration":
@@ -174,7 +181,7 @@ class Scope:
 
     def _hoisted(self) -> Iterator[Binding]:
         """A `var` belongs to the whole function, wherever it stands."""
-        if _VAR.search(self.module.data, self.node.start_byte, self.node.end_byte):
+        if self.module.may_hold(_VAR) and _VAR.search(self.module.data, self.node.start_byte, self.node.end_byte):
             yield from self._vars(self.node)
 
     def _vars(self, node: Node) -> Iterator[Binding]:

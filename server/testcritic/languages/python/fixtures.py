@@ -26,11 +26,11 @@ _INERT = frozenset(
     admin_user rf live_server django_user_model mailoutbox event_loop anyio_backend aiohttp_client unused_tcp_port
     freezer time_machine faker fs requests_mock httpbin httpbin_secure worker_id qapp page browser""".split()  # noqa: SIM905
 )
-_CLASS_HOOKS = (
+CLASS_HOOKS = (
     *("setUp", "tearDown", "asyncSetUp", "asyncTearDown", "setUpClass", "tearDownClass", "setUpTestData", "run"),
     *("setup_method", "teardown_method", "setup_class", "teardown_class", "setup", "teardown"),
 )
-_FUNCTION_HOOKS = ("setup_function", "teardown_function")
+FUNCTION_HOOKS = ("setup_function", "teardown_function")
 
 
 def _keyword(node: Def, name: str) -> object:
@@ -39,6 +39,11 @@ def _keyword(node: Def, name: str) -> object:
             if keyword.arg == name and type(keyword.value) is ast.Constant:
                 return keyword.value.value
     return None
+
+
+def is_used_unnamed(fixture: Def) -> bool:
+    """Whether tests can get a fixture without spelling its function's name."""
+    return bool(_keyword(fixture, "autouse") or _keyword(fixture, "name"))
 
 
 def _fixtures_among(names: dict[str, Symbol]) -> dict[str, Func]:
@@ -114,13 +119,18 @@ class Fixtures:
     def hooks(self) -> list[Func]:
         """What the runner calls around each test because of its name."""
         if self._classes:
-            found = [member(Instance(self._classes[-1]), name) for name in _CLASS_HOOKS]
+            found = [member(Instance(self._classes[-1]), name) for name in CLASS_HOOKS]
         else:
-            found = [self._module.names.get(name) for name in _FUNCTION_HOOKS]
+            found = [self._module.names.get(name) for name in FUNCTION_HOOKS]
         return [hook for hook in found if type(hook) is Func]
 
     def nearest(self, name: str) -> Func | None:
         return next((scope[name] for scope in self._scopes if name in scope), None)
+
+    def requested_elsewhere(self) -> set[str]:
+        """The names that the fixtures of other files ask for."""
+        others = (one for scope in self._scopes for one in scope.values() if one.module is not self._module)
+        return {name for fixture in others for name in requested_by(fixture)}
 
     def used_by(self, test: Func, requested: list[str]) -> tuple[list[Func], list[str]]:
         """The fixtures that serve the test, and the names of those that cannot be found."""

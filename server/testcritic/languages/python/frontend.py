@@ -1,7 +1,11 @@
 """The Python front end's entry points."""
 
+import ast
 import os
 import sys
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from testcritic.base.errors import Unlistable
 from testcritic.base.source import Source
@@ -10,10 +14,11 @@ from testcritic.languages.python.discovery import is_test_file
 from testcritic.languages.python.layout import Layout
 from testcritic.languages.python.symbols import Module, Workspace, parse
 
+if TYPE_CHECKING:
+    from testcritic.languages.python.edited_trees import EditedTrees
+
 
 class Frontend(Language):
-    empty_body = "pass"
-
     def __init__(self) -> None:
         self._workspaces: dict[Project, Workspace] = {}
 
@@ -26,6 +31,18 @@ class Frontend(Language):
         return is_test_file(path, Layout(self._workspace(project).disk, project.root, os.path.dirname(path)))
 
     def list_tests(self, source: Source, project: Project) -> Listing:
+        return self._listing(source, project, parse)
+
+    def list_edited(self, source: Source, project: Project) -> Listing:
+        return self._listing(source, project, self._edited_trees.parse)
+
+    @cached_property
+    def _edited_trees(self) -> "EditedTrees":
+        from testcritic.languages.python.edited_trees import EditedTrees
+
+        return EditedTrees()
+
+    def _listing(self, source: Source, project: Project, parse: Callable[[Source], ast.Module]) -> Listing:
         # A run that finds every result in its cache only asks which files are tests.
         from testcritic.languages.python.listing import PythonListing
 

@@ -8,6 +8,7 @@ from testcritic.ir.definitions import Definitions
 from testcritic.ir.form import Function
 from testcritic.ir.frontend import ListedTest, Listing, Repair
 from testcritic.ir.full_form import FullForm
+from testcritic.ir.sections import Section
 from testcritic.languages.python.collection import Collected, Collector
 from testcritic.languages.python.fixtures import Fixtures
 from testcritic.languages.python.lowering.functions import lower_helper, lower_test
@@ -65,6 +66,11 @@ class PythonListing(Listing):
                 pending += module.disk.asked - found
                 found |= module.disk.asked
         return found - {self.source.path}
+
+    def sections(self) -> list[Section]:
+        from testcritic.languages.python.sections import sections_in
+
+        return sections_in(self._module, {test.function.node for test in self._collected.values()})
 
     def tests_lost_at(self, span: Span) -> tuple[str, ...]:
         from testcritic.languages.python.lost_tests import tests_of_class_on

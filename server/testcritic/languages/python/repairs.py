@@ -65,7 +65,7 @@ class _Site(Struct, frozen=True):
     def definitions(self, name: str) -> list[_Function]:
         """Every function of that name that the analysis may have met."""
         modules = filter(None, (self.module, *map(self.module.workspace.modules.get, self.dependencies())))
-        nodes = (node for module in modules for node in ast.walk(module.tree))
+        nodes = (node for module in modules for node in module.nodes_near(name))
         return [node for node in nodes if isinstance(node, _Function) and node.name == name]
 
     def has_own_lines(self, statement: ast.stmt) -> bool:

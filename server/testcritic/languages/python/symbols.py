@@ -232,6 +232,20 @@ class Module(Namespace):
                 workspace.modules[path] = Module(workspace, source, parse(source))
         return workspace.modules.get(path)
 
+    def nodes_near(self, word: str, statements: list[ast.stmt] | None = None) -> Iterator[ast.AST]:
+        """Every node of the statements whose text holds `word`. Searching text is far quicker than walking a tree."""
+        if statements is None:
+            statements = self.tree.body if word in self.source.text else []
+        for statement in statements:
+            if word not in self.source.whole_lines(whole_span(statement)):
+                continue
+            if type(statement) is ast.ClassDef:
+                for part in (*statement.decorator_list, *statement.bases, *statement.keywords):
+                    yield from ast.walk(part)
+                yield from self.nodes_near(word, statement.body)
+            else:
+                yield from ast.walk(statement)
+
     def release(self) -> None:
         """Breaks the cycles that hold its tree, which the collector takes as long to walk as the parser to build."""
         for namespace in self.namespaces:

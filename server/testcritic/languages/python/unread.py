@@ -87,7 +87,7 @@ class _Finder:
         name, parameters = _SPECIFICATION_NAME.match(function.name), [one.arg for one in function.args.args]
         # Outside a class, `should_…` is mostly a helper.
         takes_nothing = parameters in (["self"], ["cls"]) or not (parameters or function.name.startswith("should"))
-        if name and takes_nothing and holds_check(function) and not _is_used(function.name, self._module.tree):
+        if name and takes_nothing and holds_check(function) and not _is_used(function.name, self._module):
             return f"names like `{name[0]}…` that are not in `python_functions`"
         return None
 
@@ -145,7 +145,7 @@ class _Finder:
         )
         if not is_telling or not holds_check(function):
             return False
-        return function.name == "_" or not _is_used(function.name, self._module.tree)
+        return function.name == "_" or not _is_used(function.name, self._module)
 
     def _form_of(self, declaration: ast.expr) -> str:
         package = dotted_name(self._module, declaration).partition(".")[0]
@@ -161,8 +161,9 @@ def _is_titled(call: ast.expr, holding: str = "") -> bool:
     return first is not None and (not holding or holding in _start_of(first))
 
 
-def _is_used(name: str, scope: ast.AST) -> bool:
-    return any(isinstance(node, ast.Name | ast.Attribute) and last_name(node) == name for node in ast.walk(scope))
+def _is_used(name: str, scope: ast.AST | Module) -> bool:
+    nodes = scope.nodes_near(name) if isinstance(scope, Module) else ast.walk(scope)
+    return any(isinstance(node, ast.Name | ast.Attribute) and last_name(node) == name for node in nodes)
 
 
 def _runs_with_a_test(function: Def) -> bool:
@@ -219,13 +220,13 @@ def _tests_of_other_runners(module: Module, config: PytestConfig) -> Iterator[Un
     for name, symbol in module.names.items():
         if type(symbol) is Func and name == "load_tests":
             yield Unread(symbol.node.lineno, "`load_tests`")
-        if type(symbol) is not Class or (symbol.node.bases and _is_used(name, module.tree)):
+        if type(symbol) is not Class or (symbol.node.bases and _is_used(name, module)):
             continue
         is_named = config.names_class(name) or name.endswith(("Test", "Tests", "Spec"))
         if is_named and not SUPPORT_NAME.search(name) and any(map(_TESTS_BASE.search, lineage(symbol).foreign)):
             yield Unread(symbol.node.lineno, "a base class from outside the project")
         methods = (method for method in symbol.names if config.names_function(method))
-        if "__main__" in text and not symbol.node.bases and any(_is_used(one, module.tree) for one in methods):
+        if "__main__" in text and not symbol.node.bases and any(_is_used(one, module) for one in methods):
             yield Unread(symbol.node.lineno, "methods that the script calls itself")
     for star in module.stars:
         if star.alias and _TESTS_MODULE.search(star.module) and type(follow(star)) is not Module:

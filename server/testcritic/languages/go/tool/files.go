@@ -21,6 +21,8 @@ type file struct {
 	skeleton *skeleton
 	source   *source
 	matches  map[platform]bool
+	// The names that its declarations use, apart from those of tests.
+	sharedNames map[string]bool
 }
 
 type skeleton struct {

@@ -24,6 +24,7 @@ type request struct {
 		// Glob patterns for the names of functions that the user declares to be checks.
 		Checks []string
 	}
+	Sections bool
 	// The ids of tests.
 	Lower, Define []string
 	// The id of a test.
@@ -60,6 +61,7 @@ type reply struct {
 	Definitions []*definition    `json:"definitions,omitempty"`
 	// Paths that were read, or looked for, since the last reply about this document.
 	Read         []string      `json:"read,omitempty"`
+	Sections     []section     `json:"sections,omitempty"`
 	Module       *module       `json:"module,omitempty"`
 	Instrumented *instrumented `json:"instrumented,omitempty"`
 }
@@ -92,6 +94,9 @@ func (s *server) answer(r request) (answer reply) {
 		}
 		answer.Lowered, answer.Helpers, answer.Repairs = d.lower(r.Lower)
 		answer.Starts, answer.Definitions = d.define(r.Define)
+		if r.Sections {
+			answer.Sections = d.sections()
+		}
 		if r.Instrument != nil {
 			answer.Instrumented = d.instrument(*r.Instrument)
 		}

@@ -67,12 +67,7 @@ func (l *lowering) emptyTable(e ast.Expr) node {
 	if _, f := l.doc.home(table); f != l.doc.source.file {
 		return nil
 	}
-	found, ok := l.doc.locate(table)
-	if !ok {
-		return nil
-	}
-	literal, isLiteral := found.initial().(*ast.CompositeLit)
-	if found.spec.(*ast.ValueSpec).Values != nil && (!isLiteral || len(literal.Elts) > 0) {
+	if found, ok := l.doc.locate(table); !ok || !found.mayBeEmpty() {
 		return nil
 	}
 	uses := []string{"loops over"}
@@ -80,6 +75,13 @@ func (l *lowering) emptyTable(e ast.Expr) node {
 		uses = append(uses, "other")
 	}
 	return &Outer{Name: id.Name, Initial: sized(0), Uses: uses}
+}
+
+// mayBeEmpty reports whether a variable is declared with no value, or with a literal that has no elements.
+func (d *declaration) mayBeEmpty() bool {
+	spec, isValue := d.spec.(*ast.ValueSpec)
+	literal, isLiteral := d.initial().(*ast.CompositeLit)
+	return isValue && (spec.Values == nil || isLiteral && len(literal.Elts) == 0)
 }
 
 // isNeverRun reports whether a suite is declared in a test file, which no other package can import, and never used.

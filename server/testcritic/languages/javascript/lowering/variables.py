@@ -42,14 +42,30 @@ def read(lowerer: FunctionLowerer, node: Node) -> form.Node:
 def outer_variable(lowerer: FunctionLowerer, node: Node) -> form.Outer | None:
     """`const cases = []` or `const strict = false`, outside the function."""
     binding = lowerer.scope.find(text(node)) if node.type == "identifier" else None
-    if binding is None or binding.kind != "const" or binding.value is None or binding.path or lowerer.is_local(binding):
+    if binding is None or lowerer.is_local(binding) or (value := empty_value(binding)) is None:
+        return None
+    return form.Outer(binding.name, lowerer.value(value), uses_of(binding))
+
+
+def empty_value(binding: Binding) -> Node | None:
+    """The `[]`, `{}` or `false` that a constant is declared with."""
+    if binding.kind != "const" or binding.value is None or binding.path:
         return None
     value = syntax.unwrap(binding.value)
-    if value.type != "false" and (value.type not in ("array", "object") or children(value)):
-        return None
-    is_exported = any(parent.type == "export_statement" for parent in syntax.ancestors(value))
-    uses: list[form.Use] = ["other"] if is_exported else [_use_at(mention) for mention in binding.uses]
-    return form.Outer(binding.name, lowerer.value(value), uses)
+    return value if value.type == "false" or (value.type in ("array", "object") and not children(value)) else None
+
+
+def uses_of(binding: Binding) -> list[form.Use]:
+    """Up to the first that may change it."""
+    if any(parent.type == "export_statement" for parent in syntax.ancestors(binding.node)):
+        return ["other"]
+    uses: list[form.Use] = []
+    for mention in binding.scope.module.identifiers(binding.name, binding.scope.node):
+        if mention != binding.node:
+            uses.append(_use_at(mention))
+            if uses[-1] == "other":
+                break
+    return uses
 
 
 def _use_at(mention: Node) -> form.Use:

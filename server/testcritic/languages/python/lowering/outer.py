@@ -20,7 +20,11 @@ def outer_variable(scope: Scope, node: ast.expr) -> form.Outer | None:
     if type(node) is not ast.Name or node.id in scope.locals or scope.fixtures is None:
         return None
     variable = scope.module.names.get(node.id)
-    if type(variable) is not Variable or variable.statement.col_offset:
+    return as_outer(node.id, variable) if type(variable) is Variable else None
+
+
+def as_outer(name: str, variable: Variable) -> form.Outer | None:
+    if variable.statement.col_offset:
         return None
     if is_empty_literal(variable.value):
         initial: form.Node = form.NewValue("list", size=0)
@@ -28,24 +32,26 @@ def outer_variable(scope: Scope, node: ast.expr) -> form.Outer | None:
         initial = form.Const(False)
     else:
         return None
-    return form.Outer(node.id, initial, scope.module.remembered(_uses, variable).get(node.id, []))
+    return form.Outer(name, initial, variable.module.remembered(_uses, (name, variable)))
 
 
-def _uses(variable: Variable) -> dict[str, list[form.Use]]:
-    """For each name that the statement declares. A string such as "tests.cart.CASES" may be the target of a patch."""
-    declared = {node.id: node for node in ast.walk(variable.statement) if type(node) is ast.Name}
+def _uses(named: tuple[str, Variable]) -> list[form.Use]:
+    """Up to the first that may change it. A string such as "tests.cart.CASES" may be the target of a patch."""
+    name, variable = named
+    declared = set(ast.walk(variable.statement))
     known: dict[ast.AST, form.Use] = {}
-    uses: dict[str, list[form.Use]] = {name: [] for name in declared}
-    for node in ast.walk(variable.module.tree):
+    uses: list[form.Use] = []
+    for node in variable.module.nodes_near(name):
         if isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
             view = getattr(node.iter, "func", None)
             known[view.value if type(view) is ast.Attribute and view.attr in VIEWS else node.iter] = "loops over"
         elif type(node) is ast.If:
             known[node.test] = "branches on"
-        name = getattr(node, "id", None) or getattr(node, "attr", None) or getattr(node, "value", None)
-        name = name.rpartition(".")[2] if isinstance(name, str) else ""
-        if name in declared and node is not declared[name]:
-            uses[name].append(known.get(node, "other"))
+        word = getattr(node, "id", None) or getattr(node, "attr", None) or getattr(node, "value", None)
+        if isinstance(word, str) and word.rpartition(".")[2] == name and node not in declared:
+            if node not in known:
+                return [*uses, "other"]
+            uses.append(known[node])
     return uses
 
 

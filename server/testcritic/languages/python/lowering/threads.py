@@ -6,22 +6,25 @@ from testcritic.ir import form
 from testcritic.ir.form import Node
 from testcritic.languages.python.lowering.expressions import parts
 from testcritic.languages.python.lowering.scope import Assigned, Scope
-from testcritic.languages.python.symbols import last_name, span_of
+from testcritic.languages.python.symbols import Module, last_name, span_of
 
 
 def loses_thread_failures(scope: Scope) -> bool:
     """Not where pytest or a hook of the file's own watches threads, nor where the test calls `run` itself."""
     module = scope.module
-    if module.layout.config().thread_failures_count or module.remembered(_watches_threads, module.tree):
+    if module.layout.config().thread_failures_count or module.remembered(watches_threads, module):
         return False
     calls = (node for node in ast.walk(scope.function.node) if type(node) is ast.Call)
     return not any(last_name(call) == "run" and not call.args and not call.keywords for call in calls)
 
 
-def _watches_threads(tree: ast.Module) -> bool:
+def watches_threads(module: Module) -> bool:
     """By `threading.excepthook`, also as the target of a patch, or by a filter for pytest's warning."""
-    mentions = (getattr(node, field, None) for node in ast.walk(tree) for field in ("attr", "id", "value"))
-    return any(isinstance(text, str) and ("excepthook" in text or "ThreadException" in text) for text in mentions)
+    for word in ("excepthook", "ThreadException"):
+        mentions = (getattr(node, field, None) for node in module.nodes_near(word) for field in ("attr", "id", "value"))
+        if any(isinstance(text, str) and word in text for text in mentions):
+            return True
+    return False
 
 
 def thread(scope: Scope, node: ast.Call) -> Node | None:

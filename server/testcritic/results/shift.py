@@ -1,0 +1,88 @@
+"""Where an edit changed a file's lines, and how it moves the results that it leaves standing."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from testcritic.base.source import Place, Source, Span
+from testcritic.results.types import CheckSite, Excused, Finding, TestResult
+
+LINE_MENTION = re.compile(r"\b([Ll]ines? )(\d+)")
+
+
+class Shift(Struct, frozen=True):
+    """Moves what stands on line `start` or below in the file at `path`."""
+
+    path: str
+    start: int
+    lines: int
+
+    def span(self, span: Span) -> Span:
+        if span.end_line < self.start:
+            return span
+        if span.line >= self.start:
+            return span.shifted(self.lines)
+        return Span(span.line, span.column, max(span.line, span.end_line + self.lines), span.end_column)
+
+    def place(self, place: Place) -> Place:
+        return Place(place.path, self.span(place.span)) if place.path == self.path else place
+
+    def finding(self, finding: Finding) -> Finding:
+        fix = finding.fix
+        if fix:
+            fix = replace(fix, edits=tuple(replace(edit, span=self.span(edit.span)) for edit in fix.edits))
+        related = tuple(replace(one, place=self.place(one.place)) for one in finding.related)
+        origin = finding.origin and self.place(finding.origin)
+        return replace(finding, span=self.span(finding.span), fix=fix, related=related, origin=origin)
+
+    def test(self, test: TestResult) -> TestResult:
+        if not self.lines or (test.span.end_line < self.start and not test.findings):
+            return test
+        checks_are_here = test.home is None or test.home.path == self.path
+        return replace(
+            test,
+            span=self.span(test.span),
+            name_span=self.span(test.name_span),
+            findings=tuple(map(self.finding, test.findings)),
+            checks=tuple(self._check(one) if checks_are_here or one.kind == "implicit" else one for one in test.checks),
+            home=test.home and self.place(test.home),
+            excused=tuple(self._excused(test, one) for one in test.excused),
+        )
+
+    def _excused(self, test: TestResult, excused: Excused) -> Excused:
+        is_here = test.home is None or test.home.path == self.path or excused.span == test.name_span
+        return replace(excused, span=self.span(excused.span)) if is_here else excused
+
+    def _check(self, check: CheckSite) -> CheckSite:
+        return replace(check, span=self.span(check.span), guard=check.guard and self.span(check.guard))
+
+
+class Change(Struct, frozen=True):
+    """The old text's lines from `start` up to `end`, which is excluded, were replaced. The rest moved by `shift`."""
+
+    start: int
+    end: int
+    shift: Shift
+
+    @classmethod
+    def between(cls, old: Source, new: Source) -> "Change":
+        before, after = old.lines, new.lines
+        same_head = _count_equal(before, after)
+        same_tail = _count_equal(before[same_head:][::-1], after[same_head:][::-1])
+        end = len(before) - same_tail + 1
+        return cls(same_head + 1, end, Shift(old.path, end, len(after) - len(before)))
+
+    @property
+    def new_end(self) -> int:
+        """The first line after the change, in the new text."""
+        return self.end + self.shift.lines
+
+    def touches(self, span: Span) -> bool:
+        return span.line < self.end and span.end_line >= self.start
+
+
+def _count_equal(left: Sequence[str], right: Sequence[str]) -> int:
+    differences = (index for index, (one, other) in enumerate(zip(left, right, strict=False)) if one != other)
+    return next(differences, min(len(left), len(right)))
