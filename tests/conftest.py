@@ -1,9 +1,10 @@
 import os
 import socket
+import time
 
 import pytest
 
-from testcritic.project.settings.layers import USER_SETTINGS
+from testcritic.project.settings.effective import USER_SETTINGS
 from testcritic.project.settings.sources import variable_for
 
 pytest_plugins = ["support.model_server", "support.ollama"]
@@ -28,3 +29,9 @@ def isolated_environment(monkeypatch, tmp_path_factory, refusing_address):
     monkeypatch.setenv("OLLAMA_HOST", refusing_address)
     monkeypatch.setenv("TESTCRITIC_CACHE_DIR", str(home / "cache"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+
+
+@pytest.fixture
+def files_settled(monkeypatch):
+    """The result cache keeps nothing about a file that changed as the run began. So its clock is put forward."""
+    monkeypatch.setattr("testcritic.pipeline.result_cache.time_ns", lambda: time.time_ns() + 3600 * 10**9)

@@ -8,7 +8,7 @@ from support.cli import ALWAYS_TRUE, SOUND, commit_all, edit, project, run, run_
 from support.model_server import Status, by_key
 from support.tools import require_tool
 from testcritic.cli import model_review
-from testcritic.pipeline import result_cache, review
+from testcritic.pipeline import review
 from testcritic.project.settings import load_settings
 
 RUBY = 'it "adds" do\n  total\nend\n'
@@ -143,9 +143,8 @@ SHOPS = {
 
 
 @pytest.fixture
-def analysed(monkeypatch):
-    """The names of the files that are analysed. Files count as settled as soon as they are written."""
-    monkeypatch.setattr(result_cache, "_CLOCK_TICK_NS", -(10**9))
+def analysed(monkeypatch, files_settled):
+    """The names of the files that are analysed."""
     names, real = [], review.analyse
 
     def noting(source, *arguments):

@@ -9,7 +9,9 @@ import pytest
 
 from support.cli import ALWAYS_TRUE, SOUND, check_json, project
 from support.tools import require_tool
-from testcritic.pipeline import batch
+from testcritic.pipeline import batch, result_cache
+
+pytestmark = pytest.mark.usefixtures("files_settled")
 
 CHECKS, SILENT = "def verify(x):\n    assert x > 0\n", "def verify(x):\n    return x + 0\n"
 FIXTURE = "import pytest\n\n@pytest.fixture{}\ndef guard():\n    yield\n    {}\n"
@@ -76,11 +78,6 @@ JAVASCRIPT = {
 }
 
 
-def settle():
-    """The cache keeps nothing about a file that changed as the run began."""
-    time.sleep(0.02)
-
-
 def set_content(path, text):
     path.parent.mkdir(exist_ok=True)
     path.unlink(missing_ok=True)
@@ -119,7 +116,6 @@ def test_warm_equals_cold_through_seeded_edits(tmp_path, choices, seed, steps):
     edits = [(name, text) for name, contents in choices.items() for text in contents]
     reports = set()
     for step in range(steps):
-        settle()
         warm = check_json(tmp_path)
         assert warm == check_json(tmp_path, "--no-cache"), f"step {step}"
         assert "Please report this bug" not in warm.out
@@ -135,7 +131,6 @@ def test_only_what_an_edit_can_affect_is_analysed_again(tmp_path, analysed):
     project(tmp_path, {"helpers.py": CHECKS, "test_a.py": uses_helper, "test_b.py": SOUND})
 
     def analysed_by_a_run():
-        settle()
         analysed.clear()
         check_json(tmp_path)
         return sorted(analysed)
@@ -155,8 +150,8 @@ def test_file_that_is_saved_during_a_run_is_not_kept(tmp_path, monkeypatch):
         Path(path).write_text(ALWAYS_TRUE)
         return analysed
 
-    settle()
     with monkeypatch.context() as patch:
+        patch.setattr(result_cache, "time_ns", time.time_ns)
         patch.setattr(batch, "analyse_path", analyse_then_save)
         assert check_json(tmp_path).code == 0
     assert check_json(tmp_path).code == 1
@@ -164,7 +159,6 @@ def test_file_that_is_saved_during_a_run_is_not_kept(tmp_path, monkeypatch):
 
 def test_another_build_or_interpreter_starts_afresh(tmp_path, analysed, monkeypatch):
     project(tmp_path, {"test_a.py": SOUND, "test_b.py": SOUND})
-    settle()
     check_json(tmp_path)
     monkeypatch.setattr("testcritic.pipeline.result_cache._tools_digest", lambda language: b"another")
     check_json(tmp_path)
@@ -173,6 +167,5 @@ def test_another_build_or_interpreter_starts_afresh(tmp_path, analysed, monkeypa
 
 def test_no_cache_writes_nothing(tmp_path):
     project(tmp_path, {"test_a.py": SOUND, "test_b.py": SOUND})
-    settle()
     check_json(tmp_path, "--no-cache")
     assert not os.path.exists(os.environ["TESTCRITIC_CACHE_DIR"])

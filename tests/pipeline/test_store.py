@@ -5,7 +5,6 @@ import random
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -30,10 +29,9 @@ for number in itertools.count():
 
 
 @pytest.fixture
-def warmed(tmp_path):
+def warmed(tmp_path, files_settled):
     """A project, its report, and the cache file that holds it."""
     project(tmp_path, {"test_a.py": SOUND, "test_b.py": ALWAYS_TRUE})
-    time.sleep(0.02)
     return check_json(tmp_path), Path(os.environ["TESTCRITIC_CACHE_DIR"], "results.sqlite")
 
 
@@ -90,7 +88,6 @@ def test_unwritable_cache_changes_no_report(tmp_path, warmed, monkeypatch):
     # Permissions do not bind root, which CI may run as.
     monkeypatch.setattr(sqlite3, "connect", lambda name, **options: connect(f"file:{name}?mode=ro", uri=True))
     (tmp_path / "test_a.py").write_text(SOUND + "# edited\n")
-    time.sleep(0.02)
     assert check_json(tmp_path) == report
     monkeypatch.setenv("TESTCRITIC_CACHE_DIR", str(path / "beneath a file"))
     assert check_json(tmp_path) == report

@@ -41,5 +41,5 @@ def waits(monkeypatch):
     async def record(seconds):
         recorded.append(seconds)
 
-    monkeypatch.setattr("testcritic.critic.providers.retry.sleep", record)
+    monkeypatch.setattr("stamina._core._smart_sleep", record)
     return recorded

@@ -77,7 +77,7 @@ async def test_a_passing_failure_is_retried_a_few_times(provider, outcome, kind,
 async def test_the_back_off_doubles_up_to_a_limit(connect, model_server, question, waits):
     model_server.script(*[Status(503)] * 6)
     assert (await connect(retries=6).ask(question)).stop == "done"
-    assert waits == [pytest.approx(0.875 * step, abs=0.125 * step) for step in (0.5, 1, 2, 4, 8, 8)]
+    assert waits == [pytest.approx(step + 0.05, abs=0.051) for step in (0.5, 1, 2, 4, 8, 8)]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ async def test_the_back_off_doubles_up_to_a_limit(connect, model_server, questio
             lambda _: Status(503, headers={"retry-after": formatdate(time.time() + 40, usegmt=True)}),
             pytest.approx(35, abs=5),
         ),
-        (Status(429, headers={"retry-after": "soon"}), pytest.approx(0.45, abs=0.1)),
+        (Status(429, headers={"retry-after": "soon"}), pytest.approx(0.55, abs=0.051)),
         (Status(429, gemini("RESOURCE_EXHAUSTED", {"retryDelay": "36.4s"})), 36.4),
     ],
 )

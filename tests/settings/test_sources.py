@@ -8,7 +8,8 @@ import pytest
 
 from support.files import write_files
 from testcritic.project.settings import SettingsError, load_settings
-from testcritic.project.settings.layers import PROJECT_SETTINGS, USER_SETTINGS, spelled
+from testcritic.project.settings.effective import PROJECT_SETTINGS, USER_SETTINGS
+from testcritic.project.settings.naming import spelled
 
 
 def error_of(root, overrides=None):

@@ -1,6 +1,10 @@
 """The errors that the user is told of."""
 
 import os
+from typing import Literal
+
+# Where the cure lies: in the file itself, in its language having no lister, in a program, or in another file.
+ProblemKind = Literal["file", "language", "tool", "other_file"]
 
 _TOO_DEEP = "The code, or a chain of helpers, is nested more deeply than testcritic can follow. Flatten it."
 
@@ -11,6 +15,10 @@ class UsageError(Exception):
 
 class Unlistable(Exception):
     """The file's tests cannot be listed. The message names the cause and the cure."""
+
+    def __init__(self, message: str, kind: ProblemKind = "file") -> None:
+        super().__init__(message)
+        self.kind = kind
 
 
 def describe_failure(error: Exception) -> str:

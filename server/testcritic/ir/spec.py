@@ -55,8 +55,6 @@ class LanguageSpec(Struct, frozen=True, eq=False):
     # All that results rest on besides the project's files and testcritic's own, such as a tool's version.
     tool_state: Callable[[], object] = tuple
     probe: Probe | None = None
-    # Words of the problems that lie with a tool or with another file, so that excluding the test file is no cure.
-    outside_problems: tuple[str, ...] = ()
     # The runner that `prove` drives, as prose names it, and whether several at once are faster than one.
     runner: str = ""
     runs_in_parallel: bool = False

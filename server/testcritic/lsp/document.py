@@ -9,7 +9,7 @@ from testcritic.base.source import Source, Span
 from testcritic.critic.plan import is_open
 from testcritic.languages import SPECS, titles_of
 from testcritic.lsp.judgement_cache import JudgementCache, TestKey, combined, key_of
-from testcritic.lsp.options import Loaded, in_editor_terms
+from testcritic.lsp.options import Loaded
 from testcritic.lsp.positions import Positions
 from testcritic.lsp.view import View
 from testcritic.pipeline.memo import Snapshot
@@ -102,7 +102,7 @@ class Document:
 
     def accept_unkeyed(self, source: Source, result: FileResult) -> None:
         """Takes the model's findings on a file whose language has no lister."""
-        self._unkeyed_problem = in_editor_terms(result.problem or "")
+        self._unkeyed_problem = result.problem or ""
         carried = _carried(result, Change.between(source, self._analysed.source))
         self._result = replace(carried, problem=self._unkeyed_problem)
         self._is_carried_over = source.text != self._analysed.source.text

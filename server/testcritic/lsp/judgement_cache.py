@@ -7,7 +7,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from testcritic.base.source import Source
-from testcritic.lsp.options import in_editor_terms
 from testcritic.results.shift import LINE_MENTION, Shift
 from testcritic.results.types import Finding, TestResult
 
@@ -40,9 +39,6 @@ class JudgementCache:
         return any(entry.test.proof for entry in self._by_key.values())
 
     def record(self, source: Source, analysed: TestResult, judged: TestResult) -> None:
-        for name in ("opinion", "proof"):
-            if not judged.complete and (one := getattr(judged, name)):
-                judged = replace(judged, **{name: replace(one, detail=in_editor_terms(one.detail))})
         self._by_key[key_of(source, analysed)] = _Entry(_premise(analysed), judged)
 
     def forget_answer(self, key: TestKey) -> bool:

@@ -1,6 +1,5 @@
 """The settings that an editor sends."""
 
-import re
 from typing import Any
 
 import msgspec
@@ -8,33 +7,15 @@ from msgspec import Struct
 
 from testcritic.ir.frontend import Project
 from testcritic.project.settings import Settings, SettingsError, load_settings
+from testcritic.project.settings.effective import DECLARED
+from testcritic.project.settings.naming import camel_case
 
-# The editor's own settings may come from the workspace, so they cannot loosen the sandbox.
-_IN_USER_FILE = "in your testcritic/config.toml"
-_SETTING_FOR_FLAG = {
-    "--no-model": "turn off the `useModel` setting",
-    "--provider": "the `provider` setting",
-    "--model": "the `model` setting",
-    "--base-url": "the `baseUrl` setting",
-    "--python": "the `python` setting",
-    "--allow-network": f"`allow-network = true` {_IN_USER_FILE}",
-    "--no-sandbox": f"`use-sandbox = false` {_IN_USER_FILE}",
-    "--allow-write": f"`allow-write` {_IN_USER_FILE} for",
-    "--allow-env": f"`allow-env` {_IN_USER_FILE} for",
-}
-_FLAG = re.compile(rf"(?<!\S)(?:{'|'.join(_SETTING_FOR_FLAG)})\b")
+_SHARED = {camel_case(name): name for name, setting in DECLARED.items() if setting.in_editor}
 
 
 class Options(Struct, frozen=True, rename="camel"):
-    """`initializationOptions`, or the `testcritic` section of the editor's configuration."""
+    """`initializationOptions`, or the `testcritic` section of the editor's configuration: what only an editor has."""
 
-    provider: str | None = None
-    model: str | None = None
-    base_url: str | None = None
-    token_budget: int | None = None
-    use_model: bool = True
-    ignore: tuple[str, ...] = ()
-    severity: dict[str, str] = {}
     critique_on_save: bool = True
     code_lens: bool = True
     # The interpreter that runs Python tests for a proof.
@@ -61,6 +42,7 @@ class Configuration:
     def __init__(self, flags: dict[str, object]) -> None:
         self._flags = flags
         self._initial: dict[str, Any] = {}
+        self._overrides: dict[str, object] = {}
         self._loaded: dict[str, Loaded] = {}
         self._problem = ""
         self.options = Options()
@@ -74,9 +56,13 @@ class Configuration:
     def configure(self, sent: object) -> None:
         """A bad value is reported for every file, rather than replaced by a default that may mean another endpoint."""
         self._problem = ""
-        values = self._initial | sent if isinstance(sent, dict) else self._initial
+        values = _given(self._initial | sent if isinstance(sent, dict) else self._initial)
+        self._overrides = {name: values[key] for key, name in _SHARED.items() if key in values}
+        if self._overrides.get("use_model") is True:
+            # It is an editor's default, so it overrules nothing.
+            del self._overrides["use_model"]
         try:
-            self.options = msgspec.convert(_given(values), Options)
+            self.options = msgspec.convert(values, Options)
         except msgspec.ValidationError as error:
             self._problem = f"The editor's testcritic settings are not valid: {error}."
         self.forget_files()
@@ -99,7 +85,7 @@ class Configuration:
         try:
             return Loaded(self._load_as_given(root))
         except SettingsError as error:
-            problem = f"{in_editor_terms(str(error))} Until this is fixed, no model is asked."
+            problem = f"{error} Until this is fixed, no model is asked."
         try:
             return Loaded(load_settings(root, {"use_model": False}), problem)
         except SettingsError:
@@ -108,21 +94,14 @@ class Configuration:
     def _load_as_given(self, root: str) -> Settings:
         if self._problem:
             raise SettingsError(self._problem)
-        names = ("provider", "model", "base_url", "token_budget", "ignore", "severity")
-        given = {name: value for name in names if (value := getattr(self.options, name)) not in (None, (), {})}
-        overrides = self._flags | given | ({} if self.options.use_model else {"use_model": False})
+        overrides = self._flags | self._overrides
         settings = load_settings(root, overrides)
         key = self.grants.api_keys.get(settings.model.provider)
         return load_settings(root, overrides | {"api_key": key}) if key else settings
-
-
-def in_editor_terms(cure: str) -> str:
-    """Cures are worded for the command line, whose flags a user in an editor cannot pass."""
-    return _FLAG.sub(lambda flag: _SETTING_FOR_FLAG[flag[0]], cure)
 
 
 def _given(sent: object) -> dict[str, Any]:
     """Editors send null or "" for a setting that is not set, and Lua sends an empty table as a list."""
     if not isinstance(sent, dict):
         return {}
-    return {name: value for name, value in sent.items() if value not in (None, "", [])}
+    return {name: value for name, value in sent.items() if value not in (None, "", [], {})}

@@ -5,10 +5,10 @@ Validity is by content, never by a time stamp, so the cache survives a fresh che
 
 import os
 import sys
-import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
+from time import time_ns
 from typing import Generic, Protocol, TypeVar
 
 from msgspec import DecodeError, Raw, Struct, msgpack
@@ -45,7 +45,7 @@ class ResultCache(Generic[T]):
     def __init__(self, directory: str, name: str, kind: type[T]) -> None:
         self._kind = kind
         self._database = Database(os.path.join(directory, f"{name}.sqlite"))
-        self._opened_ns = time.time_ns()
+        self._opened_ns = time_ns()
         self._content_digest = cache(content_digest)
 
     def recall(self, targets: Sequence[Target]) -> dict[str, T]:

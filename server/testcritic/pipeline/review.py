@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from testcritic.base.disk import MAX_FILE_BYTES
-from testcritic.base.errors import describe_failure
+from testcritic.base.errors import ProblemKind, Unlistable, describe_failure
 from testcritic.base.source import Source
 from testcritic.ir.frontend import Analysed, ListedTest, Listing
 from testcritic.languages import SPECS, language_for, read_source, spec_for, titles_of
@@ -150,12 +150,12 @@ def language_name(path: str) -> str:
     return spec_for(path).name
 
 
-def unlisted(path: str, problem: str) -> FileResult:
-    return FileResult(path, language_name(path), listed=False, problem=problem)
+def unlisted(path: str, problem: str, kind: ProblemKind = "file") -> FileResult:
+    return FileResult(path, language_name(path), listed=False, problem=problem, problem_kind=kind)
 
 
 _TOO_LARGE = f"The file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB. Split it."
-NO_LISTER = f"testcritic lists tests only in {titles_of(SPECS)}, so this file's tests are unknown."
+_NO_LISTER = f"testcritic lists tests only in {titles_of(SPECS)}, so this file's tests are unknown."
 
 
 def _coverage(listing: Listing) -> FileResult:
@@ -183,8 +183,8 @@ def with_listing(
 ) -> Analysed:
     """Lists the file and does the work. Whatever goes wrong in either becomes the file's problem."""
 
-    def failed(problem: str) -> Analysed:
-        return Analysed(source, None, unlisted(source.path, problem))
+    def failed(problem: str, kind: ProblemKind = "file") -> Analysed:
+        return Analysed(source, None, unlisted(source.path, problem, kind))
 
     if len(source.text) > MAX_FILE_BYTES:
         return failed(_TOO_LARGE)
@@ -192,9 +192,11 @@ def with_listing(
     try:
         language = language_for(source.path)
         if language is None:
-            return failed(NO_LISTER)
+            return failed(_NO_LISTER, "language")
         listing = (language.list_edited if is_edited else language.list_tests)(source, settings.project)
         return Analysed(source, listing, work(listing))
+    except Unlistable as error:
+        return failed(str(error), error.kind)
     except Exception as error:
         return failed(describe_failure(error))
 

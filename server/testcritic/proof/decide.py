@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from testcritic.base.source import Place, Source, Span
+from testcritic.project.settings.naming import option
 from testcritic.proof.dead import DeadCheck, DeadCheckSearch
 from testcritic.proof.evidence import describe, describe_for_keeping
 from testcritic.proof.outline import routes_to_checks
@@ -80,7 +81,7 @@ async def _not_passing(runner: Runner, test: TestResult, run: Run) -> TestResult
 def _cure_for_failure(removed: Sequence[str]) -> str:
     if not removed:
         return "Make it pass first."
-    flags = " ".join(f"--allow-env {name}" for name in removed)
+    flags = " ".join(option("allow_env", name) for name in removed)
     return f"`prove` removes {', '.join(removed)}, which the project names. If the test needs that, pass {flags}."
 
 

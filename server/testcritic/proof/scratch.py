@@ -11,6 +11,7 @@ from glob import glob
 from threading import Event
 
 from testcritic.base.paths import is_inside
+from testcritic.project.settings.naming import option
 from testcritic.proof.footprint import Footprint
 from testcritic.proof.mirror import Mirror, clear_for_writing, make_folder, remove
 from testcritic.proof.options import ProofError, ProofOptions
@@ -115,12 +116,12 @@ class Scratch:
     def take_hindrances(self, variables: Collection[str], complaint: str) -> tuple[Hindrance, ...]:
         """What the last run was kept from, given the variables that it asked for and what it said as it failed."""
         removed = (
-            Hindrance(f"asked for {name}, which `prove` removes", f"--allow-env {name}")
+            Hindrance(f"asked for {name}, which `prove` removes", option("allow_env", name))
             for name in {*variables, *re.findall(r"\w+", complaint.upper())}
             if name in self._removed
         )
         at_home = (
-            Hindrance(f"looked for ~{name}, and `prove` gives it an empty home folder", "--allow-env HOME")
+            Hindrance(f"looked for ~{name}, and `prove` gives it an empty home folder", option("allow_env", "HOME"))
             for name in sorted(self.footprint.take_looks_inside(self.home))
             if os.path.isfile(os.path.expanduser(f"~{name}"))
         )

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from testcritic.base.errors import ProblemKind
 from testcritic.base.source import Edit, Place, Span
 from testcritic.results.verdict import (
     FLAWS,
@@ -170,6 +171,7 @@ class FileResult(Struct, frozen=True):
     dependencies: tuple[str, ...] = ()
     # It was read, but is not `listed`, because `tests` are only some of those that it declares.
     partly_listed: bool = False
+    problem_kind: ProblemKind = "file"
 
     @property
     def was_read(self) -> bool:

@@ -11,8 +11,6 @@ from testcritic.base.paths import relative_path
 from testcritic.base.wording import counted
 from testcritic.cli.formats import ReportOptions
 from testcritic.cli.terminal import Style, shown_path
-from testcritic.languages import SPECS
-from testcritic.pipeline.review import NO_LISTER
 from testcritic.project.root import find_root
 from testcritic.project.settings import load_settings
 from testcritic.results.repeats import definition_of
@@ -20,8 +18,6 @@ from testcritic.results.types import FileResult, Report, TestResult, Usage
 from testcritic.results.verdict import Basis, Cause
 
 _NAMED = 5
-# Leaving the file out is no cure for a missing tool, or for another file that is wrong.
-_NOT_THE_FILES_FAULT = (NO_LISTER, *(words for spec in SPECS for words in spec.outside_problems))
 _GROUPS_SHOWN = 10
 _JUDGES: dict[Basis, str] = {"analysis": "analysis", "model": "the model", "execution": "execution"}
 _HARMLESS: dict[Cause, str] = {
@@ -114,11 +110,8 @@ def failures(report: Report, verbose: bool = False) -> Iterator[Line]:
         subject = paths[0] if len(paths) == 1 else counted(len(paths), "file")
         yield Line(f"{subject}: {problem}", "not listed:", "red")
         yield from (Line(path, indent=2) for path in (paths if len(paths) > 1 else ()))
-    broken = [
-        file
-        for file in report.files
-        if not file.listed and not any(words in (file.problem or "") for words in _NOT_THE_FILES_FAULT)
-    ]
+    # Leaving the file out is no cure for a missing tool, or for another file that is wrong.
+    broken = [file for file in report.files if not file.listed and file.problem_kind == "file"]
     if broken:
         yield Line(_how_to_exclude(broken[0].path), indent=2)
     gaps = gaps_in(report)

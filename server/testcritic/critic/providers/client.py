@@ -10,6 +10,7 @@ from testcritic.critic.providers.endpoint import Endpoint
 from testcritic.critic.providers.errors import ProviderError
 from testcritic.critic.providers.messages import Reply, Request
 from testcritic.project.settings import ModelSettings
+from testcritic.project.settings.naming import option
 from testcritic.project.settings.sources import how_to_set
 
 # Output caps include thinking, which many models do unasked. Without this room they are cut off before they answer.
@@ -50,7 +51,7 @@ class Client(ABC):
     def prompt_was_cut(self, read: int) -> ProviderError:
         cure = f"Give the server a larger window, or lower {how_to_set('context_window')} to the one that it has."
         if self.settings.provider != "ollama" and not self.settings.hosted:
-            cure += " For Ollama, use --provider ollama."
+            cure += f" For Ollama, use {option('provider', 'ollama')}."
         return self.endpoint.failure("too_large", f"the server read only {read} tokens of it", cure, status=200)
 
     async def aclose(self) -> None:

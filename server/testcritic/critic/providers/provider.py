@@ -1,18 +1,20 @@
 """The one door to a model: every request passes the concurrency limit, the retries and the meter, in that order."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from functools import cached_property, partial
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from testcritic.critic.providers.cuts import CutDetector
 from testcritic.critic.providers.messages import Reply, Request
 from testcritic.critic.providers.meter import Meter, Spending
-from testcritic.critic.providers.retry import with_retries
 from testcritic.project.settings import VENDORS, ModelSettings
 
 if TYPE_CHECKING:
     from testcritic.critic.providers.client import Client
+
+T = TypeVar("T")
 
 
 class Provider:
@@ -38,16 +40,21 @@ class Provider:
                 raise self._client.prompt_was_cut(read)
             return reply
 
+    async def _with_retries(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        from testcritic.critic.providers.retry import with_retries
+
+        return await with_retries(attempt, self.settings.retries)
+
     async def _metered(self, request: Request) -> Reply:
-        return await with_retries(partial(self.meter.ask, self._client.ask, request), self.settings.retries)
+        return await self._with_retries(partial(self.meter.ask, self._client.ask, request))
 
     async def identity(self) -> str:
         """For cache keys: all but the request that decides an answer. It holds no secret."""
-        return await with_retries(self._client.identity, self.settings.retries)
+        return await self._with_retries(self._client.identity)
 
     async def window(self) -> int:
         """The tokens that a request's input and its `max_output_tokens` may take together."""
-        return await with_retries(self._client.window, self.settings.retries)
+        return await self._with_retries(self._client.window)
 
     async def aclose(self) -> None:
         if "_client" in vars(self):

@@ -7,6 +7,7 @@ import msgspec
 from testcritic.critic.providers.errors import ErrorKind
 from testcritic.project.settings import VENDORS, ModelSettings
 from testcritic.project.settings.model import BEDROCK_MODEL_CURE
+from testcritic.project.settings.naming import option
 from testcritic.project.settings.sources import how_to_set, variable_for
 
 _LONGEST_QUOTE = 300
@@ -86,23 +87,25 @@ def cure(kind: ErrorKind, settings: ModelSettings) -> str:
 
 
 def _unreachable_cure(settings: ModelSettings) -> str:
+    do_without = f"or work without a model: {option('use_model')}."
     if settings.hosted:
-        return "Check the network and HTTPS_PROXY, or work without a model: --no-model."
+        return f"Check the network and HTTPS_PROXY, {do_without}"
     if settings.provider == "ollama":
         return (
             f"Start it with `ollama serve` (install it from https://ollama.com), and get the model with "
-            f"`ollama pull {shlex.quote(settings.model)}`; or work without a model: --no-model."
+            f"`ollama pull {shlex.quote(settings.model)}`; {do_without}"
         )
-    return "Start the server or correct --base-url; or work without a model: --no-model."
+    return f"Start the server or correct {option('base_url')}; {do_without}"
 
 
 def _missing_model_cure(settings: ModelSettings) -> str:
+    model = option("model")
     if settings.provider == "bedrock":
         return BEDROCK_MODEL_CURE
     if settings.hosted:
-        return "Pass --model with a name from the vendor's list of models."
+        return f"Pass {model} with a name from the vendor's list of models."
     if settings.provider == "ollama" and settings.base_url.endswith(("/v1", "/api")):
         return f"Remove /{settings.base_url.rpartition('/')[2]} from the end of the base URL."
     if settings.provider == "ollama":
-        return f"Run `ollama pull {shlex.quote(settings.model)}`, or pass --model with a name from `ollama list`."
-    return "Pass --model with a name that the server lists, and check the base URL's path, which often ends in /v1."
+        return f"Run `ollama pull {shlex.quote(settings.model)}`, or pass {model} with a name from `ollama list`."
+    return f"Pass {model} with a name that the server lists, and check the base URL's path, which often ends in /v1."

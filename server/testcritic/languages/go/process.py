@@ -85,9 +85,10 @@ class Reader:
                 self._was_rebuilt |= afresh
                 reply = self._attempt(document, request, afresh)
         except ToolchainError as error:
-            raise Unlistable(str(error)) from None
+            raise Unlistable(str(error), "tool") from None
         except (_Stopped, OSError) as error:
-            raise Unlistable(f"The Go reader stopped twice on this file ({error}). Please report this bug.") from None
+            problem = f"The Go reader stopped twice on this file ({error}). Please report this bug."
+            raise Unlistable(problem, "tool") from None
         if reply.problem:
             raise Unlistable(reply.problem)
         return reply

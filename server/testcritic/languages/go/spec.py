@@ -31,7 +31,6 @@ SPEC = LanguageSpec(
     shares_folder=True,
     tool_state=_toolchain,
     probe=Probe("go", "doctor_test.go", _SAMPLE),
-    outside_problems=("Go files need", "The Go reader"),
     # A second runner would spend longer on its build than it saves.
     runner="`go test`",
 )

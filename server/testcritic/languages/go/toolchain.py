@@ -6,8 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 
 from msgspec import Struct
@@ -107,9 +106,12 @@ def _digest(source_folder: str, toolchain: Toolchain) -> str:
 
 
 def _build(toolchain: Toolchain, source_folder: str, program: str, afresh: bool, **environment: str) -> str:
+    from filelock import FileLock
+
     folder = os.path.dirname(program)
     os.makedirs(folder, exist_ok=True)
-    with _one_at_a_time(folder):
+    # Spares the workers of a pool from each doing the same build.
+    with FileLock(os.path.join(folder, "lock")):
         if afresh or not os.path.exists(program):
             # Renamed into place, so that no process ever starts half a program.
             with tempfile.TemporaryDirectory(dir=folder) as staging:
@@ -118,17 +120,6 @@ def _build(toolchain: Toolchain, source_folder: str, program: str, afresh: bool,
                 _run(command, source_folder, **environment)
                 os.replace(built, program)
     return program
-
-
-@contextmanager
-def _one_at_a_time(folder: str) -> Iterator[None]:
-    """Spares the workers of a pool from each doing the same build. The lock ends with its process."""
-    with open(os.path.join(folder, "lock"), "wb") as lock:
-        if sys.platform != "win32":
-            import fcntl
-
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
 
 
 def _run(command: list[str], folder: str, **environment: str) -> str:

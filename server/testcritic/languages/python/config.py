@@ -87,7 +87,7 @@ def _toml_options(path: str, text: str, section: str) -> Mapping[str, object] | 
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise Unlistable(f"The pytest settings in {path} do not parse: {error}. Correct that file.") from error
+        raise _unparsed(path, error) from error
     for key in section.split("."):
         table = table.get(key, {})
     return dict(table.get("ini_options", table)) if table else None
@@ -100,7 +100,7 @@ def _ini_options(path: str, text: str, section: str) -> Mapping[str, object] | N
     try:
         parser.read_string(text, path)
     except configparser.Error as error:
-        raise Unlistable(f"The pytest settings in {path} do not parse: {error}. Correct that file.") from error
+        raise _unparsed(path, error) from error
     return dict(parser[section]) if parser.has_section(section) else None
 
 
@@ -112,7 +112,7 @@ def _overridden(options: Mapping[str, object]) -> Mapping[str, object]:
     try:
         arguments = map(str, given) if isinstance(given, list) else shlex.split(str(given))
     except ValueError as error:
-        raise Unlistable(f"pytest's `addopts` setting does not parse: {error}. Correct it.") from error
+        raise Unlistable(f"pytest's `addopts` setting does not parse: {error}. Correct it.", "other_file") from error
     return {**options, **dict(re.findall(_OVERRIDE, "\0".join(["", *arguments])))}
 
 
@@ -141,3 +141,7 @@ def declares_django(folder: str, read: Reader) -> bool:
     if read(os.path.join(folder, "manage.py")) is not None:
         return True
     return any(re.search(_NEEDS_DJANGO, read(os.path.join(folder, name)) or "") for name in _DEPENDENCY_FILES)
+
+
+def _unparsed(path: str, error: Exception) -> Unlistable:
+    return Unlistable(f"The pytest settings in {path} do not parse: {error}. Correct that file.", "other_file")

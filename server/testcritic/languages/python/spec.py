@@ -28,7 +28,6 @@ SPEC = LanguageSpec(
     environment_markers=("pyvenv.cfg", "conda-meta"),
     implicit_file="conftest.py",
     compiled_folder="__pycache__",
-    outside_problems=("The pytest settings",),
     runner="pytest",
     runs_in_parallel=True,
 )

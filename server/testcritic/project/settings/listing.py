@@ -2,22 +2,18 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import asdict
-
-from testcritic.project.settings.effective import Settings
-from testcritic.project.settings.layers import PROJECT_SETTINGS, USER_SETTINGS, spelled
+from testcritic.project.settings.declaration import settings_of
+from testcritic.project.settings.effective import PROJECT_SETTINGS, USER_SETTINGS, Settings
+from testcritic.project.settings.naming import spelled
 
 
 def shown_settings(settings: Settings) -> Iterator[tuple[str, str, str]]:
     """Name, value and source. The model's settings are left out while it is off, and no secret is shown."""
-    values = asdict(settings.project) | asdict(settings)
-    del values["model"]
-    values |= {name if name == "use_sandbox" else f"allow_{name}": one for name, one in asdict(settings.allow).items()}
-    if settings.use_model:
-        model = settings.model
-        values |= asdict(model) | {"region": model.region or None}
-        if model.url_login or model.url_query:
-            values["base_url"] = f"{model.base_url} (login and query hidden)"
+    model = settings.model
+    holders = [settings, settings.allow, *([model] if settings.use_model else [])]
+    values = {name: getattr(one, field) for one in holders for name, (field, _) in settings_of(type(one)).items()}
+    if model.url_login or model.url_query:
+        values["base_url"] = f"{model.base_url} (login and query hidden)"
     for name in (*USER_SETTINGS, *PROJECT_SETTINGS):
         if name in values:
             value = values[name]
@@ -27,7 +23,7 @@ def shown_settings(settings: Settings) -> Iterator[tuple[str, str, str]]:
 
 def _written(value: object) -> str:
     match value:
-        case None:
+        case None | "":
             return "(not set)"
         case bool():
             return str(value).lower()

@@ -22,13 +22,11 @@ def load_settings(root: str | os.PathLike[str], overrides: Mapping[str, object] 
         from testcritic.project.settings.model import choose_model
 
         model = choose_model(choices, explicit, user)
-    return Settings(
+    return choices.fill(
+        Settings,
         project=Project(root, choices.pick("assertion_helpers", ())),
         use_model=use_model,
-        exclude=choices.pick("exclude", ()),
         exclude_root=next((os.path.dirname(layer.origin) for layer in project), root),
-        select=choices.pick("select", ()),
-        ignore=choices.pick("ignore", ()),
         severity=choices.merged_table("severity"),
         cache_dir=os.path.abspath(os.path.expanduser(choices.pick("cache_dir") or sources.default_cache_dir())),
         use_cache=choices.pick("use_cache", True),
@@ -43,5 +41,4 @@ def _allowances(choices: Choices) -> Allowances:
     # A relative path would name something else in every project, which could make it a link to anywhere.
     for path in itertools.filterfalse(os.path.isabs, paths):
         raise SettingsError(f"{choices.origins['allow_write']}: `allow-write` needs absolute paths, not {path!r}.")
-    network, variables = choices.pick("allow_network", False), choices.pick("allow_env", ())
-    return Allowances(network, paths, variables, choices.pick("use_sandbox", True))
+    return choices.fill(Allowances, write=paths)

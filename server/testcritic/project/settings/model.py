@@ -5,6 +5,7 @@ import re
 from testcritic.project.settings.addresses import Address, parse_address
 from testcritic.project.settings.effective import NO_SECRET, ModelSettings, Secret, SettingsError
 from testcritic.project.settings.layers import Choices, Layer
+from testcritic.project.settings.naming import option
 from testcritic.project.settings.sources import how_to_set, variable_layer
 from testcritic.project.settings.vendors import DEFAULT_REGION, LOCAL_OLLAMA, VENDORS
 
@@ -31,7 +32,8 @@ def choose_model(choices: Choices, explicit: list[Layer], user: Layer) -> ModelS
     address = _address(choices, provider, vendor_url, explicit, saved)
     hosted = bool(vendor_url) and address.server == parse_address(vendor_url, provider).server
     saved_key = [user] if _key_is_for(user, provider, address, hosted) else []
-    return ModelSettings(
+    return choices.fill(
+        ModelSettings,
         provider=provider,
         model=model,
         base_url=address.server + address.path,
@@ -40,12 +42,9 @@ def choose_model(choices: Choices, explicit: list[Layer], user: Layer) -> ModelS
         url_query=address.query,
         hosted=hosted,
         region=region,
-        token_budget=choices.pick("token_budget", _DEFAULTS.token_budget),
         input_price=choices.pick("input_price", among=about_model),
         cached_input_price=choices.pick("cached_input_price", among=about_model),
         output_price=choices.pick("output_price", among=about_model),
-        timeout=choices.pick("timeout", _DEFAULTS.timeout),
-        retries=choices.pick("retries", _DEFAULTS.retries),
         concurrency=choices.pick("concurrency", _HOSTED_CONCURRENCY if hosted else _DEFAULTS.concurrency),
         context_window=choices.pick(
             "context_window", _HOSTED_WINDOW if hosted else _DEFAULTS.context_window, about_model
@@ -57,7 +56,7 @@ def _model_name(choices: Choices, provider: str, layers: list[Layer]) -> str:
     model: str = choices.pick("model", VENDORS[provider].default_model, layers)
     if not model:
         raise SettingsError(
-            f"The provider {provider} has no default model. Pass --model, or set {how_to_set('model')}."
+            f"The provider {provider} has no default model. Pass {option('model')}, or set {how_to_set('model')}."
         )
     if provider == "bedrock" and model.startswith("claude"):
         raise SettingsError(f"{choices.origins['model']}: {model!r} is a bare model name. {BEDROCK_MODEL_CURE}")
@@ -80,7 +79,7 @@ def _address(choices: Choices, provider: str, vendor_url: str, explicit: list[La
     if not url:
         raise SettingsError(
             f"The provider {provider} needs the server's address, such as http://127.0.0.1:8080/v1. "
-            f"Pass --base-url, or set {how_to_set('base_url')}."
+            f"Pass {option('base_url')}, or set {how_to_set('base_url')}."
         )
     return parse_address(url.reveal(), choices.origins.get("base_url", provider), ollama)
 

@@ -4,15 +4,10 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from testcritic.project.settings.effective import SettingsError
-from testcritic.project.settings.layers import (
-    PROJECT_SETTINGS,
-    USER_SETTINGS,
-    Layer,
-    checked_layer,
-    snake_case,
-    spelled,
-)
+from testcritic.project.settings.declaration import LIST
+from testcritic.project.settings.effective import DECLARED, PROJECT_SETTINGS, USER_SETTINGS, SettingsError
+from testcritic.project.settings.layers import Layer, checked_layer
+from testcritic.project.settings.naming import snake_case, spelled
 
 
 def user_file() -> str:
@@ -24,7 +19,7 @@ def default_cache_dir() -> str:
 
 
 def _user_folder(xdg_variable: str, windows_variable: str, in_home: str) -> str:
-    """The XDG folders, on macOS too, as is usual for command-line tools."""
+    """The XDG folders, on macOS too, as is usual for command-line tools. `platformdirs` would slow every start."""
     named = os.environ.get(xdg_variable) or (os.environ.get(windows_variable, "") if os.name == "nt" else "")
     # XDG says to ignore a relative path, which here could name a file in a cloned repository.
     return os.path.join(named if os.path.isabs(named) else os.path.expanduser(f"~/{in_home}"), "testcritic")
@@ -41,7 +36,7 @@ def how_to_set(name: str) -> str:
 
 def variable_layer(variable: str, name: str) -> Layer:
     text = os.environ.get(variable)
-    is_list = name in ("allow_write", "allow_env")
+    is_list = DECLARED[name].accepts is LIST
     return checked_layer(variable, {name: text.split(os.pathsep) if text and is_list else text})
 
 

@@ -6,6 +6,7 @@ import shutil
 import site
 from typing import Any
 
+from testcritic.project.settings.naming import option
 from testcritic.proof.options import ProofError, ProofOptions
 from testcritic.proof.processes import Events, last_lines, read_log, take_events
 from testcritic.proof.python.inputs import note_events, note_pytest
@@ -24,12 +25,13 @@ def find_interpreter(options: ProofOptions) -> str:
     if options.python:
         if found := shutil.which(os.path.expanduser(options.python)):
             return os.path.abspath(found)
-        raise ProofError(f"`{options.python}` is not a program. Give --python the path of the project's interpreter.")
+        cure = f"Give {option('python')} the path of the project's interpreter."
+        raise ProofError(f"`{options.python}` is not a program. {cure}")
     environments = filter(None, (os.environ.get("VIRTUAL_ENV"), os.path.join(options.root, ".venv")))
     candidates = (*(os.path.join(folder, "bin", "python") for folder in environments), "python", "python3")
     if found := next(filter(None, map(shutil.which, candidates)), None):
         return os.path.abspath(found)
-    raise ProofError("No Python was found for the project's tests. Name one with --python.")
+    raise ProofError(f"No Python was found for the project's tests. Name one with {option('python')}.")
 
 
 class Session:
@@ -72,11 +74,11 @@ class Session:
         problem = last_lines(read_log(scratch.log)) if reply is None else last_lines(reply.get("problem", ""), 1)
         # What the project was kept from as it was imported may skip or fail any of its tests.
         self._early_hindrances = self.take_hindrances(problem)
-        hindered = explained(self._early_hindrances)
+        install = f"Install what it needs there, or name another interpreter with {option('python')}."
+        cure = explained(self._early_hindrances) or install
         if reply is None:
-            raise ProofError(" ".join(filter(None, ("pytest did not start:", problem, hindered))))
+            raise ProofError(" ".join(filter(None, ("pytest did not start:", problem, cure))))
         if "problem" in reply:
-            cure = hindered or "Install what it needs there, or name another interpreter with --python."
             raise ProofError(f"pytest cannot collect the file with {self._interpreter}. {cure} {problem}")
 
     def _environment(self) -> dict[str, str]:

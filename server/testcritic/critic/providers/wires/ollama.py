@@ -15,6 +15,7 @@ from testcritic.critic.providers.errors import ProviderError
 from testcritic.critic.providers.messages import Json, Reply, Request, Tokens, ToolCall, ToolResult
 from testcritic.critic.providers.wires.chat import function_tools, messages
 from testcritic.project.settings import VENDORS, ModelSettings
+from testcritic.project.settings.naming import option
 
 # Ollama unloads a model after five minutes, which is shorter than many a pause between saves.
 _KEEP_ALIVE = "10m"
@@ -153,7 +154,7 @@ class OllamaClient(Client):
             raise ProviderError(
                 "missing_model",
                 f"{self.settings.model} is a cloud model: Ollama would send your source on to another host.",
-                f"Choose a local model, or choose the cloud yourself: --base-url {vendor.url} "
+                f"Choose a local model, or choose the cloud yourself: {option('base_url', vendor.url)} "
                 f"with {vendor.key_variables[0]} set.",
             )
 

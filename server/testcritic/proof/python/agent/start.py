@@ -27,9 +27,7 @@ def main() -> None:
     except ModuleNotFoundError as error:
         if error.name != "pytest":
             raise
-        sys.exit(
-            f"pytest is not installed for {sys.executable}. Install it, or name another interpreter with --python."
-        )
+        sys.exit(f"pytest is not installed for {sys.executable}.")
     from .server import Server
 
     sys.exit(pytest.main(job["arguments"], plugins=[Server(job["copy"], requests, replies)]))
