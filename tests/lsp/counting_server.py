@@ -1,10 +1,18 @@
-"""`testcritic`, with one more request that names the tasks which are alive on any of the server's event loops."""
+"""`testcritic`, with requests that name the tasks alive on its event loops, and the tests that it has analysed."""
 
 import asyncio
 import gc
 
+from testcritic.analysis import judge
 from testcritic.cli.main import main
 from testcritic.lsp import stdio
+
+analysed = []
+
+
+def judge_and_note(listing, test, judge_test=judge.judge_test):
+    analysed.append(test.id)
+    return judge_test(listing, test)
 
 
 def live_tasks(_params):
@@ -16,8 +24,10 @@ class CountingServer(stdio.Server):
     def __init__(self, flags):
         super().__init__(flags)
         self.rpc.feature("test/tasks")(live_tasks)
+        self.rpc.feature("test/analysed")(lambda _params: analysed)
 
 
 if __name__ == "__main__":
+    judge.judge_test = judge_and_note
     stdio.Server = CountingServer
     main()

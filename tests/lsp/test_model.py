@@ -1,5 +1,7 @@
 """When the editor asks the model, and what becomes of the answers."""
 
+from pathlib import Path
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -198,3 +200,13 @@ def test_turning_the_model_off_ends_its_calls(start, model_server):
     editor.status(CART, state="working")
     editor.configure(useModel=False)
     assert "The model is off" in editor.status(CART, state="ready")["summary"]
+
+
+def test_asking_the_model_analyses_nothing_again(start, model_server):
+    editor = start(script=Path(__file__).with_name("counting_server.py"))
+    editor.open(CART)
+    editor.diagnostics(CART, marked(*ANALYSED))
+    saved_and_read(editor)
+    assert model_server.calls
+    # Once when it was opened, and once when it was saved.
+    assert editor.request("test/analysed", all=True).count("test_sound") == 2

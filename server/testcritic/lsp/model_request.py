@@ -9,7 +9,7 @@ from testcritic.critic.plan import Plan, Question, make_plan
 from testcritic.lsp.document import Document
 from testcritic.lsp.judgement_cache import TestKey, key_of
 from testcritic.lsp.threads import FrontEndThread
-from testcritic.pipeline.review import analyse
+from testcritic.pipeline.review import analyse, with_listing
 from testcritic.project.settings import Settings
 from testcritic.project.withholding import Withholding
 from testcritic.results.types import FileResult, TestResult
@@ -38,7 +38,11 @@ class ModelRequest:
         wanted: Callable[[str], bool] | None,
     ) -> "ModelRequest":
         """`wanted` picks the tests by their ids. None takes them all."""
-        analysed = await front_end.run(analyse, source, settings)
+        if (known := document.listed) and known.source.text == source.text:
+            # The document keeps the results but not the syntax tree, which the prompts need.
+            analysed = await front_end.run(with_listing, source, settings, lambda _: known.result)
+        else:
+            analysed = await front_end.run(analyse, source, settings)
         withholding = Withholding()
         plan = await front_end.run(make_plan, analysed, (), withholding)
         ids = list(filter(wanted, dict.fromkeys(test.id for test in analysed.result.tests)))
