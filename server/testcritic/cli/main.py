@@ -1,13 +1,14 @@
 """The `testcritic` command."""
 
-import gc
 import io
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 
+from testcritic.base.garbage import collect_rarely, collector_off, keep_for_good
 from testcritic.cli.exit_codes import EXIT_CLOSED_PIPE, EXIT_INCOMPLETE, EXIT_INTERRUPTED, EXIT_USAGE
 from testcritic.cli.parser import build_parser
 
@@ -19,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         finally:
             if argv is None:
                 # The process is about to end, and its last collection would walk every tree only to free it.
-                gc.freeze()
+                keep_for_good()
             # Here a failure can still be handled, also after `--help`.
             if not sys.stdout.closed:
                 sys.stdout.flush()
@@ -59,20 +60,16 @@ def _run(arguments: Namespace) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A test's name must not end the run on a terminal that cannot show it.
         sys.stdout.reconfigure(errors="backslashreplace")
-    if arguments.command in ("check", "list"):
-        # They build millions of objects that all stay in use, and the collector would walk them again and again.
-        gc.disable()
-    elif arguments.command == "prove":
-        gc.set_threshold(50_000)
+    collect_rarely()
     try:
-        code: int = import_module(f"testcritic.cli.{arguments.command}_command").run(arguments)
+        with collector_off() if arguments.command in ("check", "list") else nullcontext():
+            code: int = import_module(f"testcritic.cli.{arguments.command}_command").run(arguments)
         return code
     except (UsageError, SettingsError) as error:
         say(f"testcritic: {error}")
         return EXIT_USAGE
     finally:
         close_languages()
-        gc.enable()
 
 
 def _drop_unwritten_output() -> None:

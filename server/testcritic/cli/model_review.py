@@ -1,9 +1,9 @@
 """The part of `check` that asks the model."""
 
-import gc
 import logging
 from collections.abc import Iterator, Sequence
 
+from testcritic.base.garbage import collect_rarely, keep_for_good
 from testcritic.base.wording import counted
 from testcritic.cli.progress import ProgressBar
 from testcritic.cli.terminal import say
@@ -46,8 +46,8 @@ def _ask(targets: Sequence[Target], chosen: Chosen, jobs: int | None, done: Crit
     with ProgressBar("Preparing questions", len(targets)) as bar:
         plans = prepare_plans(targets, chosen, bar.advance, jobs)
     # Asking can take hours, and makes cycles.
-    gc.freeze()
-    gc.enable()
+    keep_for_good()
+    collect_rarely()
     total = sum(question_count(plan) for _, plan in plans)
     logger, handler = logging.getLogger("testcritic"), _PlainHandler()
     logger.addHandler(handler)

@@ -1,7 +1,6 @@
 """Runs the server on stdin and stdout until the editor is done with it."""
 
 import asyncio
-import gc
 import logging
 import os
 import signal
@@ -13,6 +12,7 @@ from typing import NoReturn
 
 from pygls.io_ import StdinAsyncReader, StdoutWriter, run_async
 
+from testcritic.base.garbage import collect_old_objects_too, keep_for_good
 from testcritic.lsp.server import Server
 
 
@@ -23,9 +23,8 @@ def serve(flags: dict[str, object]) -> NoReturn:
     # A message takes several turns at the interpreter's lock, and by default each can wait 5 ms for background work.
     sys.setswitchinterval(0.0005)
     # The protocol's types are many and live for good: each full collection would walk them again.
-    gc.freeze()
-    # The trees that a front end lets go of are old by then, so the oldest generation has to be looked at too.
-    gc.set_threshold(10_000, 1, 1)
+    keep_for_good()
+    collect_old_objects_too()
     status = asyncio.new_event_loop().run_until_complete(_serve(flags))
     # A thread that is blocked on stdin would hold up a normal exit.
     os._exit(status)

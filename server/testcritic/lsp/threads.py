@@ -1,12 +1,13 @@
 """Where the work runs, so that the thread which talks to the editor is always free."""
 
 import asyncio
-import gc
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from threading import Thread
 from typing import Any, ParamSpec, TypeVar
+
+from testcritic.base.garbage import collector_off
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,15 +24,7 @@ class FrontEndThread:
     def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> "asyncio.Future[T]":
         """The call is queued at once, whether or not the result is awaited."""
 
-        def without_collecting() -> T:
-            # Most trees are freed by the end of the call. Collecting during it would walk them, and all the kept ones.
-            gc.disable()
-            try:
-                return work(*args, **kwargs)
-            finally:
-                gc.enable()
-
-        return asyncio.wrap_future(self._executor.submit(without_collecting))
+        return asyncio.wrap_future(self._executor.submit(collector_off()(work), *args, **kwargs))
 
     async def drained(self) -> None:
         await self.run(lambda: None)

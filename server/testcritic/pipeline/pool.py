@@ -3,7 +3,6 @@
 `concurrent.futures` gives up on every file when one worker dies. Here a death costs only the file in hand.
 """
 
-import gc
 import os
 import sys
 from collections import deque
@@ -11,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from testcritic.base.garbage import collecting_between, collector_off
 from testcritic.languages import close_languages
 from testcritic.project.discovery import Target
 
@@ -24,7 +24,6 @@ BYTES_A_WORKER = 150_000
 MAX_WORKERS = 16
 _BATCHES_A_WORKER = 8
 # About 150 MB of small objects.
-_BLOCKS_BEFORE_FULL_COLLECTION = 2_000_000
 
 
 def run_each(
@@ -58,17 +57,7 @@ def plan_batches(targets: Sequence[Target], sizes: Sequence[int], workers: int) 
 
 
 def _run_here(job: Callable[[Target], Result], targets: Iterable[Target]) -> Iterator[tuple[Target, Result]]:
-    """The collector is off, for speed. It runs between files, and mostly over the last file's objects alone."""
-    # This files what exists so far as old, without looking at it.
-    gc.freeze()
-    gc.unfreeze()
-    full_collection_at = _BLOCKS_BEFORE_FULL_COLLECTION
-    for number, target in enumerate(targets):
-        if number:
-            gc.collect(0)
-        if sys.getallocatedblocks() > full_collection_at:
-            gc.collect()
-            full_collection_at = max(full_collection_at, sys.getallocatedblocks() * 3 // 2)
+    for target in collecting_between(targets):
         yield target, job(target)
 
 
@@ -158,8 +147,7 @@ def _serve(
     # With no other copy of the parent's end open, the pipe closes when the parent dies, and the worker follows.
     for connection in inherited:
         connection.close()
-    gc.disable()
-    with suppress(EOFError, OSError):
+    with collector_off(), suppress(EOFError, OSError):
         for _, result in _run_here(job, (targets[index] for batch in iter(pipe.recv, None) for index in batch)):
             pipe.send(result)
     close_languages()

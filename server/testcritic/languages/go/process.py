@@ -12,6 +12,7 @@ from testcritic.base.errors import Unlistable
 from testcritic.ir.library import libraries_in
 from testcritic.languages.go.protocol import Document, Reply, Request
 from testcritic.languages.go.toolchain import ToolchainError, build_tool, find_toolchain
+from testcritic.languages.roles import JOINED_ORDINARY_NAME, JOINED_TEST_NAME
 
 # A first answer about a large module takes a few seconds.
 ANSWER_SECONDS = 60.0
@@ -100,7 +101,9 @@ class Reader:
             self._process = _Process(build_tool(SOURCE, "reader", afresh=afresh))
         process = self._process
         self._may_be_damaged = not process.has_answered
-        request.libraries = [] if process.has_answered else libraries_in(f"{__package__}.libraries")
+        if not process.has_answered:
+            request.libraries = libraries_in(f"{__package__}.libraries")
+            request.names = {"test": JOINED_TEST_NAME, "ordinary": JOINED_ORDINARY_NAME}
         request.refresh = self._is_stale
         request.open = None if process.document is document and not self._is_stale else document
         try:

@@ -24,6 +24,8 @@ class Document(Struct, frozen=True):
 class Request(Struct, omit_defaults=True):
     # Only in a process's first request.
     libraries: list[Library] = []
+    # Likewise: the patterns of languages/roles.py for a package's name.
+    names: dict[str, str] = {}
     refresh: bool = False
     # Left out while the reader still holds it.
     open: Document | None = None

@@ -4,9 +4,11 @@ import os
 import re
 from typing import Literal
 
+from testcritic.base.paths import relative_path
 from testcritic.languages.javascript.discovery import TEST_NAME
 from testcritic.languages.javascript.scopes import Module
-from testcritic.languages.javascript.vocabulary import CHECKING_NAME, HELPER_WORD, TEST_LIBRARY_TEXT, TEST_WORD
+from testcritic.languages.javascript.vocabulary import CHECKING_NAME, TEST_LIBRARY_TEXT
+from testcritic.languages.roles import role_of
 
 # "maybe" is code that is only searched for checks when a test has no other. "subject" is the test file's namesake.
 Part = Literal["helper", "maybe", "subject", "other"]
@@ -20,12 +22,10 @@ def part_played(module: Module, name: str, test: Module, root: str) -> Part:
         return "helper"
     if _stem(module.path) == _stem(test.path):
         return "subject"
-    path = os.path.relpath(module.path, root)
-    if TEST_WORD.search(path):
+    makes_assertions = module.mentions(_IMPORTS_ASSERT) or bool(CHECKING_NAME.match(name))
+    if role_of(relative_path(module.path, root), makes_assertions=makes_assertions) != "product":
         return "helper"
-    if module.mentions(_IMPORTS_ASSERT) or CHECKING_NAME.match(name):
-        return "helper" if HELPER_WORD.search(path) else "maybe"
-    return "other"
+    return "maybe" if makes_assertions else "other"
 
 
 def _stem(path: str) -> str:

@@ -46,13 +46,6 @@ TEST_LIBRARY_TEXT = re.compile(
     rb"|(?<![.\w])(?<!function )expect\((?:.*\)\s*\.(?:to|not|re)|\s*$)|\.should\.\w|\bt\.assert\.",
     re.MULTILINE,
 )
-# In the name of a folder, a file or a package.
-TEST_WORD = re.compile(
-    r"(?i:(?<![a-z])(?:tests?|testing|testutils?|specs?|e2e|assert(?:s|ions?)?|expect(?:s|ations?)?|matchers"
-    r"|fixtures?|mocks?|harness|chai|jest|vitest|sinon|cypress)(?![a-z]))|(?<![a-z])test[A-Z]|[a-z](?:Test|Assert)"
-)
-# The same, but ordinary code has such names too.
-HELPER_WORD = re.compile(r"(?i)helper|support|check|verif|util|common|shared")
 
 # What the platform, a version or a mode of the run decides, by the first part of its dotted name.
 ENVIRONMENT = frozenset({"process", "os", "import", "navigator", "globalThis", "window", "document", "Deno", "Bun"})

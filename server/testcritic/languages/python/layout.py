@@ -3,12 +3,14 @@
 import os
 import re
 import sys
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from testcritic.base.disk import Disk
-from testcritic.base.paths import folders_upward, is_inside
+from testcritic.base.paths import folders_upward, is_inside, relative_path
 from testcritic.languages.python.config import PytestConfig, config_in, declares_django
+from testcritic.languages.roles import Role, role_of
 
 # Known by their documentation. Their source is never followed, even inside their own repositories.
 _FRAMEWORKS = (
@@ -20,11 +22,8 @@ _FRAMEWORKS = (
     "pandas.testing.",
     "pandas._testing.",
 )
+TEST_FRAMEWORKS = frozenset({"pytest", "unittest"})
 _TEST_FOLDERS = ("tests", "test", "t")
-_TEST_PATH = re.compile(
-    r"(?:^|[/_.])(?:t|specs?)/|(?:^|[/_])(?:unit|conf)?test(?:s|ing|utils?|lib|kit|cases?|helpers?|support|suite)?[/_.]"
-)
-_TELLING_NAME = re.compile(r"helper|fixture|fake|mock|stub|assert|check(?:s|ers)\b|support|harness|matcher|verif")
 
 
 class Layout(Struct, frozen=True):
@@ -51,24 +50,24 @@ class Layout(Struct, frozen=True):
             return None
         return self.disk.remembered(_search, self.root, self.folder, dotted, level)
 
-    def is_test_code(self, path: str) -> bool:
-        relative = path.removeprefix(self.root).replace(os.sep, "/")
-        if _TEST_PATH.search(relative):
+    def is_test_code(self, path: str, imports: Iterable[str] = ()) -> bool:
+        """Without the modules that it `imports`, a file is judged by its path alone and need not be read."""
+        relative = relative_path(path, self.root)
+        if self.disk.remembered(role_in, self.root, relative, not TEST_FRAMEWORKS.isdisjoint(imports)) != "product":
             return True
-        # Inside a package, `checks.py` or `helpers.py` is as likely to be the product.
-        if telling := _TELLING_NAME.search(relative):
-            folder = self.root + relative[: telling.start()].rpartition("/")[0]
-            if not _is_package(self.disk, folder):
-                return True
         # Where tests lie beside what they test, a module that is no part of that is there for the tests.
         product = self.disk.remembered(_product_in_root, self.root)
-        return bool(product) and relative.lstrip("/").partition("/")[0].removesuffix(".py") not in product
+        return bool(product) and relative.partition("/")[0].removesuffix(".py") not in product
 
     def is_shipped(self) -> bool:
         """Whether the folder is part of a package that users get, even if it holds tools for testing."""
         folders = self.folder.removeprefix(self.root).split(os.sep)[1:]
         is_among_tests = not folders or folders[0] == "testing" or not set(folders).isdisjoint(_TEST_FOLDERS)
         return not is_among_tests and _is_package(self.disk, self.folder)
+
+
+def role_in(disk: Disk, root: str, relative: str, imports_framework: bool) -> Role:
+    return role_of(relative, lambda folder: _is_package(disk, os.path.join(root, folder)), imports_framework)
 
 
 def _is_package(disk: Disk, folder: str) -> bool:

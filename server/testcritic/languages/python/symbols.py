@@ -213,14 +213,9 @@ class Module(Namespace):
         self.fixtures: dict[str, Func] | None = None
         self.namespaces: list[Namespace] = []
         super().__init__(self, tree.body, None)
+        imports = (symbol.module for symbol in self.names.values() if type(symbol) is Imported)
         # Test code, whose functions are helpers. Anything else is code under test.
-        self.is_support = (
-            has_tests
-            or self.layout.is_test_code(self.path)
-            or any(
-                type(symbol) is Imported and symbol.module in ("pytest", "unittest") for symbol in self.names.values()
-            )
-        )
+        self.is_support = has_tests or self.layout.is_test_code(self.path, imports)
 
     def load(self, path: str) -> "Module | None":
         """Another module, which this one then rests on. None for a file that is missing or does not parse."""

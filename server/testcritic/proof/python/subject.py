@@ -2,18 +2,16 @@
 
 import ast
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
+from testcritic.base.disk import Disk
 from testcritic.base.source import Source
 from testcritic.excuses.names import is_about_environment
-from testcritic.languages import read_source
+from testcritic.languages.python.layout import TEST_FRAMEWORKS, role_in
+from testcritic.languages.python.spec import SPEC
 from testcritic.proof.python.syntax import Def, names_in
-
-_TEST_FILE = re.compile(r"(^|/)(tests?/|(test_[^/]*|[^/]*_tests?|tests?|conftest)\.py$)")
-_SUPPORT_NAME = re.compile(r"(^|_)(helpers?|fakes?|mocks?|stubs?|fixtures|factories|testutils?|support|checks)(_|\.)")
 
 
 class Module:
@@ -35,6 +33,11 @@ class Module:
                 yield from self._functions(child, outermost or function, "")
             elif not isinstance(child, ast.expr):
                 yield from self._functions(child, outermost, getattr(child, "name", None) or class_name)
+
+    @cached_property
+    def imports(self) -> set[str | None]:
+        whole = {alias.name for node in self.tree.body if isinstance(node, ast.Import) for alias in node.names}
+        return whole | {node.module for node in self.tree.body if isinstance(node, ast.ImportFrom)}
 
     @cached_property
     def constants(self) -> dict[str, ast.expr]:
@@ -68,23 +71,31 @@ class Modules:
 
     def __init__(self, copy: str) -> None:
         self._copy = copy
+        self._disk = Disk(SPEC.read)
         self._parsed: dict[str, Module | None] = {}
 
     def get(self, path: str) -> Module | None:
         """None for a file in a newer Python than ours, and for one that a test made and removed."""
         if path not in self._parsed:
             try:
-                self._parsed[path] = Module(path, read_source(os.path.join(self._copy, path)))
+                self._parsed[path] = Module(path, SPEC.read(os.path.join(self._copy, path)))
             except (OSError, SyntaxError, ValueError, RecursionError):
                 self._parsed[path] = None
         return self._parsed[path]
 
     def is_subject(self, path: str) -> bool:
         """Breaking a test's own helpers would prove nothing about it."""
+        if path.startswith(os.pardir):
+            return False
+        module = self.get(path)
+        imports_framework = module is not None and not TEST_FRAMEWORKS.isdisjoint(module.imports)
+        role = self._disk.remembered(role_in, self._copy, path, imports_framework)
+        if role != "likely test":
+            return role == "product"
+        # A plugin imports pytest, and a product may be called `verifier.py`.
         folder, name = os.path.split(path)
-        is_in_package = os.path.exists(os.path.join(self._copy, folder, "__init__.py"))
-        is_support = not is_in_package and _SUPPORT_NAME.search(name)
-        return not (path.startswith(os.pardir) or _TEST_FILE.search(path) or is_support)
+        signs = ((folder, "__init__.py"), (folder, f"test_{name}"), ("tests", f"test_{name}"))
+        return any(self._disk.exists(os.path.join(self._copy, *sign)) for sign in signs)
 
 
 class Subject:

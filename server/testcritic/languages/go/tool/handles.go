@@ -61,7 +61,22 @@ func (l *lowering) givesHandle(c *ast.CallExpr, to target) bool {
 	return to.receiver != nil && l.doc.carriesHandle(l.typeOf(to.receiver))
 }
 
-var supportName = regexp.MustCompile(`^test|^(assert|require|must|check)s?$|test(s|ing|utils?|helpers?)?$`)
+// namePolicy is how languages/roles.py tells a package that serves tests by its name.
+type namePolicy struct {
+	Test, Ordinary *regexp.Regexp
+	answers        map[string]bool
+}
+
+var packageNames namePolicy
+
+func servesTests(name string) bool {
+	answer, ok := packageNames.answers[name]
+	if !ok {
+		answer = packageNames.Test.MatchString(name) && !packageNames.Ordinary.MatchString(name)
+		packageNames.answers[name] = answer
+	}
+	return answer
+}
 
 // isTestCode reports whether an object is declared in a test file, or in a package of the project's that serves tests.
 func (d *document) isTestCode(object types.Object) bool {
@@ -69,7 +84,7 @@ func (d *document) isTestCode(object types.Object) bool {
 	if f == nil || f.isTest() {
 		return f != nil
 	}
-	return p.folder != d.pkg().folder && !d.isLibrary(p) && supportName.MatchString(p.types.Name())
+	return p.folder != d.pkg().folder && !d.isLibrary(p) && servesTests(p.types.Name())
 }
 
 func (d *document) isLibrary(p *pkg) bool {

@@ -16,6 +16,8 @@ import (
 type request struct {
 	// The tables of the assertion libraries, in the first request.
 	Libraries []*library
+	// Also in the first request.
+	Names *namePolicy
 	// Files may have changed on disk since the last request.
 	Refresh bool
 	// The file that this and later requests are about.
@@ -73,6 +75,9 @@ type server struct {
 
 func (s *server) answer(r request) (answer reply) {
 	learnLibraries(r.Libraries)
+	if r.Names != nil {
+		packageNames = namePolicy{r.Names.Test, r.Names.Ordinary, map[string]bool{}}
+	}
 	if r.Refresh {
 		s.workspace.refresh()
 	}

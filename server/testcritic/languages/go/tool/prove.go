@@ -88,7 +88,7 @@ func (d *document) instrument(asked instrumentation) *instrumented {
 func newProject(d *document) *project {
 	p := &project{doc: d, target: &rewrite{source: d.source, pkg: d.pkg()}}
 	for _, folder := range p.importedFolders(d.source.file) {
-		if folder != d.pkg().folder && !isSupport(folder) {
+		if folder != d.pkg().folder && !servesTests(filepath.Base(folder)) {
 			p.addSubject(d.workspace.importable(folder))
 		}
 	}
@@ -120,14 +120,6 @@ func (p *project) withFile(files []*rewrite, f *file, owner *pkg) []*rewrite {
 		return append(files, &rewrite{source: parsed, pkg: owner})
 	}
 	return files
-}
-
-// isSupport tells a package of test helpers, whose breaking would prove nothing.
-func isSupport(folder string) bool {
-	name := filepath.Base(folder)
-	return slices.ContainsFunc(strings.Fields("test mock fake stub assert require fixture"), func(word string) bool {
-		return strings.HasPrefix(name, word) || strings.HasSuffix(name, word)
-	})
 }
 
 // declares reports whether an object is one of the tests' or of the code under test.

@@ -22,6 +22,7 @@ from testcritic.languages.javascript.resolver import CALLED, EXECUTOR, Defined, 
 from testcritic.languages.javascript.syntax import field, text
 from testcritic.languages.javascript.vocabulary import CONTEXT
 from testcritic.languages.javascript.waiting import CHAINING
+from testcritic.languages.roles import role_of
 
 _EXPECTS_NO_ERROR = re.compile(r"(?i)not?_?throw|(?:no|without)_?error")
 _MOCKS_MODULES = re.compile(rb"\b(?:jest|vi)\.\w*(?i:mock|spyOn)|sinon|proxyquire|mock\.m")
@@ -171,7 +172,7 @@ def _may_check(lowerer: FunctionLowerer, function: Node, target: Target, name: s
             return False
         if target.module:
             is_tester = any(part.endswith("Tester") for part in target.path)
-            return is_checking or is_tester or vocabulary.TEST_WORD.search(target.module) is not None
+            return is_checking or is_tester or role_of(f"{target.module}/") != "product"
         is_plain = target.path[0] in vocabulary.PLAIN_GLOBALS or target.path[0][0].isupper()
         return not is_plain and (len(target.path) == 1 or is_checking or target.path[0] == "cy")
     return False
