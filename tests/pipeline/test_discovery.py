@@ -98,10 +98,13 @@ def test_folder_that_cannot_be_searched_makes_the_review_incomplete(tmp_path, mo
     assert "Judged 1 of 1 test" in result.out
 
 
-def test_tracked_files_are_read_wherever_they_lie(tmp_path):
+@pytest.mark.parametrize("git_works", [True, False])
+def test_tracked_files_are_read_wherever_they_lie(tmp_path, monkeypatch, git_works):
     tracked = [".github/test_a.py", "build/deep/test_a.py", "test_local.py"]
     commit_all(with_tests(tmp_path, *tracked, "old/test_a.py", **{"testcritic.toml": 'exclude = ["old"]'}))
     with_tests(tmp_path, ".github/test_b.py", "build/deep/test_b.py", **{".gitignore": "build/\n*_local.py\n"})
+    if not git_works:
+        monkeypatch.setenv("PATH", "")
     assert found(tmp_path) == tracked
     assert found(tmp_path, *tracked, "build/deep/test_b.py", filter_named=True) == tracked
 

@@ -27,6 +27,13 @@ PYTHON_ALONE = {
     "an import": "from drivers.testing.suite import *\n",
     "doctest": '"""\n>>> total()\n3\n"""\nimport doctest\ndoctest.testmod()\n',
     "base class": "from drivers import DriverTests\nclass TestMine(DriverTests):\n    driver = 'mine'\n",
+    "a class that is made": "if __name__ == '__main__':\n    class T(Case):\n        def test_a(self): assert f()\n",
+    "makes them": "globals().update(make_tests())\n",
+    "them at run time": "TestCart = type('TestCart', (Case,), methods)\n",
+    "code that": "for n in (1, 2):\n    exec(f'def test_{n}(): assert f()')\n",
+    "import from outside": "from drivers.tests.test_sql import TestSelect\n",
+    "`Describe…`": "class DescribeCart:\n    def it_adds(self, cart):\n        assert cart.total()\n",
+    "outside any": "total = add(1, 2)\nassert total == 3\n",
     "calls itself": (
         "class Smoke:\n    def __init__(self): ...\n    def test_up(self):\n        return ping()\n"
         "if __name__ == '__main__':\n    Smoke().test_up()\n"
@@ -47,6 +54,7 @@ JAVASCRIPT_ALONE = {
     "`Tinytest.add(…)`": 'Tinytest.add("adds", (test) => { f(); });\n',
     "finds by name": "export function testAdds() { assertEquals(f(), 1); }\n",
     "a runner finds": 'module.exports = { "adds up": function () { assert.equal(f(), 1); } };\n',
+    "runner finds by": "exports.adds = function (test) { test.equal(f(), 1); test.done(); };\n",
     "`@test`": "class Cart { @test adds() { expect(f()).toBe(1); } }\n",
 }
 GO = {
@@ -120,6 +128,9 @@ HELPERS = [
     ("tests/test_steps.py", 'import allure\n@allure.step("log in")\ndef log_in():\n    assert user()\n'),
     ("tests/test_shared.py", "def should_be_idle():\n    assert not jobs()\n"),
     ("tests/test_docs.py", 'def double(n):\n    """\n    >>> double(1)\n    2\n    """\n'),
+    ("tests/test_settings.py", "import os\nassert os.environ.get('URL')\n"),
+    ("tests/test_app.py", "@app.get('/')\ndef index():\n    assert user()\n"),
+    ("test/env.js", "assert(process.env.URL);\n"),
     ("test/helpers.js", "exports.testConnection = function (db) { assert.ok(db.open); };\n"),
     ("test/checks.js", "export function paid(order) { expect(order.paid).toBe(true); }\n"),
     ("test/setup.js", "assert(process.env.HOME);\nafterEach(() => { expect(leaks()).toEqual([]); });\n"),

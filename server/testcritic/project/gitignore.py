@@ -77,19 +77,27 @@ class Tracked:
 
     def holds(self, path: str) -> bool:
         """Whether it is a tracked file, or a folder with one somewhere below it."""
-        name = b"\0" + os.fsencode(relative_path(path, self._repository))
-        return name + b"/" in self._names or name + b"\0" in self._names
+        name = os.fsencode(relative_path(path, self._repository))
+        names, name = (self._index, name) if self._names is None else (self._names, b"\0" + name)
+        return name + b"/" in names or name + b"\0" in names
 
     @cached_property
-    def _names(self) -> bytes:
+    def _index(self) -> bytes:
+        """For when git is missing, or refuses another user's checkout. The names stand in it as plain text."""
+        with suppress(OSError), open(os.path.join(self._repository, ".git", "index"), "rb") as file:
+            return file.read()
+        return b""
+
+    @cached_property
+    def _names(self) -> bytes | None:
         import subprocess
 
         # A repository's configuration must not run a program.
         command = ["git", "-C", self._repository, "-c", "core.fsmonitor=false", "ls-files", "-z"]
         try:
-            return b"\0" + subprocess.run(command, input=b"", capture_output=True).stdout
-        except OSError:
-            return b""
+            return b"\0" + subprocess.run(command, input=b"", capture_output=True, check=True).stdout
+        except (OSError, subprocess.CalledProcessError):
+            return None
 
 
 class Ignores(Struct, frozen=True):

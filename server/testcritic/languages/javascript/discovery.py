@@ -13,7 +13,7 @@ _TYPES_ONLY = (".d.ts", ".d.mts", ".d.cts", ".test-d.ts", ".tst.ts")
 # Enough wherever the file lies, so that no runner's configuration has to be run.
 _DECLARES_TESTS = re.compile(
     rb"\n[ \t]*+(?:(?:describe|it|test|Deno\.test|QUnit\.test)(?:\.\w+)*\(\s*(?:'.*'|\".*\"|`.*`),\s*"
-    rb"(?:async\b|function\b|[({]|\w+ =>)|if \(import\.meta\.vitest)"
+    rb"(?:async\b|function\b|[({]|\w+ =>)|(?:if ?\(\s*)?import\.meta\.vitest)"
 )
 _MAY_DECLARE_TESTS = re.compile(
     rb"(?<![.\w])x?(?:it|test|describe|specify|suite)(?:\.\w+)*\s*[(`]|\.(?:test|it)\(\s*['\"`{]"

@@ -75,7 +75,7 @@ class _Finder:
                 ):
                     yield Unread(syntax.span(child).line, self._form_of(child, words))
                     continue
-            elif form := None if self._starts or self._is_support else _member_form(child):
+            elif form := None if self._starts or self._is_support else _member_form(child, self._is_named_test):
                 yield Unread(syntax.span(child).line, form)
             is_deferred = kind in syntax.FUNCTIONS and syntax.receiving_call(child) is None
             yield from self.search(child, is_loading and not is_deferred)
@@ -175,7 +175,9 @@ def _exports_something(module: Module) -> bool:
 
 
 def _is_check(node: Node) -> bool:
-    return node.type == "call_expression" and _CHECK.match(syntax.dotted(syntax.callee(node))) is not None
+    """`assert(process.env.URL)` only guards the set-up."""
+    is_check = node.type == "call_expression" and _CHECK.match(syntax.dotted(syntax.callee(node))) is not None
+    return is_check and not text(node).partition("(")[2].startswith("process.")
 
 
 def _words(call: Node) -> list[str]:
@@ -193,7 +195,7 @@ def _runner_of(function: Node) -> str | None:
     return next((f"`{name}(…)`" for name in names if _RUNNING_NAME.search(name)), None)
 
 
-def _member_form(node: Node) -> str | None:
+def _member_form(node: Node, is_in_test_file: bool) -> str | None:
     """How a member of a class, an object or a module is a test, if it is."""
     if node.type == "decorator":
         return "`@test`" if text(node).lower().partition("(")[0] in ("@test", "@it") else None
@@ -205,6 +207,8 @@ def _member_form(node: Node) -> str | None:
         key, function = syntax.member_name(node) or "", node.child_by_field_name("value") or node
     else:
         return None
-    is_titled = " " in key or re.match(r"\W*test[A-Z_]", key) is not None
+    statement = [node, *syntax.ancestors(node)][-2]
+    is_exported = is_in_test_file and text(statement).startswith(("exports", "module.exports", "export default"))
+    is_titled = is_exported or " " in key or re.match(r"\W*test[A-Z_]", key) is not None
     is_test = is_titled and function.type in syntax.FUNCTIONS and _MEMBER_CHECK.search(text(function))
     return "functions that a runner finds by name" if is_test else None

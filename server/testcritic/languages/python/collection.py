@@ -162,7 +162,8 @@ class Collector:
         """For a class that pytest would pass over, unless a plugin or an unreadable base says otherwise."""
         if self._names_a_test(cls.node) and self._stands_alone(cls):
             return True
-        ancestry, is_named = lineage(cls), cls.node.name.endswith(("Test", "Tests", "Case"))
+        ancestry = lineage(cls)
+        is_named = any(name.endswith(("Test", "Tests", "Case")) for name in (cls.node.name, *ancestry.foreign))
         return any(not base.startswith(_PLAIN_BASES) for base in ancestry.foreign) and any(
             type(method) is Func and self._names_a_test(method.node) and (is_named or holds_check(method.node))
             for method in ancestry.names.values()

@@ -77,6 +77,10 @@ def statements_in(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             # The body comes last, since its imports are the ones that usually succeed.
             for block in (*(handler.body for handler in statement.handlers), statement.body, statement.orelse):
                 yield from statements_in(block)
+            yield from statements_in(statement.finalbody)
+        elif isinstance(statement, ast.Match):
+            for case in statement.cases:
+                yield from statements_in(case.body)
         elif isinstance(statement, ast.With):
             yield from statements_in(statement.body)
         else:

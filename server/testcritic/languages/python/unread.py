@@ -17,6 +17,7 @@ from testcritic.languages.python.symbols import (
     Func,
     Imported,
     Module,
+    Variable,
     last_name,
     statements_in,
 )
@@ -25,13 +26,14 @@ from testcritic.languages.python.symbols import (
 _FRAMEWORKS = {"ward": "ward", "mamba": "mamba", "pytest_bdd": "pytest-bdd", "behave": "behave", "vedro": "Vedro"}
 _DECLARING_WORD = re.compile(r"(?i)(?:test|it|should|spec|scenario|test_?case|describe|description|fact)$")
 _NO_RUNNERS = ("pytest", "pytest_bdd", "mock")
-_NO_TEST_WORD = re.compile(r"step|fixture|register|route|command|task|retry|contextmanager|staticmethod")
+_NO_TEST_WORD = re.compile(r"step|fixture|register|route|command|task|retry|contextmanager|staticmethod|^(get|post)$")
 _GROUP_NAME = re.compile(r"(?:describe|context|when)_")
 _SPECIFICATION_NAME = re.compile(r"(?:it|should|spec)_")
 _CHECKING_NAME = re.compile(r"_*(?:assert|expect$|raises$|should)")
 # A `TestCase` brings assertions. These bring tests.
 _TESTS_BASE = re.compile(r"(?:Tests?|Suite|Spec|Contract|Test\w*Mixin)$")
 _TESTS_MODULE = re.compile(r"(?:^|\.)(?:suite|tests|test_\w+)$")
+_IMPORTED_TEST = re.compile(r"test_|Test(?!Case|Client)")
 _NAMESPACES = ("globals", "locals", "vars")
 # Walking a whole tree is slow, so the text is asked first.
 _BINDING_TEXTS = (" setattr(", "\nsetattr(", "\tsetattr(", "metaclass", *(f"{name}()[" for name in _NAMESPACES))
@@ -48,7 +50,9 @@ def _is_check(node: ast.AST) -> bool:
 def find_unread(module: Module, config: PytestConfig, listed: Sequence[Func]) -> list[Unread]:
     finder = _Finder(module, config, {test.node for test in listed})
     found = [*finder.declared_in(module.tree.body), *finder.bound_at_run_time()]
-    return found if found or listed else [*_script_checks(module), *_tests_of_other_runners(module, config)]
+    if found or listed:
+        return found
+    return [*_script_checks(module), *_tests_of_other_runners(module, config), *_unreached_tests(module, config)]
 
 
 class _Finder:
@@ -108,7 +112,7 @@ class _Finder:
         if type(maker) is Func:
             return f"the factory `{maker.node.name}`" if _returns_a_definition(maker.node) else None
         wrapped = (named(self._module, argument) for argument in value.args[:1])
-        wraps_a_test = any(type(one) is Func and holds_check(one.node) for one in wrapped)
+        wraps_a_test = any(type(one) is Func and holds_check(one.node) for one in map(follow, wrapped))
         return f"the factory `{last_name(value)}`" if wraps_a_test else None
 
     def bound_at_run_time(self) -> Iterator[Unread]:
@@ -204,8 +208,7 @@ def _script_checks(module: Module) -> Iterator[Unread]:
         node = pending.pop()
         if isinstance(node, (*DEFS, ast.ClassDef, ast.Lambda, ast.Assign)):
             continue
-        # `assert sys.version_info >= (3,)` guards an import.
-        if type(node) is ast.Assert and any(type(part) is ast.Call for part in ast.walk(node.test)):
+        if type(node) is ast.Assert and _checks_the_project(node, module):
             yield Unread(node.lineno, "checks outside any test function")
         callee = module.names.get(last_name(node)) if type(node) is ast.Call else None
         if type(callee) is Func and callee.node not in seen:
@@ -214,9 +217,36 @@ def _script_checks(module: Module) -> Iterator[Unread]:
         pending += ast.iter_child_nodes(node)
 
 
+def _checks_the_project(check: ast.Assert, module: Module) -> bool:
+    """`assert os.getenv("URL")` and `assert VERSION >= (3,)` only guard an import."""
+    parts = list(ast.walk(check.test))
+    packages = (dotted_name(module, part).partition(".")[0] for part in parts if type(part) is ast.Name)
+    return any(type(part) in (ast.Call, ast.Eq) for part in parts) and not sys.stdlib_module_names.issuperset(packages)
+
+
+def _unreached_tests(module: Module, config: PytestConfig) -> Iterator[Unread]:
+    """In a file with no tests: what is written as one, in a place or a way that only running the file settles."""
+    importable = set(statements_in(module.tree.body))
+    for node in ast.walk(module.tree):
+        if type(node) is ast.ClassDef:
+            methods = (one for one in node.body if isinstance(one, DEFS) and holds_check(one))
+            if node not in importable and any(config.names_function(method.name) for method in methods):
+                yield Unread(node.lineno, "a class that is made at run time")
+            elif node.name.startswith("Describe") and any(methods):
+                yield Unread(node.lineno, "names like `Describe…` that are not in `python_classes`")
+        elif isinstance(node, DEFS) and "example" in map(last_name, node.decorator_list) and holds_check(node):
+            yield Unread(node.lineno, "`example(…)`")
+        elif type(node) is ast.Call and (
+            (last_name(node) == "update" and last_name(getattr(node.func, "value", None)) in _NAMESPACES)
+            or (last_name(node) == "type" and len(node.args) == 3 and config.names_class(_start_of(node.args[0])))
+            or (last_name(node) == "exec" and node.args and _start_of(node.args[0]).lstrip().startswith("def test"))
+        ):
+            yield Unread(node.lineno, "code that makes them at run time")
+
+
 def _tests_of_other_runners(module: Module, config: PytestConfig) -> Iterator[Unread]:
     """In a file with no tests: those that it inherits, loads, or calls from its own `main`."""
-    text = module.source.text
+    text, tree = module.source.text, module.tree
     for name, symbol in module.names.items():
         if type(symbol) is Func and name == "load_tests":
             yield Unread(symbol.node.lineno, "`load_tests`")
@@ -228,8 +258,10 @@ def _tests_of_other_runners(module: Module, config: PytestConfig) -> Iterator[Un
         methods = (method for method in symbol.names if config.names_function(method))
         if "__main__" in text and not symbol.node.bases and any(_is_used(one, module) for one in methods):
             yield Unread(symbol.node.lineno, "methods that the script calls itself")
-    for star in module.stars:
-        if star.alias and _TESTS_MODULE.search(star.module) and type(follow(star)) is not Module:
-            yield Unread(star.alias.lineno, "an import from outside the project")
+    unused = (one for name, one in module.names.items() if _IMPORTED_TEST.match(name) and not _is_used(name, tree))
+    imports = [one for one in unused if type(one) is Imported]
+    for one in (*module.stars, *imports):
+        if one.alias and _TESTS_MODULE.search(one.module) and type(follow(one)) not in (Module, Func, Class, Variable):
+            yield Unread(one.alias.lineno, "an import from outside the project")
     if (example := text.find(">>> ")) >= 0 and "doctest" in module.names:
         yield Unread(text.count("\n", 0, example) + 1, "doctest")
