@@ -30,7 +30,8 @@ PYTHON = {
         import library
 
         def total():
-            subprocess.check_output(["cat", "child.txt"])
+            subprocess.check_output(["cat", "child.txt", "--", os.environ["OUTSIDE"] + ".child"])
+            os.system("ls listed/*")
             list(pathlib.Path("cases").glob("*.txt")), pathlib.Path("optional.txt").exists()
             sqlite3.connect(f"file:{os.environ['OUTSIDE']}.db?mode=ro", uri=True).close()
             library.setting("SHOP_MODE")
@@ -40,6 +41,8 @@ PYTHON = {
     "site-packages/library.py": "import os\ndef setting(name):\n    return os.getenv(name)\n",
     "outside.txt": "1",
     "outside.txt.db": "1",
+    "outside.txt.child": "1",
+    "shop/listed/a.txt": "1",
 }
 GO = {
     "shop/go.mod": GO_MOD,
@@ -81,7 +84,8 @@ LANGUAGES = {
         PYTHON,
         "tests/test_shop.py",
         "shop.py data.txt child.txt cases/b.txt optional.txt conftest.py tests/conftest.py tests/shop.py library.py"
-        " pytest.ini ../outside.txt ../outside.txt.db ../outside.txt.db-wal ../site-packages/library.py",
+        " pytest.ini ../outside.txt ../outside.txt.db ../outside.txt.db-wal ../site-packages/library.py"
+        " ../outside.txt.child listed/b.txt",
     ),
     "go": (GO, "shop_test.go", "shop.go testdata/data.txt embedded.txt main_test.go go.mod ../outside.txt"),
 }

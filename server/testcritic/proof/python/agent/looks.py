@@ -6,6 +6,7 @@ import functools
 import glob
 import os
 import pathlib
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -30,6 +31,7 @@ _WATCHED = {
     "_sqlite3.connect": "database",
     **dict.fromkeys(("os.stat", "os.lstat", "os.access"), "file"),
     **dict.fromkeys(("os.listdir", "os.scandir"), "names"),
+    **dict.fromkeys(("os.system", "subprocess._fork_exec", "_posixsubprocess.fork_exec"), "command"),
 }
 
 
@@ -44,7 +46,7 @@ class Looks:
         self._copy = copy + os.sep
         for function, kind in _WATCHED.items():
             module, _, name = function.partition(".")
-            with suppress(ImportError):
+            with suppress(ImportError, AttributeError):
                 self._watch(import_module(module), name, kind)
         read = type(os.environ).__getitem__
 
@@ -86,6 +88,14 @@ class Looks:
             elif not is_installed and not str(folder).startswith(os.path.dirname(_STANDARD)):
                 events.send_once("import", str(folder), name.rpartition(".")[2])
 
+    def report_command(self, command: Any) -> None:
+        """What another program reads cannot be watched, so each word that it is given is taken for a path."""
+        for argument in command if type(command) in (list, tuple) else [command]:
+            text = fsdecode(argument) if isinstance(argument, (str, bytes, pathlib.PurePath)) else ""
+            for word in re.findall(r"[\w./-]+", text):
+                self.report("file", word)
+                self.report("names", word)
+
     def report(self, kind: str, path: Any) -> None:
         # A path of the test's own making may count its conversions, so only the standard ones are converted.
         if type(path).__module__.partition(".")[0] in _PATH_MAKERS and not _is_for_machinery():
@@ -107,7 +117,9 @@ class _StandIn:
         self._name, self._plain, self._kind = name, plain, kind
 
     def __call__(self, /, *arguments: Any, **options: Any) -> object:
-        if looks.is_on:
+        if looks.is_on and self._kind == "command":
+            looks.report_command(arguments[:1] and arguments[0])
+        elif looks.is_on:
             named = (options[name] for name in ("file", "path", "database") if name in options)
             looks.report(self._kind, arguments[0] if arguments else next(named, "."))
         return self._plain(*arguments, **options)
