@@ -34,6 +34,10 @@ func (d *document) findUnread() {
 		if isFunction && d.testsByID[functionName(function)] != nil {
 			continue
 		}
+		if isFunction && len(d.tests) == 0 && isFuzzTargetWithChecks(function) {
+			d.addUnread(function, "`testing.F`")
+			continue
+		}
 		if isFunction && d.isFoundByReflection(function) {
 			d.addUnread(function, d.runnerOf(function))
 			continue
@@ -47,6 +51,13 @@ func (d *document) findUnread() {
 			each(top, d.noteRegistration)
 		}
 	}
+}
+
+// A target without checks only waits for a crash, so there is nothing in it to judge.
+func isFuzzTargetWithChecks(function *ast.FuncDecl) bool {
+	parameters := function.Type.Params
+	isTarget := strings.HasPrefix(function.Name.Name, "Fuzz") && parameters.NumFields() == 1 && lastName(parameters.List[0].Type) == "F"
+	return isTarget && function.Body != nil && containsCall(function.Body, looksLikeCheck)
 }
 
 func (d *document) isSpec(call *ast.CallExpr) bool {
@@ -107,7 +118,7 @@ func (d *document) isFoundByReflection(method *ast.FuncDecl) bool {
 
 var isHandleName = set("T", "TB", "C", "TestingT")
 
-var isCheckName = regexp.MustCompile(`^(?i:assert|expect|require|check|so$|should|equal|fatal|errorf|noerror)`)
+var isCheckName = regexp.MustCompile(`^(?i:assert|expect|require|check|so$|should|equal|fatal|errorf|noerror|fail(now)?$)`)
 
 func looksLikeCheck(call *ast.CallExpr) bool {
 	return contains(call.Fun, func(n ast.Node) bool {
