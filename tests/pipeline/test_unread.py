@@ -71,7 +71,12 @@ def cases(name, forms, head=""):
 
 
 MIXABLE = [*cases("test_a.py", PYTHON), *cases("a.test.ts", JAVASCRIPT), *cases("a_test.go", GO, GO_HEAD)]
-ALONE = [*cases("test_a.py", PYTHON_ALONE), *cases("a.test.ts", JAVASCRIPT_ALONE)]
+GO_ALONE = {"testing.F": "func FuzzTotal(f *testing.F) { f.Fuzz(func(t *testing.T, n int) { t.Fatal(n) }) }\n"}
+ALONE = [
+    *cases("test_a.py", PYTHON_ALONE),
+    *cases("a.test.ts", JAVASCRIPT_ALONE),
+    *cases("a_test.go", GO_ALONE, GO_HEAD),
+]
 PLAIN = {"test_a.py": SOUND, "a.test.ts": PLAIN_JS, "a_test.go": PLAIN_GO}
 
 
@@ -116,6 +121,28 @@ def test_go_runner_is_named_by_the_file_that_declares_the_suite(tmp_path):
 def test_class_with_an_unreadable_base_is_judged(tmp_path):
     text = "from lib import Case\nclass Base64Tests(Case):\n    def test_q(self):\n        assert (f(), 'x')\n"
     assert review(tmp_path, {"test_a.py": text}).findings == [("Base64Tests::test_q", "always-true")]
+
+
+BAD, GOOD = "def test_a(self=None): assert (f(), 'x')\n", "def test_a(self=None): assert f()\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "findings"),
+    [
+        (f"if x:\n {BAD}else:\n {GOOD}", [("test_a #2", "always-true")]),
+        (f"class TestA:\n if x:\n  {BAD} else:\n  {GOOD}", [("TestA::test_a #2", "always-true")]),
+        (f"if x:\n class TestA:\n  {BAD}else:\n class TestA:\n  {GOOD}", [("TestA::test_a #2", "always-true")]),
+        (f"match x:\n case 1:\n  {BAD} case _:\n  {GOOD}", [("test_a #2", "always-true")]),
+        (f"try: pass\nfinally:\n {BAD}", [("test_a", "always-true")]),
+    ],
+)
+def test_each_conditional_definition_of_a_name_is_judged(tmp_path, text, findings):
+    assert review(tmp_path, {"test_a.py": text}).findings == findings
+
+
+def test_second_definition_within_one_branch_shadows_the_first(tmp_path):
+    [file] = review(tmp_path, {"test_a.py": f"if x:\n {GOOD} {GOOD}"}).report["files"]
+    assert ([one["rule"] for one in file["findings"]], len(file["tests"])) == (["shadowed-test"], 1)
 
 
 HELPERS = [

@@ -29,6 +29,12 @@ def outcomes(tests):
     return {name: test["cause"] or test["verdict"] for name, test in tests.items()}
 
 
+def test_of_two_conditional_definitions_only_the_one_in_force_is_proven(tmp_path, prove):
+    definition = "    def test_sum():\n        assert total([1, 2]) == 3\n"
+    path = python_project(tmp_path, f"if total([1]):\n{definition}else:\n{definition}")
+    assert outcomes(prove(path)[1]) == {"test_sum #2": "sound", "test_sum": "skipped"}
+
+
 def test_each_way_that_a_python_test_can_end(tmp_path, prove):
     path = python_project(
         tmp_path,

@@ -3,10 +3,12 @@
 import ast
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from testcritic.base.disk import Disk
 from testcritic.base.source import Place, Source, Span
@@ -64,7 +66,18 @@ class Collector:
         tests = [
             test for name, symbol, anchor in members for test in self._member(name, symbol, module, (), "", anchor)
         ]
-        return sorted(tests, key=lambda test: test.listed.span.line)
+        tests += self._alternatives(module, module.tree.body, (), "")
+        return sorted(_numbered(tests), key=lambda test: test.listed.span.line)
+
+    def _alternatives(
+        self, scope: Namespace, body: list[ast.stmt], classes: tuple[Class, ...], prefix: str
+    ) -> Iterator[Collected]:
+        """The tests that a later definition replaces only under a condition, as in the other side of an `if`."""
+        lost = {one.span.line for one in self.uncollected}
+        for earlier in scope.replaced:
+            last = scope.names.get(earlier.node.name)
+            if isinstance(last, Func | Class) and last.node not in body and earlier.node.lineno not in lost:
+                yield from self._member(earlier.node.name, earlier, scope, classes, prefix, None)
 
     def _names_a_test(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:
         if isinstance(node, ast.ClassDef):
@@ -75,6 +88,8 @@ class Collector:
         """The tests that a later definition of the same name replaces before anything has used them."""
         latest: dict[str, tuple[int, Def | ast.ClassDef]] = {}
         for index, statement in enumerate(body):
+            if type(statement) is ast.If:
+                yield from (*self._replaced_in(statement.body), *self._replaced_in(statement.orelse))
             if not isinstance(statement, Def | ast.ClassDef):
                 continue
             if statement.name in latest:
@@ -141,6 +156,8 @@ class Collector:
                 member, symbol, cls, classes, prefix, anchor if member in cls.names else inherited_anchor
             )
         ]
+        if is_here:
+            tests += self._alternatives(cls, cls.node.body, classes, prefix)
         run_test = names.get("runTest")
         if not tests and type(run_test) is Func and is_here and lineage(cls).is_unittest:
             mention = None if "runTest" in cls.names else inherited_anchor
@@ -224,6 +241,13 @@ def _borrowed_names(disk: Disk, path: str) -> set[str] | None:
         elif type(node) is ast.ClassDef:
             names.update(last_name(base.value if type(base) is ast.Subscript else base) for base in node.bases)
     return names
+
+
+def _numbered(tests: list[Collected]) -> Iterator[Collected]:
+    seen = Counter[str]()
+    for test in tests:
+        seen[name := test.listed.id] += 1
+        yield test if seen[name] == 1 else replace(test, listed=replace(test.listed, id=f"{name} #{seen[name]}"))
 
 
 def _test_flag(names: dict[str, Symbol]) -> bool | None:

@@ -153,12 +153,16 @@ class Namespace:
     def __init__(self, module: "Module", body: list[ast.stmt], owner: "Class | None") -> None:
         self.names: dict[str, Symbol] = {}
         self.stars: list[Imported] = []
+        # The definitions whose names a later one took.
+        self.replaced: list[Func | Class] = []
         # The names whose `__test__` attribute is set from outside their definition.
         self.test_flags: dict[str, bool] = {}
         # What has been worked out about its functions, kept for as long as it lives.
         self._memo: dict[object, Any] = {}
         module.namespaces.append(self)
         for statement in statements_in(body):
+            if isinstance(earlier := self.names.get(getattr(statement, "name", "")), (Func, Class)):
+                self.replaced.append(earlier)
             if isinstance(statement, DEFS):
                 self.names[statement.name] = Func(module, statement, owner)
             elif isinstance(statement, ast.ClassDef):

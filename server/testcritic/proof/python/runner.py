@@ -168,7 +168,10 @@ class LanguageRunner(Runner):
     async def _ask(self, test: TestResult, seconds: float, **request: Any) -> tuple[Run, Events]:
         assert self._session
         defaults = {"observing": False, "lenient": [], "aborting": [], "forced": _NOT_FORCED, "replacement": None}
-        events, took = await self._session.run({"test": test.id, **defaults, **request}, seconds)
+        span = test.home.span if test.home else test.span
+        # Where conditions choose among definitions of one name, pytest knows them all by one id.
+        which = {"test": test.id.partition(" #")[0], "lines": (span.line, span.end_line)}
+        events, took = await self._session.run({**which, **defaults, **request}, seconds)
         outcome, detail = _outcome(events) if took is not None else ("timed_out", "")
         ran = frozenset(probe for (probe,) in events["ran"])
         failed = frozenset(index for failure in events["failed"] for index in self._checks_behind(test, *failure))

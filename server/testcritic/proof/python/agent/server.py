@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import inspect
 import json
 import os
 import select
@@ -117,6 +118,9 @@ class Server:
     def _run(self, request: dict[str, Any], items: list[pytest.Item], functions: Functions) -> None:
         if request["test"] in self._deselected:
             events.send("outcome", "skipped", "the project's pytest options deselect it")
+        if items and _is_defined_elsewhere(items[0], *request["lines"]):
+            events.send("outcome", "skipped", "another definition of its name is the one in force here")
+            items = []
         if not items and self._skip_reason:
             events.send("outcome", "skipped", self._skip_reason)
         state.observing, state.lenient = request["observing"], request["lenient"]
@@ -177,6 +181,12 @@ def _wait(wakeup: int, requests: int) -> bool:
     if wakeup in ready:
         os.read(wakeup, 64)
     return requests in ready
+
+
+def _is_defined_elsewhere(item: pytest.Item, first: int, last: int) -> bool:
+    code = getattr(inspect.unwrap(getattr(item, "function", len)), "__code__", None)
+    own = str(getattr(item, "path", "")), item.name.partition("[")[0]
+    return code is not None and (code.co_filename, code.co_name) == own and not first <= code.co_firstlineno <= last
 
 
 def _test_id(item: pytest.Item) -> str:
