@@ -3,19 +3,19 @@
 The planted text exists only in memory and in the prover's scratch copy. The user's files are never written.
 """
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from random import Random
 
 from msgspec import Struct
 
+from testcritic.analysis.slice import Slicer
 from testcritic.base.paths import relative_path
 from testcritic.base.source import Edit, Source
 from testcritic.bench.faults import Fault, FaultPlanter, Kind
-from testcritic.bench.go_faults import GoSaboteur
-from testcritic.bench.python_faults import PythonSaboteur
+from testcritic.ir.fault_templates import FaultTemplates
 from testcritic.ir.frontend import Analysed
+from testcritic.languages import SPECS, language_for, titles_of
 from testcritic.pipeline.review import analyse
 from testcritic.project.settings import Settings
 from testcritic.proof.options import ProofError, ProofOptions
@@ -24,7 +24,6 @@ from testcritic.proof.runner import Runner, open_runner
 from testcritic.proof.search import find_breakage
 from testcritic.results.types import TestResult
 
-SABOTEURS: dict[str, Callable[[Source], FaultPlanter]] = {"python": PythonSaboteur, "go": GoSaboteur}
 # A file whose tests execute none of the project's code would otherwise be tried to its last test.
 TRIES_FOR_A_PLANT = 6
 
@@ -62,19 +61,24 @@ class _Candidate(Struct, frozen=True):
 
 async def plant(original: Analysed, settings: Settings, recipe: Recipe, options: ProofOptions) -> PlantedFile:
     problem = original.result.problem
-    if original.result.language not in SABOTEURS:
-        problem = "`bench` plants faults only in Python and Go."
-    if problem is None:
+    language = language_for(original.source.path)
+    templates = language and language.fault_templates()
+    if not templates:
+        problem = f"`bench` plants faults only in {titles_of(spec for spec in SPECS if spec.runner)}."
+    elif problem is None:
         try:
-            return await _Planter(original, settings, recipe, options).plant()
+            return await _Planter(original, templates, settings, recipe, options).plant()
         except ProofError as error:
             problem = str(error)
     return PlantedFile(original.source, settings, problem=problem)
 
 
 class _Planter:
-    def __init__(self, original: Analysed, settings: Settings, recipe: Recipe, options: ProofOptions) -> None:
+    def __init__(
+        self, original: Analysed, templates: FaultTemplates, settings: Settings, recipe: Recipe, options: ProofOptions
+    ) -> None:
         self._original = original
+        self._templates = templates
         self._settings = settings
         self._count = recipe.count
         self._options = options
@@ -84,7 +88,6 @@ class _Planter:
         self._obstacles: list[str] = []
         # Each file draws for itself, so that its plants do not depend on which other files are named.
         random = Random(f"{recipe.seed}:{relative_path(original.source.path, settings.project.root)}")
-        self._saboteur = SABOTEURS[original.result.language](original.source)
         tests = _plantable(original)
         self._untried = {
             kind: random.sample(tests, len(tests)) for kind in random.sample(recipe.kinds, len(recipe.kinds))
@@ -123,9 +126,10 @@ class _Planter:
         return drawn
 
     def _candidates(self, kind: Kind) -> Iterator[_Candidate]:
-        while self._untried[kind]:
+        listing = self._original.listing
+        while listing and self._untried[kind]:
             test = self._untried[kind].pop()
-            if faults := tuple(self._saboteur.faults(test, kind)):
+            if faults := tuple(FaultPlanter(listing, test, self._templates).faults(kind)):
                 yield _Candidate(test, kind, faults)
 
     async def _breakage(self, runner: Runner, candidate: _Candidate) -> Breakage | None:
@@ -170,9 +174,11 @@ def _why(run: Run) -> str:
 
 def _plantable(original: Analysed) -> list[TestResult]:
     """Sound tests whose text is theirs alone: a plant in an inherited or a reused test would spoil others too."""
-    tests = original.result.tests
-    owners = Counter(test.span for test in tests)
-    called = set(re.findall(r"(?<!def )(?<!func )(?<!\) )\b(\w+)\(", original.source.text))
+    if original.listing is None:
+        return []
+    slicer, tests = Slicer(original.listing), original.result.tests
+    reached = ({(one.path, one.line) for one in slicer.test_code_of(test)} for test in original.listing.tests)
+    users = Counter(start for starts in reached for start in starts)
     return [
         test
         for test in tests
@@ -180,6 +186,5 @@ def _plantable(original: Analysed) -> list[TestResult]:
         and test.checks
         and all(check.live for check in test.checks)
         and test.home is None
-        and owners[test.span] == 1
-        and original.source.excerpt(test.name_span) not in called
+        and users[original.source.path, test.span.line] == 1
     ]

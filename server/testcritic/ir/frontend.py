@@ -11,6 +11,7 @@ from testcritic.base.disk import Disk
 from testcritic.base.errors import Unlistable
 from testcritic.base.source import Source, Span
 from testcritic.ir.definitions import Definitions
+from testcritic.ir.fault_templates import FaultTemplates
 from testcritic.ir.form import Function, Uncollected
 from testcritic.ir.full_form import FullForm
 from testcritic.ir.listed import ListedTest as ListedTest
@@ -135,6 +136,10 @@ class Language(ABC):
     @abstractmethod
     def refresh(self) -> None:
         """Files may have changed on disk: forget what was read from those that did."""
+
+    def fault_templates(self) -> FaultTemplates | None:
+        """For `bench`. Only a language that can be run has them."""
+        return None
 
     def close(self) -> None:  # noqa: B027 - only a front end with a subprocess has anything to do
         """Ends any subprocess."""

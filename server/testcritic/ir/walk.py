@@ -18,7 +18,7 @@ _NODE_TYPES: list[type[Struct]] = [*form.Form.__subclasses__(), form.Handler]
 _CHILDREN = {
     kind: [field for field in reversed(_CHILD_FIELDS) if field in kind.__struct_fields__] for kind in _NODE_TYPES
 } | {form.Const: [], form.Expectation: ["parts"], form.Verification: ["parts"]}
-_BLOCK_FIELDS = ("body", "then", "otherwise", "final")
+BLOCK_FIELDS = ("body", "then", "otherwise", "final")
 
 
 def walk(nodes: Sequence[Node]) -> Iterator[Node | form.Handler]:
@@ -106,7 +106,7 @@ class Order:
 
     @cached_property
     def _places(self) -> dict[int, tuple[Sequence[Node], int]]:
-        blocks = [self._body, *(getattr(node, field, ()) for node in self._nodes for field in _BLOCK_FIELDS)]
+        blocks = [self._body, *(getattr(node, field, ()) for node in self._nodes for field in BLOCK_FIELDS)]
         return {id(statement): (block, index) for block in blocks for index, statement in enumerate(block)}
 
     def is_read_after(self, names: Iterable[str], node: Node) -> bool:

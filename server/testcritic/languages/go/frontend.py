@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from testcritic.base.disk import Disk
 from testcritic.base.source import Edit, Source, Span
 from testcritic.ir.definitions import Definitions
+from testcritic.ir.fault_templates import FaultTemplates
 from testcritic.ir.form import Function
 from testcritic.ir.frontend import Language, ListedTest, Listing, Project, Repair
 from testcritic.ir.full_form import FullForm
@@ -95,6 +96,11 @@ class Frontend(Language):
 
     def list_edited(self, source: Source, project: Project) -> Listing:
         return GoListing(self._reader, source, project, is_edited=True)
+
+    def fault_templates(self) -> FaultTemplates:
+        from testcritic.languages.go.faults import TEMPLATES
+
+        return TEMPLATES
 
     def refresh(self) -> None:
         self._reader.refresh()

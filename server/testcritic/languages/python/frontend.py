@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from testcritic.base.errors import Unlistable
 from testcritic.base.source import Source
+from testcritic.ir.fault_templates import FaultTemplates
 from testcritic.ir.frontend import Language, Listing, Project
 from testcritic.languages.python.discovery import is_test_file
 from testcritic.languages.python.layout import Layout
@@ -53,6 +54,11 @@ class Frontend(Language):
         except (ValueError, MemoryError) as error:
             raise Unlistable(f"Python cannot parse it: {error or 'it is nested too deeply'}. Correct it.") from error
         return PythonListing(Module(self._workspace(project), source, tree, has_tests=True))
+
+    def fault_templates(self) -> FaultTemplates:
+        from testcritic.languages.python.faults import TEMPLATES
+
+        return TEMPLATES
 
     def refresh(self) -> None:
         self._workspaces = {project: space for project, space in self._workspaces.items() if space.disk.is_current()}

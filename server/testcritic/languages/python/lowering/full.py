@@ -47,7 +47,7 @@ class _FullScope(Scope):
             start = len(body)
             STATEMENTS[type(statement)](self, statement, body)
             for node in body[start:]:
-                self._full.add_statement(node, span_of(statement))
+                self._full.add_statement(node, whole_span(statement))
         return body
 
     def noted(self, written: ast.expr | ast.pattern, value: Node) -> Node:
