@@ -9,7 +9,7 @@ from testcritic.base.source import Span
 from testcritic.ir import form
 from testcritic.ir.form import Node
 from testcritic.ir.full_form import Expression, FullForm
-from testcritic.ir.walk import BLOCK_FIELDS, is_nil, walk, without_negation
+from testcritic.ir.walk import BLOCK_FIELDS, walk, without_negation
 from testcritic.results.types import TestResult
 
 
@@ -93,11 +93,11 @@ class Statements:
                     yield written, whole.span
 
     def values_named_in(self, node: Node) -> list[Span]:
-        """The variables that it reads whole, then the fields and constants. Not errors, which are often nil."""
+        """The variables that it reads whole, and then the fields of known kinds. Not errors, which are often nil."""
         parts = list(walk([node]))
         bases = {id(part.base) for part in parts if isinstance(part, form.Attr | form.Item)}
-        values = [part for part in parts if isinstance(part, form.Name | form.Attr | form.Const) and not is_nil(part)]
-        values.sort(key=lambda value: type(value) is not form.Name)
+        values: list[Node] = [part for part in parts if type(part) is form.Name]
+        values += (part for part in parts if type(part) is form.Attr and part.kind)
         written = (self.full.expression(value) for value in values if id(value) not in bases)
         return [one.span for one in written if one and one.shape == "name" and not one.is_error]
 

@@ -13,7 +13,7 @@ _NEEDS_NO_USE = re.compile(r"t|nil|true|false|-?[\d.]+|\"(\\.|[^\"\\])*\"|`[^`]*
 
 def _false_conditions(variable: str) -> list[str]:
     """An interface that holds a value of a concrete type is never nil."""
-    return [] if variable in ("t", "ok", "true", "false") else [f"interface{{}}({variable}) == nil"]
+    return [] if variable in ("t", "ok") else [f"interface{{}}({variable}) == nil"]
 
 
 def _silenced(call: Expression, source: Source) -> Edit | None:
@@ -34,7 +34,7 @@ TEMPLATES = FaultTemplates(
     indent="\t",
     false_conditions=_false_conditions,
     guard="if {condition} {{\n{body}\n}}",
-    emptied=lambda rows: f"{rows}[len({rows}):]" if re.fullmatch(r"[\w.]+", rows) else "",
+    emptied=lambda rows: f"{rows}[len({rows}):]" if re.fullmatch(r"(?!\d)[\w.]+", rows) else "",
     conjunction="{first} && {second}",
     silenced=_silenced,
     using=_using,
