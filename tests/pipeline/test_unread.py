@@ -18,6 +18,9 @@ PYTHON = {
     "`example(…)`": 'from runner import example\n@example("adds up")\ndef adds():\n    assert total() == 3\n',
     "the factory `make`": "def make(n):\n    def run():\n        assert f(n)\n    return run\ntest_one = make(1)\n",
     "run time": 'class TestAll:\n    pass\nfor n in (1, 2):\n    setattr(TestAll, f"test_{n}", make(n))\n',
+    "makes them": "globals().update(make_tests())\n",
+    "them at run time": "TestCart = type('TestCart', (Case,), methods)\n",
+    "code that": "for n in (1, 2):\n    exec(f'def test_{n}(): assert f()')\n",
     "Hypothesis": "class Machine(RuleBasedStateMachine):\n    pass\nTestMachine = Machine.TestCase\n",
 }
 PYTHON_ALONE = {
@@ -28,9 +31,6 @@ PYTHON_ALONE = {
     "doctest": '"""\n>>> total()\n3\n"""\nimport doctest\ndoctest.testmod()\n',
     "base class": "from drivers import DriverTests\nclass TestMine(DriverTests):\n    driver = 'mine'\n",
     "a class that is made": "if __name__ == '__main__':\n    class T(Case):\n        def test_a(self): assert f()\n",
-    "makes them": "globals().update(make_tests())\n",
-    "them at run time": "TestCart = type('TestCart', (Case,), methods)\n",
-    "code that": "for n in (1, 2):\n    exec(f'def test_{n}(): assert f()')\n",
     "import from outside": "from drivers.tests.test_sql import TestSelect\n",
     "`Describe…`": "class DescribeCart:\n    def it_adds(self, cart):\n        assert cart.total()\n",
     "outside any": "total = add(1, 2)\nassert total == 3\n",
@@ -156,6 +156,8 @@ HELPERS = [
     ("tests/test_shared.py", "def should_be_idle():\n    assert not jobs()\n"),
     ("tests/test_docs.py", 'def double(n):\n    """\n    >>> double(1)\n    2\n    """\n'),
     ("tests/test_settings.py", "import os\nassert os.environ.get('URL')\n"),
+    ("tests/test_common.py", "from lib import LiveTest\nclass ShopTest(LiveTest):\n    def log_in(self): ...\n"),
+    ("tests/test_local.py", "globals().update(read_settings())\n"),
     ("tests/test_app.py", "@app.get('/')\ndef index():\n    assert user()\n"),
     ("test/env.js", "assert(process.env.URL);\n"),
     ("test/helpers.js", "exports.testConnection = function (db) { assert.ok(db.open); };\n"),

@@ -36,7 +36,8 @@ _TESTS_MODULE = re.compile(r"(?:^|\.)(?:suite|tests|test_\w+)$")
 _IMPORTED_TEST = re.compile(r"test_|Test(?!Case|Client)")
 _NAMESPACES = ("globals", "locals", "vars")
 # Walking a whole tree is slow, so the text is asked first.
-_BINDING_TEXTS = (" setattr(", "\nsetattr(", "\tsetattr(", "metaclass", *(f"{name}()[" for name in _NAMESPACES))
+_BINDING_TEXTS: tuple[str, ...] = (" setattr(", "\nsetattr(", "\tsetattr(", "metaclass", "= type(", "exec(")
+_BINDING_TEXTS += tuple(f"{name}(){use}" for name in _NAMESPACES for use in ("[", ".update"))
 
 
 def holds_check(node: ast.AST) -> bool:
@@ -127,6 +128,18 @@ class _Finder:
             pending += ((child, top) for child in ast.iter_child_nodes(node))
             if (key := _stored_name(node, top)) and self._spells_a_test(key, top):
                 yield Unread(key.lineno, "code that makes them at run time")
+            elif type(node) is ast.Call and not isinstance(top, Def | ast.ClassDef) and self._makes_tests(node):
+                yield Unread(node.lineno, "code that makes them at run time")
+
+    def _makes_tests(self, call: ast.Call) -> bool:
+        match call:
+            case ast.Call(func=ast.Name(id="type"), args=[name, _, _]):
+                return self._config.names_class(_start_of(name))
+            case ast.Call(func=ast.Name(id="exec"), args=[code, *_]):
+                return _start_of(code).lstrip().startswith("def test")
+            case ast.Call(func=ast.Attribute(value=namespace, attr="update")) if last_name(namespace) in _NAMESPACES:
+                return "test" in ast.unparse(call).lower()
+        return False
 
     def _spells_a_test(self, key: ast.expr, top: ast.AST) -> bool:
         spellings = [key]
@@ -236,12 +249,6 @@ def _unreached_tests(module: Module, config: PytestConfig) -> Iterator[Unread]:
                 yield Unread(node.lineno, "names like `Describe…` that are not in `python_classes`")
         elif isinstance(node, DEFS) and "example" in map(last_name, node.decorator_list) and holds_check(node):
             yield Unread(node.lineno, "`example(…)`")
-        elif type(node) is ast.Call and (
-            (last_name(node) == "update" and last_name(getattr(node.func, "value", None)) in _NAMESPACES)
-            or (last_name(node) == "type" and len(node.args) == 3 and config.names_class(_start_of(node.args[0])))
-            or (last_name(node) == "exec" and node.args and _start_of(node.args[0]).lstrip().startswith("def test"))
-        ):
-            yield Unread(node.lineno, "code that makes them at run time")
 
 
 def _tests_of_other_runners(module: Module, config: PytestConfig) -> Iterator[Unread]:
@@ -253,7 +260,8 @@ def _tests_of_other_runners(module: Module, config: PytestConfig) -> Iterator[Un
         if type(symbol) is not Class or (symbol.node.bases and _is_used(name, module)):
             continue
         is_named = config.names_class(name) or name.endswith(("Test", "Tests", "Spec"))
-        if is_named and not SUPPORT_NAME.search(name) and any(map(_TESTS_BASE.search, lineage(symbol).foreign)):
+        is_support = SUPPORT_NAME.search(f"{name} {os.path.basename(module.path)}")
+        if is_named and not is_support and any(map(_TESTS_BASE.search, lineage(symbol).foreign)):
             yield Unread(symbol.node.lineno, "a base class from outside the project")
         methods = (method for method in symbol.names if config.names_function(method))
         if "__main__" in text and not symbol.node.bases and any(_is_used(one, module) for one in methods):
