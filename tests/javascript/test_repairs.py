@@ -24,6 +24,10 @@ SAFE = [
     ),
 ]
 GUESSES = [
+    (
+        "() => { const b = a().querySelector('a'); expect(b).toBeDefined(); }",
+        "() => { const b = a().querySelector('a'); expect(b).not.toBeNull(); }",
+    ),
     ("() => { expect(a()).not.toBe([]); }", "() => { expect(a()).not.toEqual([]); }"),
     ("() => { expect(a()).to.not.equal({}); }", "() => { expect(a()).to.not.eql({}); }"),
     ("() => { expect(a()).toBe(1); a() > 0; }", "() => { expect(a()).toBe(1); expect(a() > 0).toBe(true); }"),

@@ -24,6 +24,10 @@ SAFE = [
     ),
 ]
 GUESSES = [
+    (
+        f"{MOCK}with pytest.raises(AttributeError):\n    m.called_once_with(1)",
+        f"{MOCK}with pytest.raises(AttributeError):\n    m.assert_called_once_with(1)",
+    ),
     ("f() == 'é'  # why", "assert f() == 'é'  # why"),
     ("f() == 1, 'wrong'", "assert f() == 1, 'wrong'"),
     ("out = str(f())\n'a' in out", "out = str(f())\nassert 'a' in out"),
@@ -67,6 +71,7 @@ REST_ON_A_TYPE = [
     f"{RAISES}    assert isinstance(e, KeyError)",
 ]
 MAY_MEAN_SOMETHING_ELSE = [
+    f"{MOCK}m.any_call(1)\nm.any_call.assert_called_once()",
     "assert (f(), g())",
     "assert (f(), 3)",
     "assert f(), g() == 3",

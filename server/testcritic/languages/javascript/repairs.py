@@ -33,6 +33,7 @@ _SOMEWHERE = re.compile(
     r"toBe(?:True|False|Called|InTheDocument|Visible|Disabled|Enabled|Checked)"
     r"|to(?:ThrowError|HaveBeenCalledOnce|HaveReturned)"
 )
+_FINDS_ELEMENT = re.compile(r"\b(?:queryBy\w+|querySelector|getElementById)\(\)$")
 _GIVE_ARRAYS = frozenset({"Object.keys()", "Object.values()", "Object.entries()", "Array.from()", "Array.of()"})
 _BY_CONTENTS = {
     "toBe": "toEqual", "toContain": "toContainEqual", "equal": "eql", "equals": "eql", "eq": "eql",
@@ -142,7 +143,10 @@ def _reject_null(context: FileContext, node: Node) -> Fix | None:
     better = {"toBeDefined": "not.toBeNull", "toBeUndefined": "toBeNull"}.get(text(name)) if name else None
     if name is None or better is None:
         return None
-    return Fix("Check that it is not `null`", (Edit(syntax.span(name), better),), safe=True)
+    # A stored value may be checked for `null` next, and other libraries' `getAttribute` gives `undefined`.
+    subjects = syntax.arguments(links_of(node)[0])[:1]
+    safe = any(one.type == "call_expression" and _FINDS_ELEMENT.search(syntax.dotted(one)) for one in subjects)
+    return Fix("Check that it is not `null`", (Edit(syntax.span(name), better),), safe)
 
 
 def _assert_result(context: FileContext, node: Node) -> Fix | None:

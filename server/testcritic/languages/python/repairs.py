@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from testcritic.base.source import Edit, Source, Span
 from testcritic.ir.frontend import Repair
@@ -15,6 +16,7 @@ from testcritic.languages.python.symbols import Module, last_name, span_of, whol
 from testcritic.results.types import Fix
 
 _ARRAY_LIBRARY = re.compile(r"^\s*(?:import|from) +(?:numpy|pandas|torch|jax|tensorflow|xarray|polars|scipy)\b", re.M)
+_WATCHING = re.compile(r"(?i)raises|warns")
 # Methods of the standard library that take no argument, change nothing and answer yes or no.
 _QUESTIONS = frozenset(
     {"exists", "is_file", "is_dir", "is_symlink", "is_absolute", "is_set", "is_alive", "locked", "empty", "full"}
@@ -86,7 +88,11 @@ def repair(
     statement = path[-1]
     if not isinstance(statement, ast.stmt):
         return None
-    return _REPAIRS[wanted](_Site(module, dependencies, path, statement, span, cause))
+    fix = _REPAIRS[wanted](_Site(module, dependencies, path, statement, span, cause))
+    managers = (last_name(item.context_expr) for node in path if type(node) is ast.With for item in node.items)
+    # The mistake itself may be what the block expects to raise or warn.
+    is_watched = wanted != "move after block" and any(map(_WATCHING.search, managers))
+    return replace(fix, safe=False) if fix and is_watched else fix
 
 
 def _blocks_in(node: ast.AST) -> list[list[ast.stmt]]:
@@ -347,6 +353,9 @@ def _mock_assertion(site: _Site) -> Fix | None:
     if type(method) is not ast.Attribute or _words(method.attr) != _words(name := nearest_mock_assertion(method.attr)):
         return None
     is_real = method.attr in MOCK_ASSERTIONS
+    if f".{method.attr}." in site.source.text:
+        # As in `fake.has_calls.return_value`: it is a method of what the mock stands for.
+        return None
     needs_arguments = name.endswith(("_with", "_call", "_calls", "_await", "_awaits"))
     # Only an `AsyncMock` has the assertions about awaits.
     if needs_arguments != bool(call and (call.args or call.keywords)) or ("await" in name and not is_real):
