@@ -5,10 +5,8 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import nullcontext
 from importlib import import_module
 
-from testcritic.base.garbage import collect_rarely, collector_off, keep_for_good
 from testcritic.cli.exit_codes import EXIT_CLOSED_PIPE, EXIT_INCOMPLETE, EXIT_INTERRUPTED, EXIT_USAGE
 from testcritic.cli.parser import build_parser
 
@@ -16,11 +14,8 @@ from testcritic.cli.parser import build_parser
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         try:
-            return _run(_parse(argv))
+            return _run(_parse(argv), ends_process=argv is None)
         finally:
-            if argv is None:
-                # The process is about to end, and its last collection would walk every tree only to free it.
-                keep_for_good()
             # Here a failure can still be handled, also after `--help`.
             if not sys.stdout.closed:
                 sys.stdout.flush()
@@ -51,8 +46,11 @@ def _parse(argv: Sequence[str] | None) -> Namespace:
     return arguments
 
 
-def _run(arguments: Namespace) -> int:
+def _run(arguments: Namespace, ends_process: bool) -> int:
+    from contextlib import nullcontext
+
     from testcritic.base.errors import UsageError
+    from testcritic.base.garbage import collect_rarely, collector_off, keep_for_good
     from testcritic.cli.terminal import say
     from testcritic.languages import close_languages
     from testcritic.project.settings import SettingsError
@@ -70,6 +68,9 @@ def _run(arguments: Namespace) -> int:
         return EXIT_USAGE
     finally:
         close_languages()
+        if ends_process:
+            # Its last collection would walk every tree only to free it.
+            keep_for_good()
 
 
 def _drop_unwritten_output() -> None:

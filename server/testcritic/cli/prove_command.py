@@ -17,12 +17,13 @@ from testcritic.cli.report import print_report
 from testcritic.cli.selection import search_problem
 from testcritic.cli.terminal import shown_path
 from testcritic.ir.frontend import Analysed
+from testcritic.languages import SPECS
 from testcritic.pipeline.policy import apply_policy
 from testcritic.pipeline.review import Reviewer, analyse_path
 from testcritic.project.discovery import find_targets
 from testcritic.project.settings import Settings
 from testcritic.proof.options import ProofError, proof_options
-from testcritic.proof.python.session import find_interpreter
+from testcritic.proof.runner import runner_of
 from testcritic.proof.scratch import sharing_copies
 from testcritic.results.types import FileResult, Report
 
@@ -43,7 +44,9 @@ def run(arguments: Namespace) -> int:
         jobs.append((target.settings, analysed, None if os.path.realpath(target.path) in whole else chosen))
     if arguments.python and targets:
         try:
-            find_interpreter(proof_options(targets[0].settings, arguments.python))
+            for spec in SPECS:
+                if spec.runner:
+                    runner_of(spec).check_options(proof_options(targets[0].settings, arguments.python))
         except ProofError as error:
             raise UsageError(str(error)) from None
     try:

@@ -4,7 +4,8 @@ import re
 from itertools import groupby
 
 from testcritic.base.comments import CommentSyntax
-from testcritic.excuses.names import own_name, words
+from testcritic.base.words import words
+from testcritic.excuses.names import own_name
 
 _NEGATION = r"(?:not|never|(?:does|do|did|should|must|wo|will|can|would|is|are) ?n ?t)"
 _FAULT_VERB = r"(?:rais|throw|crash|panic|error|exception|segfault|hang|deadlock|rac[ey]|leak|blow|explod|fail)"

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
-# "does_not_raise", "DoesNotRaise" and "doesn't raise" become words alike.
-_WORD = r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*"
+from testcritic.base.words import words
+
 _ENVIRONMENT = (
     r"\b(platform|win|win32|windows|nt|darwin|macos|osx|linux|posix|unix|bsd|cygwin|wasm|plan9|goos|goarch|arch|cgo"
     r"|pypy|cpython|py\d+|version info|(python|go|runtime) version|sysconfig|importlib|locale|endian|byteorder"
@@ -89,8 +88,3 @@ def is_about_truth(test_id: str) -> bool:
 
 def own_name(test_id: str) -> str:
     return re.split(r"::| > |\.(?=\w+$)", test_id)[-1]
-
-
-@lru_cache(maxsize=4096)
-def words(name: str) -> str:
-    return " ".join(re.findall(_WORD, name)).lower()

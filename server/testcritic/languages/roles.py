@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
-from testcritic.excuses.names import words
+from testcritic.base.words import words
 
 # "likely test" is test code by a sign that ordinary code can show too. The analysis takes it for test code, which can
 # only spare a test. `prove` needs code to break, and looks for more signs.

@@ -8,6 +8,7 @@ from importlib import import_module
 
 from testcritic.base.source import Source
 from testcritic.base.wording import listed
+from testcritic.ir.spec import LanguageSpec
 from testcritic.languages import SPECS, spec_for, titles_of
 from testcritic.proof.options import ProofError, ProofOptions
 from testcritic.proof.records import WRONG_VALUE, Breakage, Observation, Run
@@ -39,6 +40,10 @@ class Runner(ABC):
     @abstractmethod
     def root_to_copy(path: str, root: str) -> str:
         """The folder that holds all that the tests in `path` need: `root`, or one above it."""
+
+    @staticmethod  # noqa: B027 - most runners have no option of their own
+    def check_options(options: ProofOptions) -> None:
+        """Raises `ProofError` if an option that only this runner uses is wrong."""
 
     @abstractmethod
     async def start(self) -> None:
@@ -113,5 +118,9 @@ def _runner_class(path: str) -> type[Runner]:
         )
     if os.name != "posix":
         raise ProofError("`prove` needs Linux or macOS. On Windows, run it under WSL.")
+    return runner_of(language)
+
+
+def runner_of(language: LanguageSpec) -> type[Runner]:
     runner_class: type[Runner] = import_module(f"testcritic.proof.{language.name}.runner").LanguageRunner
     return runner_class

@@ -83,9 +83,9 @@ def _autouse(scopes: list[dict[str, Func]]) -> list[str]:
     return [name for scope in scopes for name, fixture in scope.items() if _keyword(fixture.node, "autouse")]
 
 
-def _concerns(fixture: Func, test: Func) -> bool:
-    """Whether both use one fixture or global of the project's. An automatic fixture otherwise only guards the suite."""
-    shared = fixture.keeper.remembered(_outer_names, fixture.node) & _outer_names(test.node)
+def _concerns(fixture: Func, test_names: set[str]) -> bool:
+    """Whether it uses a project's fixture or global that the test does. If not, it only guards the whole suite."""
+    shared = fixture.keeper.remembered(_outer_names, fixture.node) & test_names
     return any(type(symbol) is not Imported or home_of(symbol) for symbol in map(fixture.module.names.get, shared))
 
 
@@ -143,7 +143,8 @@ class Fixtures:
             if last_name(call) in ("usefixtures", "getfixturevalue"):
                 wanted += _strings(call)
         wanted += self._automatic
-        wanted += [name for name in self._suite_wide if (found := self.nearest(name)) and _concerns(found, test)]
+        test_names = _outer_names(test.node) if self._suite_wide else set()
+        wanted += [name for name in self._suite_wide if (found := self.nearest(name)) and _concerns(found, test_names)]
         used, missing, done = [], [], set(given)
         for name in wanted:
             if name in done:

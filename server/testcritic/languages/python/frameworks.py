@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import lru_cache
 
 from testcritic.ir.form import Kind
 
@@ -109,6 +110,7 @@ HELPER_METHOD = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def nearest_mock_assertion(name: str) -> str:
     """The mock's assertion that a name about calls stands for. "" for any other name."""
     if name in MOCK_RECORDS or not re.search(_ABOUT_CALLS, name):

@@ -8,14 +8,14 @@ from typing import Any
 from msgspec import Struct
 
 from testcritic.project.root import ROOT_MARKERS
-from testcritic.proof.options import ProofError
+from testcritic.proof.options import ProofError, ProofOptions
 from testcritic.proof.outline import Arm, routes_to_checks
 from testcritic.proof.processes import Events
 from testcritic.proof.python.breakages import Change, changes_in, replacement
 from testcritic.proof.python.origins import Origins
 from testcritic.proof.python.outliner import Outliner
 from testcritic.proof.python.plan import Plan, Value
-from testcritic.proof.python.session import Session
+from testcritic.proof.python.session import Session, find_interpreter
 from testcritic.proof.python.sightings import ValueProbes
 from testcritic.proof.python.subject import Function, Modules, Subject
 from testcritic.proof.python.syntax import last_name, names_in
@@ -55,6 +55,10 @@ class LanguageRunner(Runner):
                 break
             root = os.path.dirname(root)
         return root
+
+    @staticmethod
+    def check_options(options: ProofOptions) -> None:
+        find_interpreter(options)
 
     async def start(self) -> None:
         self.scratch.replace(self.source.path, _CODING.sub(r"\1utf-8", self.source.text).encode())
