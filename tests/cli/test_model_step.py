@@ -176,6 +176,33 @@ def test_warm_run_analyses_only_files_whose_prompts_may_have_changed(tmp_path, a
     assert "29 + 2" in model_server.calls[-1].prompt
 
 
+@pytest.mark.parametrize(
+    ("suffix", "door", "code", "test"),
+    [
+        (
+            "py",
+            "from first import total\n",
+            "def total():\n    return {}\n",
+            "from door import total\n\ndef test_total():\n    assert total() == 31\n",
+        ),
+        (
+            "js",
+            "export { total } from './first.js';\n",
+            "export function total() {{ return {}; }}\n",
+            "import { total } from './door.js';\ntest('total', () => { expect(total()).toBe(31); });\n",
+        ),
+    ],
+)
+def test_a_change_on_the_way_to_the_code_renews_each_prompt(tmp_path, ask, analysed, suffix, door, code, test):
+    names = [f"{name}_test.py" if suffix == "py" else f"{name}.test.js" for name in "ab"]
+    subjects = {f"first.{suffix}": code.format(31), f"second.{suffix}": code.format(32), f"door.{suffix}": door}
+    project(tmp_path, subjects | dict.fromkeys(names, test))
+    ask()
+    edit(tmp_path / f"door.{suffix}", "first", "second")
+    assert ask("--format", "json").report["usage"]["calls"] > 0
+    assert sorted(analysed) == sorted(names * 2)
+
+
 def test_warm_run_with_the_model_down_analyses_nothing(tmp_path, ask, model_server, analysed):
     project(tmp_path, {"test_a.py": SOUND + ALWAYS_TRUE})
     model_server.go_down()

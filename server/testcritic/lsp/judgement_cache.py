@@ -76,7 +76,8 @@ class JudgementCache:
 
 
 def combined(analysed: TestResult, opinion: TestResult | None, proof: TestResult | None) -> TestResult:
-    if opinion is None or proof is None:
+    """The test with both judgements. An opinion that a stored proof has overruled adds nothing to a new proof."""
+    if opinion is None or proof is None or opinion.proof:
         return proof or opinion or analysed
     flags = [finding for finding in opinion.findings if finding.basis == "model"]
     return proof.judged(opinion.opinion, findings=flags)

@@ -110,8 +110,8 @@ class TestResult(Struct, frozen=True, omit_defaults=True):
 
     @property
     def complete(self) -> bool:
-        """A `dead_check` from analysis keeps its verdict when the model fails, and carries the failure's cause."""
-        return self.cause in HARMLESS_CAUSES
+        """Whether all that was asked for worked. Analysis does not fail on one test, so only a later judge can."""
+        return (self.opinion is None and self.proof is None) or self.cause in HARMLESS_CAUSES
 
     @property
     def conclusion(self) -> Conclusion:

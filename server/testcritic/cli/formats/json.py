@@ -51,13 +51,14 @@ def _file(file: FileResult, describe: Callable[[TestResult], Object]) -> Object:
 
 
 def _judged_test(test: TestResult) -> Object:
+    conclusion = test.conclusion
     return {
         "id": test.id,
         "line": test.line,
-        "verdict": test.verdict,
-        "basis": test.basis,
-        "cause": test.cause,
-        "detail": test.detail or None,
+        "verdict": conclusion.verdict,
+        "basis": conclusion.basis,
+        "cause": conclusion.cause,
+        "detail": conclusion.detail or None,
         "evidence": test.evidence,
         "suppressed": test.suppressed,
         "excused": [{"excuse": one.excuse, "rule": one.rule, "line": one.span.line} for one in test.excused],

@@ -15,7 +15,7 @@ from testcritic.project.root import find_root
 from testcritic.project.settings import load_settings
 from testcritic.results.repeats import definition_of
 from testcritic.results.types import FileResult, Report, TestResult, Usage
-from testcritic.results.verdict import Basis, Cause
+from testcritic.results.verdict import Basis, Cause, Conclusion
 
 _NAMED = 5
 _GROUPS_SHOWN = 10
@@ -76,8 +76,9 @@ def summarise(report: Report, options: ReportOptions) -> list[Line]:
 
 def tally(report: Report, verbose: bool = False) -> Iterator[Line]:
     tests = [test for file in report.files for test in file.tests]
-    yield Line(_judged(tests, sum(file.listed or bool(file.tests) for file in report.files)))
-    causes = Counter(test.cause for test in tests if test.verdict == "unjudged" and test.cause)
+    conclusions = [test.conclusion for test in tests]
+    yield Line(_judged(tests, conclusions, sum(file.listed or bool(file.tests) for file in report.files)))
+    causes = Counter(one.cause for one in conclusions if one.verdict == "unjudged" and one.cause)
     if causes:
         parts = (f"{count:,} {_HARMLESS.get(cause, cause)}" for cause, count in causes.most_common())
         yield Line(f"Not judged: {', '.join(parts)}.")
@@ -134,15 +135,17 @@ def _how_to_exclude(path: str) -> str:
     return f"To leave a file out on purpose: exclude = [{quoted}] {where}"
 
 
-def _judged(tests: Sequence[TestResult], files: int) -> str:
-    judged = [test for test in tests if test.verdict != "unjudged"]
+def _judged(tests: Sequence[TestResult], conclusions: Sequence[Conclusion], files: int) -> str:
+    judged = [one for one in conclusions if one.verdict != "unjudged"]
     head = f"Judged {len(judged):,} of {counted(len(tests), 'test')} in {counted(files, 'file')}"
     if not judged:
         return f"{head}."
-    bases = Counter(test.basis for test in judged)
+    bases = Counter(one.basis for one in judged)
     judges = [f"{bases[basis]:,} by {judge}" for basis, judge in _JUDGES.items() if bases[basis]]
     by = f"by {_JUDGES[judged[0].basis]} alone" if len(judges) == 1 else f"({', '.join(judges)})"
-    verdicts = Counter("suppressed" if _is_excused(test) else test.verdict for test in judged)
+    verdicts: Counter[str] = Counter(one.verdict for one in judged)
+    verdicts["suppressed"] = sum(test.suppressed > 0 and test.verdict == "sound" for test in tests)
+    verdicts["sound"] -= verdicts["suppressed"]
     words = {
         "vacuous": "cannot fail",
         "dead_check": "with a dead check",
@@ -150,10 +153,6 @@ def _judged(tests: Sequence[TestResult], files: int) -> str:
         "sound": "sound",
     }
     return f"{head} {by}: {', '.join(f'{verdicts[key]:,} {word}' for key, word in words.items() if verdicts[key])}."
-
-
-def _is_excused(test: TestResult) -> bool:
-    return test.verdict == "sound" and test.suppressed > 0
 
 
 def _spent(usage: Usage) -> str:
