@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Callable, Hashable
 from copy import copy
-from hashlib import sha1
 from typing import Any, TypeVar, TypeVarTuple
 
 from testcritic.base.source import Source
@@ -100,6 +99,9 @@ def status_of(path: str) -> os.stat_result | None:
 
 
 def digest(data: bytes) -> bytes:
+    # A run over one file needs no digest, and the import is slow.
+    from hashlib import sha1
+
     return sha1(data, usedforsecurity=False).digest()
 
 
@@ -107,7 +109,7 @@ def digest_of_value(value: object) -> bytes:
     return digest(ascii(value).encode())
 
 
-ABSENT = digest_of_value(FileNotFoundError)
+ABSENT = b"absent"
 
 
 def content_digest(path: str) -> bytes:
