@@ -1,6 +1,7 @@
 import pytest
 
 from testcritic.excuses.intent import expects_no_exception
+from testcritic.languages.python.spec import SPEC
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,7 @@ from testcritic.excuses.intent import expects_no_exception
     ],
 )
 def test_says_so(name, text):
-    assert expects_no_exception(name, text, "#")
+    assert expects_no_exception(name, text, SPEC.comments)
 
 
 @pytest.mark.parametrize(
@@ -42,4 +43,4 @@ def test_says_so(name, text):
     ],
 )
 def test_does_not_say_so(name, text):
-    assert not expects_no_exception(name, text, "#")
+    assert not expects_no_exception(name, text, SPEC.comments)
