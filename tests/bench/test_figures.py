@@ -27,7 +27,7 @@ RUNS, LISTED, PLANTED, UNPLANTED = 2, 12, 4, 8
 def planted(tmp_path_factory):
     root = write_files(tmp_path_factory.mktemp("suite"), PYTHON_SUITE)
     settings = Settings(Project(str(root)))
-    options = ProofOptions(str(root), str(tmp_path_factory.mktemp("cache")), sys.executable)
+    options = ProofOptions(Project(str(root)), str(tmp_path_factory.mktemp("cache")), sys.executable)
     original = analyse_path(str(root / "test_words.py"), settings)
     return asyncio.run(plant(original, settings, Recipe(2, ("deleted",), 0), options))
 

@@ -37,7 +37,7 @@ class Project:
         }
         self.root = write_files(root, files)
         self.settings = load_settings(str(root))
-        self.options = ProofOptions(str(root), self.settings.cache_dir, sys.executable)
+        self.options = ProofOptions(self.settings.project, self.settings.cache_dir, sys.executable)
         self.store = Store(None)
 
     def analyse(self, text=TESTS):

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+_QUOTED_LENGTH = 60
+
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
@@ -18,3 +20,9 @@ def unknown_name(what: str, name: str, known: Collection[str]) -> str:
 def listed(words: Sequence[str], last_joint: str = "and") -> str:
     """As in "a, b and c"."""
     return f"{', '.join(words[:-1])} {last_joint} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def quoted(code: str) -> str:
+    """On one line, in backticks, and cut short where it is long."""
+    text = " ".join(code.split())
+    return f"`{text}`" if len(text) <= _QUOTED_LENGTH else f"`{text[:_QUOTED_LENGTH]}…`"

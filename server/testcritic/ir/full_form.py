@@ -49,6 +49,8 @@ class FullForm:
         self.fixtures: set[str] = set()
         # A decorator that is not the runner's own calls the test.
         self.is_wrapped = False
+        # It calls `recover`, so that a crash anywhere in it may be stopped.
+        self.recovers = False
         # By a node's identity. Each entry holds its node, so that no other can take that identity.
         self._expressions: dict[int, tuple[Node, Expression]] = {}
         self._statements: dict[int, tuple[Node, Span]] = {}

@@ -35,6 +35,11 @@ def walk(nodes: Sequence[Node]) -> Iterator[Node | form.Handler]:
                 stack.append(child)
 
 
+def children(node: Node | form.Handler) -> list[Node | form.Handler]:
+    found = (getattr(node, field) for field in reversed(_CHILDREN[type(node)]))
+    return [child for field in found if field is not None for child in (field if type(field) is list else [field])]
+
+
 class Usage:
     """The variables that some code reads and writes."""
 

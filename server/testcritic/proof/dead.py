@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 
 from msgspec import Struct
 
+from testcritic.analysis.outline.steps import Route, checks_in, routes_to_checks
 from testcritic.excuses.names import says_it_runs_elsewhere
 from testcritic.languages import spec_for
-from testcritic.proof.outline import Route, checks_in, routes_to_checks
 from testcritic.proof.reach import Obstacle, find_obstacle, is_dead, was_evaluated
 from testcritic.proof.records import Observation, Supplier
 from testcritic.proof.runner import Runner
@@ -43,11 +43,13 @@ class DeadCheckSearch:
             if test.checks[index].live and not test.checks[index].excused
         }
 
-    async def deaths(self) -> list[DeadCheck]:
+    async def dead_checks(self) -> list[DeadCheck]:
         found: list[DeadCheck] = []
         for index in sorted(self._routes):
-            if not any(index in death.companions for death in found) and (death := await self._examine(index)):
-                found.append(death)
+            if not any(index in dead_check.companions for dead_check in found) and (
+                dead_check := await self._examine(index)
+            ):
+                found.append(dead_check)
         return found
 
     async def _examine(self, index: int) -> DeadCheck | None:
@@ -55,7 +57,7 @@ class DeadCheckSearch:
         obstacle = find_obstacle(route, ran)
         if obstacle and not was_evaluated(route, self._test.checks[index], ran):
             return await self._unreached(index, obstacle) if self._is_whole_story else None
-        return await self._sighted(index) or await self._lost(index)
+        return await self._from_values(index) or await self._lost(index)
 
     async def _unreached(self, index: int, obstacle: Obstacle) -> DeadCheck | None:
         route, check = self._routes[index], self._test.checks[index]
@@ -74,12 +76,12 @@ class DeadCheckSearch:
             return None
         return DeadCheck("never-reached", index, obstacle.reason, obstacle.line, frozenset(checks_in(obstacle.steps)))
 
-    async def _sighted(self, index: int) -> DeadCheck | None:
-        sighting = self._observation.sightings.get(index)
-        if sighting is None or not self._is_whole_story:
+    async def _from_values(self, index: int) -> DeadCheck | None:
+        seen = self._observation.value_facts.get(index)
+        if seen is None or not self._is_whole_story:
             return None
-        if sighting.certain or await self._survives(index, sighting.supplier, lambda _: False):
-            return DeadCheck(sighting.rule, index, sighting.fact)
+        if seen.certain or await self._survives(index, seen.supplier, lambda _: False):
+            return DeadCheck(seen.rule, index, seen.fact)
         return None
 
     async def _survives(self, index: int, spared: Supplier | None, settles: Callable[[Collection[int]], bool]) -> bool:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from testcritic.analysis.outline.steps import routes_to_checks
 from testcritic.base.source import Place, Source, Span
 from testcritic.project.settings.naming import option
 from testcritic.proof.dead import DeadCheck, DeadCheckSearch
 from testcritic.proof.evidence import describe, describe_for_keeping
-from testcritic.proof.outline import routes_to_checks
 from testcritic.proof.reach import was_evaluated
 from testcritic.proof.records import Observation, Run, explained
 from testcritic.proof.runner import Runner
@@ -41,16 +41,16 @@ async def decide(runner: Runner, test: TestResult, is_shared: bool) -> Decision:
             test.judged(proof=Judgement(evidence=("It passes, and has no check that could be made to fail.",)))
         )
 
-    deaths = await DeadCheckSearch(runner, test, observation, is_shared).deaths()
-    if deaths and observation.run.hindrances:
+    dead_checks = await DeadCheckSearch(runner, test, observation, is_shared).dead_checks()
+    if dead_checks and observation.run.hindrances:
         # Code that cannot reach its server may well return nothing, and so leave a sound check unreached.
         detail = f"A check looks dead, but may not be. {explained(observation.run.hindrances)}"
         return Decision(unjudged(test, "inconclusive", detail))
-    test = _with_deaths(test, deaths, runner.source)
-    is_hopeless = bool(deaths) and not any(check.live for check in test.checks)
+    test = _with_dead_checks(test, dead_checks, runner.source)
+    is_hopeless = bool(dead_checks) and not any(check.live for check in test.checks)
     found = Search() if is_hopeless else await search(runner, test, observation, _worth_proving(test, observation))
-    proof = replace(_judgement(test, found, observation), evidence=describe(test, observation, deaths, found))
-    kept = describe_for_keeping(test, observation, deaths, found)
+    proof = replace(_judgement(test, found, observation), evidence=describe(test, observation, dead_checks, found))
+    kept = describe_for_keeping(test, observation, dead_checks, found)
     return Decision(test.judged(proof=proof), tuple(found.caught), kept)
 
 
@@ -95,23 +95,27 @@ def _worth_proving(test: TestResult, observation: Observation) -> list[int]:
     ]
 
 
-def _with_deaths(test: TestResult, deaths: Sequence[DeadCheck], source: Source) -> TestResult:
-    dead = {index for death in deaths for index in (death.check, *death.companions)}
+def _with_dead_checks(test: TestResult, dead_checks: Sequence[DeadCheck], source: Source) -> TestResult:
+    dead = {index for dead_check in dead_checks for index in (dead_check.check, *dead_check.companions)}
     checks = tuple(replace(check, live=False) if index in dead else check for index, check in enumerate(test.checks))
-    return replace(test, checks=checks, findings=(*test.findings, *(_finding(test, one, source) for one in deaths)))
+    return replace(
+        test, checks=checks, findings=(*test.findings, *(_finding(test, one, source) for one in dead_checks))
+    )
 
 
-def _finding(test: TestResult, death: DeadCheck, source: Source) -> Finding:
-    rule = rules()[death.rule]
+def _finding(test: TestResult, dead_check: DeadCheck, source: Source) -> Finding:
+    rule = rules()[dead_check.rule]
     assert issubclass(rule.defect, Observed)
-    words = rule.defect(death.fact, span=test.checks[death.check].span).explain("")
+    words = rule.defect(dead_check.fact, span=test.checks[dead_check.check].span).explain("")
     related: tuple[Related, ...] = ()
-    if death.cause_line is not None and death.cause_line != test.checks[death.check].span.line:
-        text = source.lines[death.cause_line - 1].rstrip().encode()
-        span = Span(death.cause_line, len(text) - len(text.lstrip()), death.cause_line, len(text))
+    if dead_check.cause_line is not None and dead_check.cause_line != test.checks[dead_check.check].span.line:
+        text = source.lines[dead_check.cause_line - 1].rstrip().encode()
+        span = Span(dead_check.cause_line, len(text) - len(text.lstrip()), dead_check.cause_line, len(text))
         related = (Related(Place(source.path, span), words.related),)
-    span = test.checks[death.check].span
-    return Finding(rule.name, span, words.message, words.hint, rule.severity, "execution", death.check, related=related)
+    span = test.checks[dead_check.check].span
+    return Finding(
+        rule.name, span, words.message, words.hint, rule.severity, "execution", dead_check.check, related=related
+    )
 
 
 def _judgement(test: TestResult, found: Search, observation: Observation) -> Judgement:

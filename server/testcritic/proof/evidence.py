@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from testcritic.analysis.outline.steps import Route, routes_to_checks
 from testcritic.proof.dead import DeadCheck
-from testcritic.proof.outline import Route, routes_to_checks
 from testcritic.proof.reach import find_obstacle, was_evaluated
 from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation
 from testcritic.proof.search import Search
@@ -14,27 +14,31 @@ from testcritic.results.types import TestResult
 _UNNOTICED_SHOWN = 5
 
 
-def describe(test: TestResult, observation: Observation, deaths: Sequence[DeadCheck], found: Search) -> tuple[str, ...]:
-    return (*_about_checks(test, observation, deaths, found), *(() if found.caught else _unnoticed(found)))
+def describe(
+    test: TestResult, observation: Observation, dead_checks: Sequence[DeadCheck], found: Search
+) -> tuple[str, ...]:
+    return (*_about_checks(test, observation, dead_checks, found), *(() if found.caught else _unnoticed(found)))
 
 
 def describe_for_keeping(
-    test: TestResult, observation: Observation, deaths: Sequence[DeadCheck], found: Search
+    test: TestResult, observation: Observation, dead_checks: Sequence[DeadCheck], found: Search
 ) -> tuple[str, ...]:
     """Without the code's values or text, which may be secret and must not reach the cache."""
     caught = {index: replace(one, description="the code is broken", gave="") for index, one in found.caught.items()}
-    return tuple(_about_checks(test, observation, deaths, replace(found, caught=caught)))
+    return tuple(_about_checks(test, observation, dead_checks, replace(found, caught=caught)))
 
 
 def _about_checks(
-    test: TestResult, observation: Observation, deaths: Sequence[DeadCheck], found: Search
+    test: TestResult, observation: Observation, dead_checks: Sequence[DeadCheck], found: Search
 ) -> Iterator[str]:
     routes = routes_to_checks(observation.body)
-    death_of = {index: death for death in deaths for index in (death.check, *death.companions)}
+    dead_by_check = {
+        index: dead_check for dead_check in dead_checks for index in (dead_check.check, *dead_check.companions)
+    }
     for index, check in sorted(enumerate(test.checks), key=lambda pair: pair[1].span):
         name = "A check in a fixture or decorator" if check.kind == "implicit" else f"Line {check.span.line}"
-        if death := death_of.get(index):
-            yield f"{name} {'never ran' if death.rule == 'never-reached' else 'cannot fail'}: {death.fact}."
+        if dead_check := dead_by_check.get(index):
+            yield f"{name} {'never ran' if dead_check.rule == 'never-reached' else 'cannot fail'}: {dead_check.fact}."
         elif index in found.caught:
             yield f"{name} fails when {_placed(found.caught[index])}."
         elif check.live and index in routes:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from testcritic.ir.frontend import Project
 from testcritic.languages import SPECS
 from testcritic.project.settings.effective import Allowances, Settings
 
@@ -14,8 +15,8 @@ class ProofError(Exception):
 
 
 class ProofOptions(Struct, frozen=True):
-    # The project's root, which is what gets copied.
-    root: str
+    # Its root is what gets copied.
+    project: Project
     # The copy leaves it out.
     cache_dir: str
     # None means VIRTUAL_ENV, else the project's `.venv`, else the interpreter on PATH.
@@ -26,4 +27,4 @@ class ProofOptions(Struct, frozen=True):
 
 
 def proof_options(settings: Settings, python: str | None, timeout: float = DEFAULT_TIMEOUT) -> ProofOptions:
-    return ProofOptions(settings.project.root, settings.cache_dir, python, timeout, settings.allow)
+    return ProofOptions(settings.project, settings.cache_dir, python, timeout, settings.allow)

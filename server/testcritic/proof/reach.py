@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
-from testcritic.proof.outline import Arm, ArmKind, BranchMeaning, Route, Step, checks_in, routes
+from testcritic.analysis.outline.steps import Arm, ArmKind, BranchMeaning, Route, Step, checks_in, routes
 from testcritic.results.types import CheckSite
 
 
@@ -14,7 +14,7 @@ class Obstacle(Struct, frozen=True):
     line: int
     # As in "`errors()` gave an empty list".
     reason: str
-    sense: BranchMeaning
+    meaning: BranchMeaning
     # The steps that it keeps from running, and the part of the check's route that lies among them.
     steps: Sequence[Step]
     route: Route
@@ -36,8 +36,8 @@ def find_obstacle(route: Route, ran: Collection[int]) -> Obstacle | None:
         has_alternative = arm.kind == "branch" and any(
             other.kind == "branch" and other.probe in ran and checks_in(other.steps) for other in parent.arms
         )
-        sense = "unrelated" if has_alternative else arm.sense
-        return Obstacle(parent.line, arm.excuse, sense, arm.steps, route[depth:], arm.kind)
+        meaning = "unrelated" if has_alternative else arm.meaning
+        return Obstacle(parent.line, arm.why_not_entered, meaning, arm.steps, route[depth:], arm.kind)
     return None
 
 
@@ -53,12 +53,14 @@ def _interruption(route: Route, depth: int, ran: Collection[int]) -> Obstacle:
     if not exits:
         line = taken[-1][-1][1].line if taken else step.line
         catcher = next((outer for outer, _ in reversed(route[: depth + 1]) if outer.may_stop_failure), None)
-        sense = catcher.sense if catcher else "unrelated"
-        return Obstacle(line, f"line {line} never finished", sense, rest, route[depth:])
+        meaning = catcher.meaning if catcher else "unrelated"
+        return Obstacle(line, f"line {line} never finished", meaning, rest, route[depth:])
     line = exits[0][-1][1].line
     gate = _gate(exits[0]) if len(exits) == 1 else None
-    reason = f"line {line} always leaves first" + (f", as {gate.excuse}" if gate and gate.kind == "branch" else "")
-    return Obstacle(line, reason, gate.sense if gate else "unrelated", rest, route[depth:], "branch")
+    reason = f"line {line} always leaves first" + (
+        f", as {gate.why_not_entered}" if gate and gate.kind == "branch" else ""
+    )
+    return Obstacle(line, reason, gate.meaning if gate else "unrelated", rest, route[depth:], "branch")
 
 
 def _passes(route: Route, kind: str) -> bool:
@@ -82,12 +84,12 @@ def _gate(way_out: Route) -> Arm | None:
 
 def is_dead(obstacle: Obstacle, check: CheckSite, checks: Sequence[CheckSite]) -> bool | None:
     """None where it may be a failure in disguise, which only a breakage can tell."""
-    if obstacle.sense in ("anomaly", "unrelated") or _reports_failure(obstacle.steps, checks):
+    if obstacle.meaning in ("anomaly", "unrelated") or _reports_failure(obstacle.steps, checks):
         return False
     # Beside other checks, a helper in a callback is mostly a stand-in for real work that happens to check something.
     if check.kind == "helper" and obstacle.kind == "callback" and len(checks_in(obstacle.steps)) < len(checks):
         return False
-    is_certain = obstacle.sense == "expected"
+    is_certain = obstacle.meaning == "expected"
     if check.kind != "failure":
         return is_certain or None
     guard = next((arm for arm, _ in reversed(obstacle.route[1:]) if arm.kind == "branch"), None)
@@ -96,7 +98,7 @@ def is_dead(obstacle: Obstacle, check: CheckSite, checks: Sequence[CheckSite]) -
     if guard.judges == "mismatch" or obstacle.kind in ("loop", "callback"):
         return is_certain or None
     # What is left may be the second half of a guard, or a precaution after a call that is meant to panic.
-    return None if is_certain and obstacle.kind == "branch" and guard.sense == "neutral" else False
+    return None if is_certain and obstacle.kind == "branch" and guard.meaning == "neutral" else False
 
 
 def _reports_failure(steps: Sequence[Step], checks: Sequence[CheckSite]) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from testcritic.proof.outline import Arm
+from testcritic.analysis.outline.steps import Arm
 
 # Stands for a check that the analysis did not list, such as one in a helper that it cannot read.
 UNLISTED_CHECK = -1
@@ -83,7 +83,7 @@ class Supplier(Struct, frozen=True):
         return is_own and (WRONG_VALUE in breakage.description or not self.is_asked_alike)
 
 
-class Sighting(Struct, frozen=True):
+class ValueFact(Struct, frozen=True):
     """Something about a check's values that held each time it was evaluated."""
 
     rule: Literal["truthy-value", "same-object", "own-mock"]
@@ -103,6 +103,6 @@ class Observation(Struct, frozen=True):
     partial: bool = False
     # Of the code that it executed, the most telling first.
     breakages: tuple[Breakage, ...] = ()
-    sightings: dict[int, Sighting] = {}
+    value_facts: dict[int, ValueFact] = {}
     # The types of each check's values, where the language shows them only at run time.
     values: dict[int, str] = {}

@@ -4,14 +4,17 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib import import_module
 
+from testcritic.analysis.outline.written import WrittenTest
 from testcritic.base.source import Source
 from testcritic.base.wording import listed
+from testcritic.ir.frontend import Listing
 from testcritic.ir.spec import LanguageSpec
 from testcritic.languages import SPECS, spec_for, titles_of
 from testcritic.proof.options import ProofError, ProofOptions
-from testcritic.proof.records import WRONG_VALUE, Breakage, Observation, Run
+from testcritic.proof.records import UNLISTED_CHECK, WRONG_VALUE, Breakage, Observation, Run
 from testcritic.proof.scratch import Scratch, open_scratch
 from testcritic.results.types import TestResult
 
@@ -65,6 +68,16 @@ class Runner(ABC):
         self, test: TestResult, seconds: float, breakage: Breakage | None, force: int | None, lenient: bool
     ) -> Run: ...
 
+    def written_tests(self, listing: Listing) -> dict[str, WrittenTest]:
+        """The full form of each of its tests, by id."""
+        wanted = {test.id for test in self.tests}
+        forms = {test.id: listing.lower_in_full(test) for test in listing.tests if test.id in wanted}
+        source_at = cache(listing.source_at)
+        return {test_id: WrittenTest(full, source_at(full.function.path)) for test_id, full in forms.items()}
+
+    def _relative(self, path_in_copy: str) -> str:
+        return os.path.relpath(path_in_copy, self.scratch.copy)
+
     async def observe(self, test: TestResult) -> Observation:
         observation = await self._observe(test)
         self._note_unbroken(test, observation.run)
@@ -94,11 +107,16 @@ class Runner(ABC):
         return Run("unchanged", seconds=run.seconds) if is_idle else run
 
 
+def unplaced_checks(test: TestResult) -> list[int]:
+    """Those that a failure counts for when it came from no check in the test's own body."""
+    return [index for index, check in enumerate(test.checks) if check.kind == "implicit"] or [UNLISTED_CHECK]
+
+
 @asynccontextmanager
 async def open_runner(source: Source, tests: Sequence[TestResult], options: ProofOptions) -> AsyncIterator[Runner]:
     """`source` may hold any text, and `tests` come from the analysis of that text. Raises `ProofError`."""
     runner_class = _runner_class(source.path)
-    root = runner_class.root_to_copy(source.path, options.root)
+    root = runner_class.root_to_copy(source.path, options.project.root)
     async with open_scratch(root, options) as scratch:
         runner = runner_class(source, tests, options, scratch)
         try:

@@ -34,10 +34,10 @@ class GoListing(Listing):
         self._helpers: dict[str, Function] = {}
         self._repairs: dict[Span, Fix] = {}
         self._read: set[str] = set()
-        opened = self._ask(Request(sections=is_edited))
+        opened = self.ask(Request(sections=is_edited))
         self.tests, self.unread, self._sections = opened.tests, opened.unread, opened.sections
 
-    def _ask(self, request: Request) -> Reply:
+    def ask(self, request: Request) -> Reply:
         reply = self._reader.ask(self._document, request)
         self._read.update(reply.read)
         self._helpers |= {key: helper for key, helper in reply.helpers.items() if key not in self._helpers}
@@ -51,14 +51,14 @@ class GoListing(Listing):
 
     def expect(self, tests: Sequence[ListedTest]) -> None:
         if wanted := [test.id for test in tests if test.id not in self._lowered]:
-            self._lowered |= self._ask(Request(lower=wanted)).lowered
+            self._lowered |= self.ask(Request(lower=wanted)).lowered
 
     def lower(self, test: ListedTest) -> Function:
         self.expect([test])
         return self._lowered[test.id]
 
     def lower_in_full(self, test: ListedTest) -> FullForm:
-        answer = self._ask(Request(in_full=test.id)).in_full
+        answer = self.ask(Request(in_full=test.id)).in_full
         assert answer is not None
         return answer.assembled()
 
@@ -68,7 +68,7 @@ class GoListing(Listing):
     def definitions(self) -> Definitions:
         from testcritic.languages.go.definitions import GoDefinitions
 
-        return GoDefinitions(self._root, lambda test, answered: self._ask(Request(define=self._batch(test, answered))))
+        return GoDefinitions(self._root, lambda test, answered: self.ask(Request(define=self._batch(test, answered))))
 
     def dependencies(self) -> Collection[str]:
         return self._read

@@ -68,12 +68,13 @@ class FullTest(Struct):
     function: Function
     extent: Span
     declarations: dict[str, list[str]]
+    recovers: bool
     expressions: list[tuple[list[int], Expression]] = []
     statements: list[tuple[list[int], Span]] = []
 
     def assembled(self) -> FullForm:
         full = FullForm(self.function, self.extent)
-        full.declarations = self.declarations
+        full.declarations, full.recovers = self.declarations, self.recovers
         for way, expression in self.expressions:
             full.add_expression(reduce(_element, way, self.function), expression)
         for way, span in self.statements:

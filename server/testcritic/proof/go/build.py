@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -12,19 +12,24 @@ import msgspec
 from testcritic.base.errors import Unlistable
 from testcritic.base.paths import is_inside
 from testcritic.base.source import Source
+from testcritic.ir.frontend import Listing, Project
+from testcritic.languages.go.frontend import GoListing
 from testcritic.languages.go.process import Reader
 from testcritic.languages.go.protocol import Document, Request
 from testcritic.languages.go.toolchain import ToolchainError, find_toolchain
-from testcritic.proof.go.protocol import Instrumentation, Instrumented, ProbedTest
+from testcritic.proof.go.protocol import Instrumentation, Instrumented
 from testcritic.proof.mirror import make_folder, remove
 from testcritic.proof.options import ProofError
+from testcritic.proof.plan import Probe
 from testcritic.proof.processes import last_lines, read_log, run_logged
 from testcritic.proof.scratch import Scratch
-from testcritic.results.types import TestResult
 
 _HERE = Path(__file__).parent
 _PROBE_FOLDER = "internal/testcriticprobe"
 _FAILING_FILE = re.compile(r"^(\S+\.go):\d+", re.MULTILINE)
+
+# Gives the probes for the tests of a listing, and is told whether the module can use generics.
+Planner = Callable[[Listing, bool], list[Probe]]
 
 
 class Builder:
@@ -38,14 +43,14 @@ class Builder:
             raise ProofError(str(error)) from None
         scratch.replace(source.path, source.text.encode())
 
-    async def instrument(self, tests: Sequence[TestResult]) -> Instrumented:
+    async def instrument(self, project: Project, plan: Planner) -> Instrumented:
         """Comes before any build."""
         try:
-            return await asyncio.to_thread(self._instrument, tests)
+            return await asyncio.to_thread(self._instrument, project, plan)
         except Unlistable as error:
             raise ProofError(f"The file cannot be instrumented. {error}") from None
 
-    def _instrument(self, tests: Sequence[TestResult]) -> Instrumented:
+    def _instrument(self, project: Project, plan: Planner) -> Instrumented:
         document, root = Document(self._file, self._source.text, ()), self._scratch.root
         with closing(Reader()) as reader:
             folder = os.path.dirname(root + self._file.removeprefix(self._scratch.copy))
@@ -56,8 +61,9 @@ class Builder:
             self._keep_outside_paths()
             # The copy's go.mod may just have changed.
             reader.refresh()
-            asked = Instrumentation(self._probe, [ProbedTest.of(test) for test in tests])
-            return msgspec.json.decode(reader.ask(document, Request(instrument=asked)).instrumented, type=Instrumented)
+            listing = GoListing(reader, Source(self._file, self._source.text), project)
+            asked = Instrumentation(self._probe, plan(listing, module.has_generics))
+            return msgspec.json.decode(listing.ask(Request(instrument=asked)).instrumented, type=Instrumented)
 
     def _keep_outside_paths(self) -> None:
         """A `replace` or a `use` of a folder outside the project must still find it. It is only read."""

@@ -5,18 +5,19 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from testcritic.analysis.outline.steps import routes_to_checks
 from testcritic.base.paths import folders_upward
-from testcritic.excuses.names import is_about_environment, is_about_identity, is_about_trouble
+from testcritic.ir.frontend import Listing
 from testcritic.proof import spawner
 from testcritic.proof.go.build import Builder
 from testcritic.proof.go.inputs import note_build, note_run
 from testcritic.proof.go.output import Output
-from testcritic.proof.go.protocol import Outline
+from testcritic.proof.go.survey import Survey
 from testcritic.proof.mirror import remove
-from testcritic.proof.outline import BranchMeaning, routes, routes_to_checks
+from testcritic.proof.plan import FilePlan, Plan, Probe
 from testcritic.proof.processes import Events, read_log, take_events
-from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Run, Sighting
-from testcritic.proof.runner import Runner
+from testcritic.proof.records import Breakage, Observation, Run
+from testcritic.proof.runner import Runner, unplaced_checks
 from testcritic.proof.search import ranked
 from testcritic.proof.worker import Worker
 from testcritic.results.types import TestResult
@@ -24,8 +25,6 @@ from testcritic.results.types import TestResult
 _NOTHING_ACTIVE = -1
 # Go's own deadline comes this much after ours, and ends the binary even if testcritic was killed.
 _BACKSTOP_SECONDS = 2
-_LESS_EXPECTED: dict[BranchMeaning, BranchMeaning] = {"expected": "neutral", "neutral": "anomaly"}
-_SHARED_KINDS = {"ptr": "object"}
 _LEFT_OUT = "a build constraint leaves its file out. For a tag, set GOFLAGS=-tags=NAME."
 
 
@@ -50,7 +49,7 @@ class LanguageRunner(Runner):
     async def start(self) -> None:
         self._worker = Worker(self.scratch)
         self._builder = Builder(self.source, self.scratch, self.options.timeout)
-        self._instrumented = instrumented = await self._builder.instrument(self.tests)
+        self._instrumented = instrumented = await self._builder.instrument(self.options.project, self._plan_probes)
         self._binary = await self._builder.build(instrumented)
         self._environment = self.scratch.environment() | await self._builder.caches()
         package = os.path.dirname(self.scratch.in_copy(self.source.path))
@@ -62,23 +61,23 @@ class LanguageRunner(Runner):
             for one in instrumented.breakages
         }
         self._switches = {(breakage.path, breakage.key): probe for probe, breakage in self._breakages.items()}
-        for outline in instrumented.outlines.values():
-            _weigh_names(outline)
+
+    def _plan_probes(self, listing: Listing, has_generics: bool) -> list[Probe]:
+        plan, written = Plan(), self.written_tests(listing)
+        probes = FilePlan(plan, self.source.path)
+        self._surveys = {test.id: Survey(written[test.id], test, probes, has_generics) for test in self.tests}
+        return plan.by_file()[self.source.path]
 
     async def close(self) -> None:
         await self._worker.close()
-
-    def _relative(self, path: str) -> str:
-        return os.path.relpath(path, self.scratch.copy)
 
     async def run_untouched(self, test: TestResult) -> Run:
         self._untouched = self._untouched or await self._builder.build_untouched()
         return (await self._execute(self._untouched, test, self.options.timeout)).run
 
     async def _observe(self, test: TestResult) -> Observation:
-        outline = self._instrumented.outlines[test.id]
-        if test.id.startswith("Benchmark"):
-            return Observation(Run("skipped", "`go test` does not run benchmarks."), outline.body)
+        survey = self._surveys[test.id]
+        outline = survey.outline
         done = await self._execute(self._binary, test, self.options.timeout, mode="observing")
         if done.run.outcome == "missing" and self._instrumented.constrained:
             return Observation(Run("skipped", _LEFT_OUT), outline.body)
@@ -87,8 +86,8 @@ class LanguageRunner(Runner):
             done.run,
             outline.body,
             partial=done.output.has_skips,
-            breakages=ranked(reached, outline.calls),
-            sightings={} if is_about_identity(test.id) else _sightings(outline, done.events),
+            breakages=ranked(reached, outline.test.names),
+            value_facts=survey.value_facts(done.events),
         )
 
     async def _run(
@@ -98,7 +97,7 @@ class LanguageRunner(Runner):
         if breakage:
             active = self._switches.get((breakage.path, breakage.key))
         elif force is not None:
-            active = self._instrumented.outlines[test.id].forcings.get(force)
+            active = self._surveys[test.id].forcings.get(force)
         if active is None:
             return Run("unchanged")
         return (await self._execute(self._binary, test, seconds, active, "lenient" if lenient else "")).run
@@ -138,21 +137,20 @@ class LanguageRunner(Runner):
         suite, _, name = test.id.rpartition(".")
         if not suite:
             return [f"-test.run=^{name}$"]
-        runners = "|".join(sorted(self._instrumented.outlines[test.id].runners)) or ".*"
+        runners = "|".join(sorted(self._instrumented.runners.get(suite, ()))) or ".*"
         if "testify/suite" in self.source.text:
             return [f"-test.run=^({runners})$", f"-testify.m=^{name}$"]
         return [f"-test.run=^({runners})$/^{name}$"]
 
     def _failed(self, test: TestResult, ran: frozenset[int], events: Events, output: Output) -> frozenset[int]:
-        placed = routes_to_checks(self._instrumented.outlines[test.id].body)
+        placed = routes_to_checks(self._surveys[test.id].outline.body)
         failed = {
             index for index, way in placed.items() if test.checks[index].kind == "failure" and way[-1][1].probe in ran
         }
         failed |= _judging_on(test, [*(line for lines in events["failed"] for line in lines), *output.traced_lines()])
         if failed or not output.has_reported_failure:
             return frozenset(failed)
-        implicit = {index for index, check in enumerate(test.checks) if check.kind == "implicit"}
-        return frozenset(_judging_on(test, output.logging_lines()[-1:]) or implicit or {UNLISTED_CHECK})
+        return frozenset(_judging_on(test, output.logging_lines()[-1:]) or unplaced_checks(test))
 
 
 def _judging_on(test: TestResult, lines: Iterable[int]) -> set[int]:
@@ -163,23 +161,3 @@ def _judging_on(test: TestResult, lines: Iterable[int]) -> set[int]:
         for index, check in enumerate(test.checks)
         if check.kind not in ("failure", "implicit") and check.span.line <= line <= check.span.end_line
     }
-
-
-def _weigh_names(outline: Outline) -> None:
-    for route in routes(outline.body):
-        for arm in route[-1][1].arms:
-            if is_about_environment(outline.names.get(arm.probe, ())):
-                arm.sense = "unrelated"
-            elif is_about_trouble(outline.present.get(arm.probe, ())):
-                arm.sense = _LESS_EXPECTED.get(arm.sense, arm.sense)
-
-
-def _sightings(outline: Outline, events: Events) -> dict[int, Sighting]:
-    found = {}
-    for comparison in outline.comparisons:
-        kinds = {kind for probe, kind in events["same"] if probe == comparison.probe}
-        if kinds and "" not in kinds:
-            kind = min(kinds)
-            fact = f"{comparison.sides[0]} and {comparison.sides[1]} are one {_SHARED_KINDS.get(kind, kind)}"
-            found[comparison.check] = Sighting("same-object", fact, False, comparison.supplier)
-    return found

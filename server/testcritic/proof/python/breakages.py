@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from testcritic.base.source import Edit, Source, Span
+from testcritic.base.wording import quoted
 from testcritic.languages.python.symbols import span_of
 from testcritic.proof.python.agent.probes import NAME
 from testcritic.proof.python.agent.values import EMPTY, FAR, LARGE, NEAR
 from testcritic.proof.python.subject import Function
-from testcritic.proof.python.syntax import Def, last_name, quote
+from testcritic.proof.python.syntax import Def, last_name
 from testcritic.proof.records import WRONG_VALUE, Breakage
 
 _OTHER_OPERATOR = {
@@ -116,7 +117,7 @@ class _Breaker:
             yield self._change(span_of(value), text, words, subtlety + variant)
 
     def _quoted(self, node: ast.stmt | ast.expr) -> str:
-        return quote(self._source.excerpt(span_of(node)))
+        return quoted(self._source.excerpt(span_of(node)))
 
     def _flip(self, test: ast.expr) -> Change:
         return self._wrap(test, "(not ({}))", f"inverts {self._quoted(test)}", 1)

@@ -5,43 +5,23 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from msgspec import Struct
-
+from testcritic.languages.python.frontend import Frontend
 from testcritic.project.root import ROOT_MARKERS
 from testcritic.proof.options import ProofError, ProofOptions
-from testcritic.proof.outline import Arm, routes_to_checks
+from testcritic.proof.plan import Plan, Value
 from testcritic.proof.processes import Events
 from testcritic.proof.python.breakages import Change, changes_in, replacement
-from testcritic.proof.python.origins import Origins
-from testcritic.proof.python.outliner import Outliner
-from testcritic.proof.python.plan import Plan, Value
 from testcritic.proof.python.session import Session, find_interpreter
-from testcritic.proof.python.sightings import ValueProbes
 from testcritic.proof.python.subject import Function, Modules, Subject
-from testcritic.proof.python.syntax import last_name, names_in
-from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Outcome, Run, Sighting
-from testcritic.proof.runner import Runner
+from testcritic.proof.python.survey import Survey
+from testcritic.proof.python.value_probes import PythonPlan
+from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Outcome, Run
+from testcritic.proof.runner import Runner, unplaced_checks
 from testcritic.proof.search import ranked
 from testcritic.results.types import TestResult
 
 _CODING = re.compile(r"\A((?:.*\n)?[ \t]*#.*?coding[:=][ \t]*)[-\w.]+")
 _NOT_FORCED = (None, True)
-
-
-class _Survey(Struct):
-    """What the source of a test shows, in the light of its last observed run."""
-
-    body: Arm
-    # For each check, as in `Outliner`.
-    watches: dict[int, int] = {}
-    forcings: dict[int, tuple[int, bool]] = {}
-    sightings: dict[int, Sighting] = {}
-    values: dict[int, str] = {}
-    # All that the test mentions, and the helpers that it calls as checks.
-    names: set[str] = set()
-    helpers: set[str] = set()
-    # The watches of the checks whose failure nothing in the test can catch.
-    exposed: list[int] = []
 
 
 class LanguageRunner(Runner):
@@ -67,6 +47,8 @@ class LanguageRunner(Runner):
         test_file = self.scratch.in_copy(self.source.path)
         # With the files that tests are inherited from, and those whose helpers they turn out to call.
         self._test_files = {test_file, *(self.scratch.in_copy(test.home.path) for test in self.tests if test.home)}
+        # A front end of its own, since the editor's analysis uses the shared one on another thread.
+        self._written = self.written_tests(Frontend().list_tests(self.source, self.options.project))
         self._surveys = {test.id: self._survey(test, Subject(self._modules, {})) for test in self.tests}
         plans = {test_file: [], **self._plan.by_file()}
         self._session = Session(self.scratch, self.options, test_file, plans)
@@ -76,31 +58,10 @@ class LanguageRunner(Runner):
         if self._session:
             await self._session.close()
 
-    def _survey(self, test: TestResult, subject: Subject) -> _Survey:
-        path, span = (test.home.path, test.home.span) if test.home else (self.source.path, test.span)
-        module = self._modules.get(self.scratch.relative(path))
-        lines = range(span.line, span.end_line + 1)
-        node = next((one.node for one in module.functions if one.node.lineno in lines), None) if module else None
-        if module is None or node is None:
-            return _Survey(Arm("block", -1))
-        file, origins = self.scratch.in_copy(path), Origins(node, module, subject)
-        outliner = Outliner(file, test.checks, self._plan, origins)
-        survey = _Survey(outliner.outline(node), outliner.watches, outliner.forcings, names=names_in(node))
-        lookout = ValueProbes(file, node, self._plan, origins, subject, self._is_subject)
-        for index, route in routes_to_checks(survey.body).items():
-            check = outliner.nodes[index]
-            if test.checks[index].kind == "helper":
-                survey.helpers.add(last_name(check))
-            if not any(arm.may_stop_failure for arm, _ in route):
-                survey.exposed.append(survey.watches[index])
-            if sighting := lookout.sighting(check):
-                survey.sightings[index] = sighting
-            if types := lookout.types(check):
-                survey.values[index] = types
-        return survey
-
-    def _relative(self, file: str) -> str:
-        return os.path.relpath(file, self.scratch.copy)
+    def _survey(self, test: TestResult, subject: Subject) -> Survey:
+        written = self._written[test.id]
+        plan = PythonPlan(self._plan, self.scratch.in_copy(written.source.path))
+        return Survey(written, test, plan, subject, self._is_subject)
 
     def _is_subject(self, file: str) -> bool:
         return os.path.isabs(file) and file not in self._test_files and self._modules.is_subject(self._relative(file))
@@ -122,10 +83,10 @@ class LanguageRunner(Runner):
         self.scratch.footprint.add_files([*lines, *imported])
         return Observation(
             run,
-            survey.body,
+            survey.outline.body,
             partial=any(outcome == "skipped" for outcome, _ in events["outcome"]),
-            breakages=ranked(breakages, survey.names),
-            sightings=survey.sightings,
+            breakages=ranked(breakages, survey.outline.test.names),
+            value_facts=survey.value_facts,
             values=survey.values,
         )
 
@@ -185,11 +146,11 @@ class LanguageRunner(Runner):
     def _checks_behind(self, test: TestResult, watch: int, file: str, function: str) -> list[int]:
         survey = self._surveys[test.id]
         # An assertion inside the code under test is a crash, unless the test calls it as a helper.
-        if self._is_subject(file) and not (function.startswith("assert") and function in survey.names):
+        if self._is_subject(file) and not (function.startswith("assert") and function in survey.outline.test.names):
             return []
         if watch != UNLISTED_CHECK:
             return [index for index, number in survey.watches.items() if number == watch]
-        return [index for index, check in enumerate(test.checks) if check.kind == "implicit"] or [UNLISTED_CHECK]
+        return unplaced_checks(test)
 
 
 def _outcome(events: Events) -> tuple[Outcome, str]:

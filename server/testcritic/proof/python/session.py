@@ -27,7 +27,7 @@ def find_interpreter(options: ProofOptions) -> str:
             return os.path.abspath(found)
         cure = f"Give {option('python')} the path of the project's interpreter."
         raise ProofError(f"`{options.python}` is not a program. {cure}")
-    environments = filter(None, (os.environ.get("VIRTUAL_ENV"), os.path.join(options.root, ".venv")))
+    environments = filter(None, (os.environ.get("VIRTUAL_ENV"), os.path.join(options.project.root, ".venv")))
     candidates = (*(os.path.join(folder, "bin", "python") for folder in environments), "python", "python3")
     if found := next(filter(None, map(shutil.which, candidates)), None):
         return os.path.abspath(found)

@@ -10,8 +10,9 @@ from testcritic.base.disk import Disk
 from testcritic.base.source import Source
 from testcritic.excuses.names import is_about_environment
 from testcritic.languages.python.layout import TEST_FRAMEWORKS, role_in
+from testcritic.languages.python.references import names_in
 from testcritic.languages.python.spec import SPEC
-from testcritic.proof.python.syntax import Def, names_in
+from testcritic.proof.python.syntax import Def
 
 
 class Module:
@@ -116,3 +117,8 @@ class Subject:
             if function.class_name:
                 self.by_name[function.class_name].append(function)
         self.by_name = dict(self.by_name)
+
+    def asks_environment(self, name: str) -> bool | None:
+        """None where it executed no function of that name."""
+        functions = self.by_name.get(name)
+        return any(function.asks_environment for function in functions) if functions else None

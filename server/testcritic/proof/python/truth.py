@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Collection, Sequence
 
+from testcritic.languages.python.references import names_in
 from testcritic.proof.python.subject import Function, Module, Subject
-from testcritic.proof.python.syntax import first_name, last_name, names_in, own_nodes
+from testcritic.proof.python.syntax import first_name, last_name, own_nodes
 
 _HARMLESS_DECORATORS = frozenset({"staticmethod", "classmethod", "property", "cached_property", "cache", "lru_cache"})
 _LAZY_BUILTINS = frozenset({"map", "filter", "zip", "iter", "reversed", "enumerate"})

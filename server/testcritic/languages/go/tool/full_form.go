@@ -12,6 +12,7 @@ type fullForm struct {
 	Function     *Function           `json:"function"`
 	Extent       span                `json:"extent"`
 	Declarations map[string][]string `json:"declarations"`
+	Recovers     bool                `json:"recovers"`
 	Expressions  [][2]any            `json:"expressions,omitempty"`
 	Statements   [][2]any            `json:"statements,omitempty"`
 }
@@ -28,6 +29,7 @@ func (d *document) lowerInFull(id string) *fullForm {
 	l.notes = &notes{map[node]*Expression{}, map[node]span{}, map[string][]string{}}
 	full := &fullForm{Function: l.test(), Extent: l.span(l.function), Declarations: l.notes.declarations}
 	full.collect(l.notes, reflect.ValueOf(full.Function), []int{})
+	full.Recovers = containsCall(l.function, isRecover)
 	return full
 }
 
@@ -123,9 +125,11 @@ func (l *lowering) symbol(e ast.Expr) (string, types.Object) {
 	return symbol, object
 }
 
+// isInProject takes each package of the standard library for a project of its own.
 func (l *lowering) isInProject(object types.Object) bool {
 	home, _ := l.doc.home(object)
-	return home != nil && home.module.name == l.doc.pkg().module.name
+	own := l.doc.pkg()
+	return home != nil && home.module.name == own.module.name && (own.module.name != "std" || home.folder == own.folder)
 }
 
 // namesIn also gives `runtime.GOOS` and its like whole.

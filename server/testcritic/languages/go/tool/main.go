@@ -41,11 +41,6 @@ func (r request) testIDs() []string {
 	if r.InFull != "" {
 		ids = append(ids, r.InFull)
 	}
-	if r.Instrument != nil {
-		for _, test := range r.Instrument.Tests {
-			ids = append(ids, test.ID)
-		}
-	}
 	return ids
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"go/ast"
-	"go/types"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,18 +10,8 @@ import (
 
 // An instrumentation and its answer are those of proof/go/protocol.py, which documents them.
 type instrumentation struct {
-	Probe string
-	Tests []probedTest
-}
-
-type probedTest struct {
-	ID     string
-	Checks []probedCheck
-}
-
-type probedCheck struct {
-	Span span
-	Kind string
+	Package string
+	Probes  []probe
 }
 
 type instrumented struct {
@@ -30,19 +19,19 @@ type instrumented struct {
 	Constrained bool                `json:"constrained"`
 	Sources     map[string]string   `json:"sources"`
 	Breakages   []breakage          `json:"breakages,omitempty"`
-	Outlines    map[string]*outline `json:"outlines"`
+	Runners     map[string][]string `json:"runners"`
 	Files       []string            `json:"files"`
 }
 
 // The size of the probe package's table.
 const maxProbes = 1 << 20
 
-// counter numbers probes and breakages alike.
+// counter numbers the breakages, in the upper half of the table. The probes of the tests have the lower.
 type counter int
 
 func (c *counter) next() int {
 	*c++
-	return int(*c) % maxProbes
+	return maxProbes/2 + int(*c)%(maxProbes/2)
 }
 
 // A project holds the files that are rewritten for one document.
@@ -64,22 +53,19 @@ func (d *document) instrument(asked instrumentation) *instrumented {
 		Package:     strings.TrimSuffix(d.source.file.packageName(), "_test"),
 		Constrained: !d.source.file.buildsOn(host),
 		Sources:     map[string]string{},
-		Outlines:    map[string]*outline{},
+		Runners:     p.suiteRunners(),
 		Files:       p.compiledFiles(),
 	}
-	// First, so that the numbers of breakages, and with them Go's build cache, outlast an edit of the tests.
 	for _, file := range p.subjects {
 		result.Breakages = append(result.Breakages, breakFile(file, probes)...)
 	}
-	for _, test := range asked.Tests {
-		result.Outlines[test.ID] = outlineTest(p, test, probes)
-	}
+	addProbes(p.target, asked.Probes)
 	for _, file := range p.tests {
 		markFailures(file)
 	}
 	for _, file := range append(p.subjects, p.tests...) {
 		if len(file.wrappings) > 0 {
-			result.Sources[file.file.path] = file.rewritten(asked.Probe)
+			result.Sources[file.file.path] = file.rewritten(asked.Package)
 		}
 	}
 	return result
@@ -122,20 +108,23 @@ func (p *project) withFile(files []*rewrite, f *file, owner *pkg) []*rewrite {
 	return files
 }
 
-// declares reports whether an object is one of the tests' or of the code under test.
-func (p *project) declares(object types.Object) bool {
-	isOwner := func(subject *pkg) bool { return subject.types == object.Pkg() }
-	return isOwner(p.doc.pkg()) || slices.ContainsFunc(p.packages, isOwner)
-}
-
-// definitionOf is the function, or the line of a variable or constant, that the project declares an object with.
-func (p *project) definitionOf(object types.Object) ast.Node {
-	if _, isType := object.(*types.TypeName); !isType && p.declares(object) {
-		if found, ok := p.doc.locate(object); ok {
-			return found.syntax()
+// suiteRunners gives, for each suite of the document, the tests that mention it.
+func (p *project) suiteRunners() map[string][]string {
+	runners := map[string][]string{}
+	for _, test := range p.doc.tests {
+		suite := receiverName(test.declaration.function)
+		if suite == "" || runners[suite] != nil {
+			continue
+		}
+		for _, file := range p.tests {
+			each(file.tree, func(function *ast.FuncDecl) {
+				if function.Recv == nil && mentions(function, suite) {
+					runners[suite] = append(runners[suite], function.Name.Name)
+				}
+			})
 		}
 	}
-	return nil
+	return runners
 }
 
 // importedFolders are those of a file's imports that lie in the module. In the standard library that would be all.

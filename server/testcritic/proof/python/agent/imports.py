@@ -23,7 +23,7 @@ replaced_sources: dict[str, str] = {}
 _NOT_SOURCES = ("build", "dist", "docs", "examples", "test", "tests", "vendor")
 
 
-def install(root: str, copy: str, plans: dict[str, list[list[Any]]]) -> None:
+def install(root: str, copy: str, plans: dict[str, list[dict[str, Any]]]) -> None:
     finder = _CopyFinder(root, copy)
     # The agent's own folder comes first, and is needed no more.
     paths = [copy, *(finder.in_copy(path) or path for path in sys.path[1:] if path)]
@@ -118,7 +118,7 @@ class _CopyFinder:
         return PathFinder.find_spec(name, [os.path.join(folder, *package.split(".")) for folder in sys.path])
 
 
-def _hook_loader(copy: str, plans: dict[str, list[list[Any]]]) -> None:
+def _hook_loader(copy: str, plans: dict[str, list[dict[str, Any]]]) -> None:
     """Every way of importing a source file ends in this method."""
     get_code = SourceFileLoader.get_code
 

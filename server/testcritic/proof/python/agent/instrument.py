@@ -9,24 +9,26 @@ from typing import Any
 from .probes import NAME
 
 
-def instrument(tree: ast.Module, plan: list[list[Any]]) -> ast.Module:
-    """Each entry of the plan is an operation, the span of its node, a probe and an argument."""
+def instrument(tree: ast.Module, plan: list[dict[str, Any]]) -> ast.Module:
+    """Each entry of the plan is a `Probe` of testcritic's own `plan`."""
     _Instrumenter(plan).visit(tree)
     return ast.fix_missing_locations(tree)
 
 
 class _Instrumenter(ast.NodeTransformer):
-    def __init__(self, plan: list[list[Any]]) -> None:
+    def __init__(self, plan: list[dict[str, Any]]) -> None:
         self._entries = defaultdict(list)
-        for operation, span, probe, argument in plan:
-            key = (operation in ("step", "Watch"), *span)
-            self._entries[key].append((operation, probe, argument))
+        for probe in plan:
+            key = (probe["operation"] in ("step", "Watch"), *probe["span"])
+            self._entries[key].append((probe["operation"], probe["number"], probe["argument"]))
 
     def visit(self, node: ast.AST) -> Any:
         self.generic_visit(node)
-        if not isinstance(node, (ast.stmt, ast.expr)):
+        if not isinstance(node, (ast.stmt, ast.expr)) or isinstance(node, (ast.Starred, ast.Slice)):
             return node
-        key = (isinstance(node, ast.stmt), node.lineno, node.col_offset, node.end_lineno, node.end_col_offset)
+        # A definition starts at its first decorator.
+        line = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+        key = (isinstance(node, ast.stmt), line, node.col_offset, node.end_lineno, node.end_col_offset)
         entries = self._entries.pop(key, [])
         return _statement(node, entries) if isinstance(node, ast.stmt) else _expression(node, entries)
 
@@ -36,11 +38,7 @@ class _Keeper(ast.NodeTransformer):
         if isinstance(node, (ast.Lambda, ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)):
             return node
         self.generic_visit(node)
-        if not isinstance(node, ast.Call):
-            return node
-        call = _call("keep")
-        call.args.append(node)
-        return ast.copy_location(call, node)
+        return _passed_through(_call("keep"), node) if isinstance(node, ast.Call) else node
 
 
 def _statement(node: ast.stmt, entries: list[Any]) -> list[ast.stmt]:
@@ -56,11 +54,20 @@ def _statement(node: ast.stmt, entries: list[Any]) -> list[ast.stmt]:
 
 
 def _expression(node: ast.expr, entries: list[Any]) -> ast.expr:
+    written = node
     for operation, probe, argument in entries:
-        call = _call(operation, probe, argument)
-        call.args.append(node)
-        node = ast.copy_location(call, node)
+        if operation == "operand":
+            node = ast.copy_location(ast.BoolOp(ast.Or(), [_call("step", probe), node]), node)
+        elif operation != "receiver":
+            node = _passed_through(_call(operation, probe, argument), node)
+        elif isinstance(written, ast.Attribute):
+            written.value = _passed_through(_call(operation, probe, written.attr), written.value)
     return node
+
+
+def _passed_through(call: ast.Call, node: ast.expr) -> ast.expr:
+    call.args.append(node)
+    return ast.copy_location(call, node)
 
 
 def _call(function: str, *constants: Any) -> ast.Call:

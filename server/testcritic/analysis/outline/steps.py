@@ -1,4 +1,4 @@
-"""The shape of a test, as each language reports it: what must happen before each of its checks runs."""
+"""The shape of a test: what must happen before each of its checks runs."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -15,6 +15,8 @@ BranchMeaning = Literal["expected", "neutral", "anomaly", "unrelated"]
 ArmKind = Literal["branch", "loop", "callback", "handler", "block", "trap"]
 # jump: `break` or `continue`. leave: a skip, a `goto`, or anything else that explains why the rest did not run.
 StepKind = Literal["plain", "return", "jump", "leave"]
+# Whether a branch's condition examines a value from the code under test, and by comparing it with another.
+Judging = Literal["", "value", "mismatch"]
 
 
 class Arm(Struct):
@@ -24,11 +26,10 @@ class Arm(Struct):
     # The probe that fires when it is entered.
     probe: int
     steps: "list[Step]" = []
-    sense: BranchMeaning = "unrelated"
+    meaning: BranchMeaning = "unrelated"
     # Why it is not entered, as in "`n > 0` was never true".
-    excuse: str = ""
-    # For a branch: whether its condition examines a value from the code under test, and by comparing it with another.
-    judges: Literal["", "value", "mismatch"] = ""
+    why_not_entered: str = ""
+    judges: Judging = ""
 
     @property
     def may_stop_failure(self) -> bool:

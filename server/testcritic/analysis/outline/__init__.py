@@ -1,0 +1,1 @@
+"""The steps and arms that lead to each check of a test, read from its full form, for any language."""

@@ -1,0 +1,136 @@
+"""Decides what it says about the code under test that a condition holds, or that a loop has a round."""
+
+from collections.abc import Sequence
+
+from testcritic.analysis.outline.origins import Origins
+from testcritic.analysis.outline.steps import BranchMeaning, Judging
+from testcritic.analysis.outline.written import WrittenTest
+from testcritic.excuses.names import is_about_trouble
+from testcritic.ir import form
+from testcritic.ir.form import Node
+from testcritic.ir.walk import unwrapped, walk, without_negation
+
+_TYPE_TESTS = frozenset({"isinstance", "issubclass", "As"})
+_MATCHERS = frozenset(
+    {"startswith", "endswith", "isclose", "allclose"}
+    | {"Equal", "DeepEqual", "EqualFold", "Is", "HasPrefix", "HasSuffix", "Contains", "MatchString"}
+)
+# They give nothing for two values that are equal.
+_DIFFERENCES = frozenset({"Diff", "Compare", "Cmp"})
+_MATCHING = ("==", "is", "in", "like")
+_MISMATCHING = ("!=", "is not", "not in")
+
+
+class Conditions:
+    """`holds` picks the arm that runs when the condition is true, or else the one that runs when it is false."""
+
+    def __init__(self, test: WrittenTest, origins: Origins) -> None:
+        self._test, self._origins = test, origins
+
+    def meaning(self, condition: Node, holds: bool) -> BranchMeaning:
+        return self._of_whole(condition, holds) if self._origins.is_from_subject(condition) else "unrelated"
+
+    def _of_whole(self, condition: Node, holds: bool) -> BranchMeaning:
+        core, negated = without_negation(condition)
+        if self.is_type_test(core) or self._test.described(core).name == "ok":
+            return self._meaning(core, holds != negated)
+        return self._meaning(self._origins.resolved(core), holds != negated)
+
+    def _meaning(self, node: Node, holds: bool) -> BranchMeaning:
+        node, name = self._test.operand(node), self._test.described(node).name
+        if self.is_type_test(node):
+            return "expected" if holds else "anomaly"
+        if name in _MATCHERS or name == "ok":
+            return self._unless_trouble(node) if holds else "anomaly"
+        match node:
+            case form.Not(operand):
+                return self._meaning(operand, not holds)
+            case form.Logic(op, operands):
+                meanings = {self._meaning(operand, holds) for operand in operands}
+                needs_all = (op == "and") == holds
+                if "anomaly" in meanings:
+                    return "anomaly"
+                return "expected" if meanings == {"expected"} or (needs_all and "expected" in meanings) else "neutral"
+            case form.Compare():
+                return self._of_comparison(node, holds)
+            case form.OpaqueValue(kind="bool") if not name:
+                # A comparison that the form does not spell out.
+                return "neutral"
+        return self._unless_trouble(node) if holds else "neutral"
+
+    def _of_comparison(self, node: form.Compare, holds: bool) -> BranchMeaning:
+        differs = node.op in (_MISMATCHING if holds else _MATCHING)
+        if not (self._test.is_nothing(node.left) or self._test.is_nothing(node.right)):
+            return "anomaly" if differs else "expected" if node.op in (*_MATCHING, *_MISMATCHING) else "neutral"
+        if not self._test.is_nothing(node.right) or not (differs or (holds and node.op == ">")):
+            return "neutral"
+        value = self._test.described(node.left)
+        if value.is_error or self._test.described(self._origins.resolved(node.left)).name in _DIFFERENCES:
+            return "anomaly"
+        # A number or a text that is not zero is as often a difference.
+        is_plain = getattr(self._test.operand(node.left), "kind", "") in ("int", "uint", "float", "magnitude", "str")
+        return "neutral" if is_plain and value.name != "len" else self._unless_trouble(node)
+
+    def _unless_trouble(self, node: Node) -> BranchMeaning:
+        """There is something, or a property holds: `user`, `user is not None`, `len(rows) > 0`, `cart.is_full()`."""
+        return "neutral" if is_about_trouble(self._test.names_in(node)) else "expected"
+
+    def is_type_test(self, node: Node) -> bool:
+        written = self._test.described(self._origins.resolved(node, or_part=True))
+        return written.shape == "type test" or written.name in _TYPE_TESTS
+
+    def judges(self, condition: Node, holds: bool) -> Judging:
+        """How the guard of a failure examines the code under test."""
+        if "subject" not in self._origins.of(condition):
+            return ""
+        if error := self._error_tested(condition):
+            # An error from anywhere else is one of the test's set-up.
+            return "value" if self._is_result(error) else ""
+        return "mismatch" if self._of_whole(condition, holds) == "anomaly" else "value"
+
+    def is_precondition(self, first: Node, second: Node) -> bool:
+        """Whether `first and second`, as the guard of a failure, means "if first, then check second"."""
+        has_succeeded = type(first) is form.Compare and first.op in _MATCHING and self._error_tested(first) is not None
+        return (has_succeeded or self._meaning(first, True) == "expected") and self.judges(second, True) == "mismatch"
+
+    def _error_tested(self, node: Node) -> Node | None:
+        if type(node) is form.Compare and self._test.described(node.left).is_error:
+            return node.left if self._test.is_nothing(node.right) else None
+        return None
+
+    def _is_result(self, node: Node) -> bool:
+        """It comes straight from a call of the code under test."""
+        return self._origins.is_subject(self._test.described(self._origins.resolved(node, or_part=True)))
+
+    def of_items(self, items: Node) -> BranchMeaning:
+        found = self._origins.of(items)
+        return "expected" if found and "environment" not in found else "unrelated"
+
+    def of_loop(self, loop: form.Loop) -> BranchMeaning:
+        """A loop over what went wrong, which only reports it, is not meant to have a round."""
+        items = loop.over or loop.condition
+        if items is None:
+            return "unrelated"
+        gives_errors = any(self._test.described(one.value).is_error for one in self._origins.loop_variables(loop))
+        if gives_errors and not self._is_result(items):
+            return "anomaly"
+        is_trouble = gives_errors or is_about_trouble(self._test.names_in(items))
+        return "anomaly" if is_trouble and any(map(self._denies, walk(loop.body))) else self.of_items(items)
+
+    def may_fail_outright(self, block: Sequence[Node]) -> bool:
+        """As in `if rest: assert rest == []`. To require that there is no error is only to go on."""
+        checks = map(unwrapped, block)
+        return any(self._denies(one) and not self._error_tested(getattr(one, "holds", one)) for one in checks)
+
+    def _denies(self, node: Node | form.Handler) -> bool:
+        """It is a check that there is nothing."""
+        match node:
+            case form.Check(holds=form.OpaqueValue(given)) | form.Call(callee=form.Helper(), arguments=given):
+                return any(map(self._test.is_nothing, given))
+            case form.Check(holds=holds):
+                core, negated = without_negation(holds)
+                if type(core) is not form.Compare:
+                    return negated
+                is_equal = core.op in (_MISMATCHING if negated else _MATCHING)
+                return is_equal and (self._test.is_nothing(core.left) or self._test.is_nothing(core.right))
+        return False
