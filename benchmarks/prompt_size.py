@@ -26,7 +26,7 @@ from support.model_server import ModelServer
 from testcritic.base.source import Source
 from testcritic.critic.critic import Critic
 from testcritic.critic.plan import make_plan
-from testcritic.languages import close_languages, language_for
+from testcritic.languages import close_languages, spec_for
 from testcritic.pipeline.review import analyse, analyse_path
 from testcritic.project.discovery import find_targets
 from testcritic.store.store import Store
@@ -61,7 +61,7 @@ def whole_sizes(path, plan):
 
 def with_edit(source, test):
     lines = list(source.lines)
-    lines[test.line - 1] += f" {language_for(source.path).line_comment} edited"
+    lines[test.line - 1] += f" {spec_for(source.path).comments.line} edited"
     return Source(source.path, "\n".join(lines))
 
 

@@ -44,6 +44,13 @@ def test_every_plant_is_proven_and_the_project_is_untouched(bench, project):
     assert contents(project) == before
 
 
+def test_a_test_that_another_calls_gets_no_plant(bench, tmp_path):
+    tests = "from shop import total\ndef test_a():\n assert total() == 3\ndef test_b():\n test_a()\n assert total()\n"
+    write_files(tmp_path, {"pyproject.toml": "", "shop.py": "def total():\n    return 3\n", "test_shop.py": tests})
+    _, report = bench(tmp_path, "--no-model", "--plant=2", "--runs=1", "--kinds=swallowed", "--format=json")
+    assert [plant["test"] for plant in report["files"][0]["plants"]] == ["test_b"]
+
+
 def test_the_seed_decides_the_plants(bench, project):
     def plants(seed):
         return bench(project, "--no-model", "--plant=1", f"--seed={seed}", "--format=json")[1]["files"][0]["plants"]

@@ -135,10 +135,7 @@ class _Walk:
                 self._reach(one, self.distances[owner])
             elif is_short and one.path == owner.path and owner.line <= one.line <= owner.end_line:
                 # The code under test calls the methods of a fake, which the test may never name.
-                self._reach(
-                    one,
-                    self.distances[owner] if owner.is_test_code else _BACKGROUND,
-                )
+                self._reach(one, self.distances[owner] if owner.is_test_code else _BACKGROUND)
 
     def _role(self, definition: Definition) -> Role:
         distance = self.distances[definition]

@@ -20,6 +20,7 @@ from testcritic.languages.python.symbols import (
     Variable,
     imports_in,
     last_name,
+    statements_in,
     whole_span,
 )
 
@@ -119,7 +120,7 @@ def _members_of(cls: Class) -> list[Member]:
 
 
 def _classes_returned(function: Func) -> list[Class]:
-    results = [node.value for node in ast.walk(function.node) if type(node) is ast.Return]
+    results = [node.value for node in statements_in(function.node.body) if type(node) is ast.Return]
     return _classes_made(function.module, [*results, function.node.returns])
 
 
