@@ -13,7 +13,7 @@ from testcritic.project.settings import load_settings
 from testcritic.proof.options import ProofOptions
 from testcritic.proof.prover import clear_proven, prove
 from testcritic.proof.runner import open_runner
-from testcritic.proof.search import find_breakage
+from testcritic.proof.search import find_mutation
 from testcritic.results.types import Finding
 from testcritic.results.verdict import Judgement
 from testcritic.store.store import Store
@@ -81,13 +81,13 @@ async def test_two_proofs_at_once_each_run_their_own_unsaved_text(project):
     assert (project.root / "test_cart.py").read_text() == TESTS
 
 
-async def test_a_breakage_holds_for_a_variant_of_the_test(project):
+async def test_a_mutation_holds_for_a_variant_of_the_test(project):
     original, variant = project.analyse(), project.analyse(TESTS.replace("assert total", "total"))
     async with open_runner(original.source, original.result.tests, project.options) as runner:
         test = original.result.tests[0]
-        breakage = await find_breakage(runner, test)
-        assert (await runner.run(test, breakage)).outcome == "failed"
-        assert await find_breakage(runner, test, checks={1}) is None
+        mutation = await find_mutation(runner, test)
+        assert (await runner.run(test, mutation)).outcome == "failed"
+        assert await find_mutation(runner, test, checks={1}) is None
     async with open_runner(variant.source, variant.result.tests, project.options) as runner:
-        assert (await runner.run(variant.result.tests[0], breakage)).outcome == "passed"
-    assert breakage.with_value == "`total()` returns 4"
+        assert (await runner.run(variant.result.tests[0], mutation)).outcome == "passed"
+    assert mutation.with_value == "`total()` returns 4"

@@ -19,9 +19,9 @@ from testcritic.languages import SPECS, language_for, titles_of
 from testcritic.pipeline.review import analyse
 from testcritic.project.settings import Settings
 from testcritic.proof.options import ProofError, ProofOptions
-from testcritic.proof.records import Breakage, Run, explained
+from testcritic.proof.records import Mutation, Run, explained
 from testcritic.proof.runner import Runner, open_runner
-from testcritic.proof.search import find_breakage
+from testcritic.proof.search import find_mutation
 from testcritic.results.types import TestResult
 
 # A file whose tests execute none of the project's code would otherwise be tried to its last test.
@@ -38,7 +38,7 @@ class Plant(Struct, frozen=True):
     test: str
     kind: Kind
     # What the original test caught, and the planted one lets through.
-    breakage: str
+    mutation: str
 
 
 class PlantedFile(Struct, frozen=True):
@@ -97,10 +97,10 @@ class _Planter:
         source, tests = self._original.source, self._original.result.tests
         while len(self._obstacles) < TRIES_FOR_A_PLANT * self._count and (candidates := self._draw()):
             async with open_runner(source, tests, self._options) as runner:
-                breakages = [await self._breakage(runner, candidate) for candidate in candidates]
-            for candidate, breakage in zip(candidates, breakages, strict=True):
-                if breakage:
-                    await self._try(candidate, breakage)
+                mutations = [await self._mutation(runner, candidate) for candidate in candidates]
+            for candidate, mutation in zip(candidates, mutations, strict=True):
+                if mutation:
+                    await self._try(candidate, mutation)
         plants, replaced = tuple(self._plants), len(self._obstacles)
         return PlantedFile(source.edited(self._edits), self._settings, plants, replaced, self._shortfall())
 
@@ -132,26 +132,26 @@ class _Planter:
             if faults := tuple(FaultPlanter(listing, test, self._templates).faults(kind)):
                 yield _Candidate(test, kind, faults)
 
-    async def _breakage(self, runner: Runner, candidate: _Candidate) -> Breakage | None:
-        breakage = await find_breakage(runner, candidate.test, candidate.faults[0].checks)
-        if breakage is None:
+    async def _mutation(self, runner: Runner, candidate: _Candidate) -> Mutation | None:
+        mutation = await find_mutation(runner, candidate.test, candidate.faults[0].checks)
+        if mutation is None:
             run = await runner.run(candidate.test)
             self._obstacles.append(
                 "No breakage of the project's code made a test's checks fail."
                 if run.outcome == "passed"
                 else f"A test does not pass as it is ({run.outcome.replace('_', ' ')}). {_why(run)}".strip()
             )
-        return breakage
+        return mutation
 
-    async def _try(self, candidate: _Candidate, breakage: Breakage) -> None:
+    async def _try(self, candidate: _Candidate, mutation: Mutation) -> None:
         for fault in candidate.faults:
-            if await self._lets_through(candidate.test.id, fault, breakage):
+            if await self._lets_through(candidate.test.id, fault, mutation):
                 self._edits += fault.edits
-                self._plants.append(Plant(candidate.test.id, candidate.kind, breakage.with_value))
+                self._plants.append(Plant(candidate.test.id, candidate.kind, mutation.with_value))
                 return
         self._obstacles.append("With its plant, a test did not compile, did not pass, or was still sound.")
 
-    async def _lets_through(self, test_id: str, fault: Fault, breakage: Breakage) -> bool:
+    async def _lets_through(self, test_id: str, fault: Fault, mutation: Mutation) -> bool:
         """The earlier plants are in place, since together they can leave a Go import unused."""
         variant = analyse(self._original.source.edited([*self._edits, *fault.edits]), self._settings, {test_id})
         if not variant.result.tests:
@@ -162,7 +162,7 @@ class _Planter:
             return False
         try:
             async with open_runner(variant.source, [test], self._options) as runner:
-                outcomes = [(await runner.run(test, change)).outcome for change in (None, breakage)]
+                outcomes = [(await runner.run(test, change)).outcome for change in (None, mutation)]
         except ProofError:
             return False
         return outcomes == ["passed", "passed"]

@@ -85,16 +85,16 @@ class DeadCheckSearch:
         return None
 
     async def _survives(self, index: int, spared: Supplier | None, settles: Callable[[Collection[int]], bool]) -> bool:
-        """Whether the check fails under no breakage, or passes in a run that `settles` the doubt."""
-        breakages = [one for one in self._observation.breakages if not (spared and spared.would_mislead(one))]
+        """Whether the check fails under no mutation, or passes in a run that `settles` the doubt."""
+        mutations = [one for one in self._observation.mutations if not (spared and spared.would_mislead(one))]
         survived = 0
-        async for _, run in broken_runs(self._runner, self._test, self._observation.run, breakages, lenient=True):
+        async for _, run in broken_runs(self._runner, self._test, self._observation.run, mutations, lenient=True):
             if run.outcome == "passed" and index not in run.failed and settles(run.ran):
                 return True
             if index in run.failed and not settles(run.ran):
                 return False
             survived += index not in run.failed
-        return survived == len(breakages)
+        return survived == len(mutations)
 
     async def _lost(self, index: int) -> DeadCheck | None:
         """Forces the failure of a check that sits where something could catch it."""

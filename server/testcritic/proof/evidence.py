@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from testcritic.analysis.outline.steps import Route, routes_to_checks
 from testcritic.proof.dead import DeadCheck
 from testcritic.proof.reach import find_obstacle, was_evaluated
-from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation
+from testcritic.proof.records import UNLISTED_CHECK, Mutation, Observation
 from testcritic.proof.search import Search
 from testcritic.results.types import TestResult
 
@@ -56,11 +56,11 @@ def _undecided(test: TestResult, index: int, route: Route, observation: Observat
 
 
 def _unnoticed(found: Search) -> Iterator[str]:
-    for breakage in found.unnoticed[:_UNNOTICED_SHOWN]:
-        yield f"Unnoticed: {_placed(breakage)}."
+    for mutation in found.unnoticed[:_UNNOTICED_SHOWN]:
+        yield f"Unnoticed: {_placed(mutation)}."
     if len(found.unnoticed) > _UNNOTICED_SHOWN:
         yield f"Unnoticed: {len(found.unnoticed) - _UNNOTICED_SHOWN} more."
 
 
-def _placed(breakage: Breakage) -> str:
-    return f"{breakage.with_value} ({breakage.path}:{breakage.line})"
+def _placed(mutation: Mutation) -> str:
+    return f"{mutation.with_value} ({mutation.path}:{mutation.line})"

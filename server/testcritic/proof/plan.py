@@ -7,7 +7,7 @@ from msgspec import Struct
 from testcritic.base.source import Span
 
 
-class Value(Struct, frozen=True):
+class SeenValue(Struct, frozen=True):
     """One kind of value that a probe saw."""
 
     kind: str
@@ -30,7 +30,7 @@ class Plan:
     def __init__(self) -> None:
         self._numbers: dict[tuple[str, str, Span, int | str], int] = {}
         # Of the last observed run.
-        self.values: dict[int, set[Value]] = {}
+        self.values: dict[int, set[SeenValue]] = {}
 
     def number(self, path: str, operation: str, span: Span, argument: int | str) -> int:
         return self._numbers.setdefault((path, operation, span, argument), len(self._numbers))
@@ -51,7 +51,7 @@ class FilePlan:
     def at(self, place: str, span: Span, argument: int | str = -1) -> int:
         return self._plan.number(self._path, place, span, argument)
 
-    def seen(self, operation: str, span: Span | None, argument: int = -1) -> set[Value]:
+    def seen(self, operation: str, span: Span | None, argument: int = -1) -> set[SeenValue]:
         return self._plan.values.get(self.at(operation, span, argument), set()) if span else set()
 
     def container_at(self, span: Span) -> str:

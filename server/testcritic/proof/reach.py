@@ -83,7 +83,7 @@ def _gate(way_out: Route) -> Arm | None:
 
 
 def is_dead(obstacle: Obstacle, check: CheckSite, checks: Sequence[CheckSite]) -> bool | None:
-    """None where it may be a failure in disguise, which only a breakage can tell."""
+    """None where it may be a failure in disguise, which only a mutation can tell."""
     if obstacle.meaning in ("anomaly", "unrelated") or _reports_failure(obstacle.steps, checks):
         return False
     # Beside other checks, a helper in a callback is mostly a stand-in for real work that happens to check something.

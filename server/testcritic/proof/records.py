@@ -9,20 +9,20 @@ from testcritic.analysis.outline.steps import Arm
 
 # Stands for a check that the analysis did not list, such as one in a helper that it cannot read.
 UNLISTED_CHECK = -1
-# In a breakage's description, until a run shows the value.
+# In a mutation's description, until a run shows the value.
 WRONG_VALUE = "a wrong value"
 _FLAGS_SHOWN = 4
 
-# missing: the runner has no such test. unchanged: the breakage had no effect, as when a value has no wrong twin.
+# missing: the runner has no such test. unchanged: the mutation had no effect, as when a value has no wrong twin.
 Outcome = Literal["passed", "failed", "skipped", "timed_out", "missing", "unchanged"]
 
 
-class Breakage(Struct, frozen=True):
-    """One change to the code under test. It holds for any runner of the same project."""
+class Mutation(Struct, frozen=True):
+    """One change to the code under test. Users know it as a breakage. It holds for any runner of the project."""
 
     # Relative to the project's root.
     path: str
-    # Tells it from the file's other breakages.
+    # Tells it from the file's other mutations.
     key: str
     line: int
     function: str
@@ -65,7 +65,7 @@ class Run(Struct, frozen=True):
     ran: frozenset[int] = frozenset()
     # The checks that failed, whether or not the test then did. A crash is no failed check.
     failed: frozenset[int] = frozenset()
-    # The first wrong value that the breakage gave, as in "0".
+    # The first wrong value that the mutation gave, as in "0".
     gave: str = ""
     hindrances: tuple[Hindrance, ...] = ()
 
@@ -77,10 +77,10 @@ class Supplier(Struct, frozen=True):
     # With the same arguments. The test may then be about what the function remembers.
     is_asked_alike: bool
 
-    def would_mislead(self, breakage: Breakage) -> bool:
+    def would_mislead(self, mutation: Mutation) -> bool:
         """Its wrong values are copies, and other arguments may find other objects: either just parts the sides."""
-        is_own = breakage.function.rpartition(".")[2] == self.name
-        return is_own and (WRONG_VALUE in breakage.description or not self.is_asked_alike)
+        is_own = mutation.function.rpartition(".")[2] == self.name
+        return is_own and (WRONG_VALUE in mutation.description or not self.is_asked_alike)
 
 
 class ValueFact(Struct, frozen=True):
@@ -89,7 +89,7 @@ class ValueFact(Struct, frozen=True):
     rule: Literal["truthy-value", "same-object", "own-mock"]
     # As in "`report.is_valid` is a method that is never called, and so is always true".
     fact: str
-    # If not, it stands only when no breakage makes the check fail.
+    # If not, it stands only when no mutation makes the check fail.
     certain: bool = True
     supplier: Supplier | None = None
 
@@ -102,7 +102,7 @@ class Observation(Struct, frozen=True):
     # A parameter or a subtest was skipped, so more may run on another machine.
     partial: bool = False
     # Of the code that it executed, the most telling first.
-    breakages: tuple[Breakage, ...] = ()
+    mutations: tuple[Mutation, ...] = ()
     value_facts: dict[int, ValueFact] = {}
     # The types of each check's values, where the language shows them only at run time.
     values: dict[int, str] = {}

@@ -14,7 +14,7 @@ from testcritic.ir.frontend import Listing
 from testcritic.ir.spec import LanguageSpec
 from testcritic.languages import SPECS, spec_for, titles_of
 from testcritic.proof.options import ProofError, ProofOptions
-from testcritic.proof.records import UNLISTED_CHECK, WRONG_VALUE, Breakage, Observation, Run
+from testcritic.proof.records import UNLISTED_CHECK, WRONG_VALUE, Mutation, Observation, Run
 from testcritic.proof.scratch import Scratch, open_scratch
 from testcritic.results.types import TestResult
 
@@ -33,8 +33,8 @@ class Runner(ABC):
         self.tests = tests
         self.options = options
         self.scratch = scratch
-        # Breakages that made an earlier test hang, or changed nothing in it. They are tried last.
-        self.fruitless: set[Breakage] = set()
+        # Mutations that made an earlier test hang, or changed nothing in it. They are tried last.
+        self.fruitless: set[Mutation] = set()
         # An unbroken run has failed or hung.
         self.has_seen_red = False
         self._unbroken_seconds: dict[str, float] = {}
@@ -65,13 +65,15 @@ class Runner(ABC):
 
     @abstractmethod
     async def _run(
-        self, test: TestResult, seconds: float, breakage: Breakage | None, force: int | None, lenient: bool
+        self, test: TestResult, seconds: float, mutation: Mutation | None, force: int | None, lenient: bool
     ) -> Run: ...
 
     def written_tests(self, listing: Listing) -> dict[str, WrittenTest]:
         """The full form of each of its tests, by id."""
         wanted = {test.id for test in self.tests}
         forms = {test.id: listing.lower_in_full(test) for test in listing.tests if test.id in wanted}
+        if wanted - forms.keys():
+            raise ProofError("The file's tests changed since it was read. Try again.")
         source_at = cache(listing.source_at)
         return {test_id: WrittenTest(full, source_at(full.function.path)) for test_id, full in forms.items()}
 
@@ -88,10 +90,10 @@ class Runner(ABC):
         self.has_seen_red |= run.outcome in ("failed", "timed_out")
 
     async def run(
-        self, test: TestResult, breakage: Breakage | None = None, *, force: int | None = None, lenient: bool = False
+        self, test: TestResult, mutation: Mutation | None = None, *, force: int | None = None, lenient: bool = False
     ) -> Run:
         """`force` makes that check fail. With `lenient`, the test goes on after a failed check."""
-        if breakage is None and force is None:
+        if mutation is None and force is None:
             run = await self._run(test, self.options.timeout, None, None, lenient)
             self._note_unbroken(test, run)
             return run
@@ -99,11 +101,11 @@ class Runner(ABC):
             await self.run(test)
         grace = _GRACE_SECONDS if force is None and not lenient else _LONG_GRACE_SECONDS
         seconds = min(self.options.timeout, grace + _SLOWDOWN * self._unbroken_seconds[test.id])
-        run = await self._run(test, seconds, breakage, force, lenient)
+        run = await self._run(test, seconds, mutation, force, lenient)
         self.scratch.may_be_damaged = True
-        is_idle = breakage and WRONG_VALUE in breakage.description and not run.gave and run.outcome == "passed"
-        if breakage and (is_idle or run.outcome == "timed_out"):
-            self.fruitless.add(breakage)
+        is_idle = mutation and WRONG_VALUE in mutation.description and not run.gave and run.outcome == "passed"
+        if mutation and (is_idle or run.outcome == "timed_out"):
+            self.fruitless.add(mutation)
         return Run("unchanged", seconds=run.seconds) if is_idle else run
 
 

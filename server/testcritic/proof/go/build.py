@@ -1,4 +1,4 @@
-"""Builds one test binary that holds the probes and every breakage. An overlay keeps the copy's files as they are."""
+"""Builds one test binary that holds the probes and every mutation. An overlay keeps the copy's files as they are."""
 
 import asyncio
 import os

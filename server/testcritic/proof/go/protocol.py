@@ -12,7 +12,7 @@ class Instrumentation(Struct, frozen=True):
 
 
 class Switch(Struct, frozen=True):
-    """A breakage as it is compiled into the binary. Its path is absolute."""
+    """A mutation as it is compiled into the binary. Its path is absolute."""
 
     probe: int
     path: str
@@ -33,4 +33,4 @@ class Instrumented(Struct, frozen=True):
     runners: dict[str, frozenset[str]]
     # Every file of the module that is compiled into the tests.
     files: list[str]
-    breakages: list[Switch] = []
+    mutations: list[Switch] = []

@@ -12,11 +12,11 @@ from testcritic.proof import spawner
 from testcritic.proof.go.build import Builder
 from testcritic.proof.go.inputs import note_build, note_run
 from testcritic.proof.go.output import Output
-from testcritic.proof.go.survey import Survey
+from testcritic.proof.go.survey import GoSurvey
 from testcritic.proof.mirror import remove
 from testcritic.proof.plan import FilePlan, Plan, Probe
 from testcritic.proof.processes import Events, read_log, take_events
-from testcritic.proof.records import Breakage, Observation, Run
+from testcritic.proof.records import Mutation, Observation, Run
 from testcritic.proof.runner import Runner, unplaced_checks
 from testcritic.proof.search import ranked
 from testcritic.proof.worker import Worker
@@ -54,18 +54,18 @@ class LanguageRunner(Runner):
         self._environment = self.scratch.environment() | await self._builder.caches()
         package = os.path.dirname(self.scratch.in_copy(self.source.path))
         self._named_variables = note_build(self.scratch.footprint, instrumented.files, package)
-        self._breakages = {
-            one.probe: Breakage(
+        self._mutations = {
+            one.probe: Mutation(
                 self._relative(one.path), one.key, one.line, one.function, one.description, one.subtlety
             )
-            for one in instrumented.breakages
+            for one in instrumented.mutations
         }
-        self._switches = {(breakage.path, breakage.key): probe for probe, breakage in self._breakages.items()}
+        self._switches = {(mutation.path, mutation.key): probe for probe, mutation in self._mutations.items()}
 
     def _plan_probes(self, listing: Listing, has_generics: bool) -> list[Probe]:
         plan, written = Plan(), self.written_tests(listing)
         probes = FilePlan(plan, self.source.path)
-        self._surveys = {test.id: Survey(written[test.id], test, probes, has_generics) for test in self.tests}
+        self._surveys = {test.id: GoSurvey(written[test.id], test, probes, has_generics) for test in self.tests}
         return plan.by_file()[self.source.path]
 
     async def close(self) -> None:
@@ -81,21 +81,21 @@ class LanguageRunner(Runner):
         done = await self._execute(self._binary, test, self.options.timeout, mode="observing")
         if done.run.outcome == "missing" and self._instrumented.constrained:
             return Observation(Run("skipped", _LEFT_OUT), outline.body)
-        reached = (self._breakages[probe] for (probe,) in done.events["ran"] if probe in self._breakages)
+        reached = (self._mutations[probe] for (probe,) in done.events["ran"] if probe in self._mutations)
         return Observation(
             done.run,
             outline.body,
             partial=done.output.has_skips,
-            breakages=ranked(reached, outline.test.names),
+            mutations=ranked(reached, outline.test.names),
             value_facts=survey.value_facts(done.events),
         )
 
     async def _run(
-        self, test: TestResult, seconds: float, breakage: Breakage | None, force: int | None, lenient: bool
+        self, test: TestResult, seconds: float, mutation: Mutation | None, force: int | None, lenient: bool
     ) -> Run:
         active: int | None = _NOTHING_ACTIVE
-        if breakage:
-            active = self._switches.get((breakage.path, breakage.key))
+        if mutation:
+            active = self._switches.get((mutation.path, mutation.key))
         elif force is not None:
             active = self._surveys[test.id].forcings.get(force)
         if active is None:

@@ -12,7 +12,7 @@ from testcritic.results.types import TestResult
 _SHARED_KINDS = {"ptr": "object"}
 
 
-class Survey:
+class GoSurvey:
     def __init__(self, written: WrittenTest, test: TestResult, plan: FilePlan, has_generics: bool) -> None:
         self.outline = outline = Outline(written, test.checks, plan)
         # For each check, the probe that forces it to fail.

@@ -8,14 +8,14 @@ from typing import Any
 from testcritic.languages.python.frontend import Frontend
 from testcritic.project.root import ROOT_MARKERS
 from testcritic.proof.options import ProofError, ProofOptions
-from testcritic.proof.plan import Plan, Value
+from testcritic.proof.plan import Plan, SeenValue
 from testcritic.proof.processes import Events
-from testcritic.proof.python.breakages import Change, changes_in, replacement
+from testcritic.proof.python.mutations import Change, changes_in, replacement
 from testcritic.proof.python.session import Session, find_interpreter
-from testcritic.proof.python.subject import Function, Modules, Subject
-from testcritic.proof.python.survey import Survey
+from testcritic.proof.python.subject import Modules, Subject, SubjectFunction
+from testcritic.proof.python.survey import PythonSurvey
 from testcritic.proof.python.value_probes import PythonPlan
-from testcritic.proof.records import UNLISTED_CHECK, Breakage, Observation, Outcome, Run
+from testcritic.proof.records import UNLISTED_CHECK, Mutation, Observation, Outcome, Run
 from testcritic.proof.runner import Runner, unplaced_checks
 from testcritic.proof.search import ranked
 from testcritic.results.types import TestResult
@@ -43,7 +43,7 @@ class LanguageRunner(Runner):
     async def start(self) -> None:
         self.scratch.replace(self.source.path, _CODING.sub(r"\1utf-8", self.source.text).encode())
         self._plan, self._modules = Plan(), Modules(self.scratch.copy)
-        self._changes: dict[Function, dict[str, Change]] = {}
+        self._changes: dict[SubjectFunction, dict[str, Change]] = {}
         test_file = self.scratch.in_copy(self.source.path)
         # With the files that tests are inherited from, and those whose helpers they turn out to call.
         self._test_files = {test_file, *(self.scratch.in_copy(test.home.path) for test in self.tests if test.home)}
@@ -58,10 +58,10 @@ class LanguageRunner(Runner):
         if self._session:
             await self._session.close()
 
-    def _survey(self, test: TestResult, subject: Subject) -> Survey:
+    def _survey(self, test: TestResult, subject: Subject) -> PythonSurvey:
         written = self._written[test.id]
         plan = PythonPlan(self._plan, self.scratch.in_copy(written.source.path))
-        return Survey(written, test, plan, subject, self._is_subject)
+        return PythonSurvey(written, test, plan, subject, self._is_subject)
 
     def _is_subject(self, file: str) -> bool:
         return os.path.isabs(file) and file not in self._test_files and self._modules.is_subject(self._relative(file))
@@ -70,22 +70,22 @@ class LanguageRunner(Runner):
         run, events = await self._ask(test, self.options.timeout, observing=True)
         self._plan.values = defaultdict(set)
         for probe, *value in events["value"]:
-            self._plan.values[probe].add(Value(*value))
+            self._plan.values[probe].add(SeenValue(*value))
         lines, imported = events["executed"][0] if events["executed"] else ({}, [])
         subject = self._subject(test, lines)
         survey = self._survey(test, subject)
-        breakages = (
-            change.breakage
+        mutations = (
+            change.mutation
             for function in subject.functions
             for change in self._changes_of(function).values()
-            if change.breakage.line in subject.lines[function.module.path]
+            if change.mutation.line in subject.lines[function.module.path]
         )
         self.scratch.footprint.add_files([*lines, *imported])
         return Observation(
             run,
             survey.outline.body,
             partial=any(outcome == "skipped" for outcome, _ in events["outcome"]),
-            breakages=ranked(breakages, survey.outline.test.names),
+            mutations=ranked(mutations, survey.outline.test.names),
             value_facts=survey.value_facts,
             values=survey.values,
         )
@@ -100,23 +100,23 @@ class LanguageRunner(Runner):
         self._test_files |= {os.path.join(self.scratch.copy, helper.module.path) for helper in helpers}
         return executed() if helpers else subject
 
-    def _changes_of(self, function: Function) -> dict[str, Change]:
+    def _changes_of(self, function: SubjectFunction) -> dict[str, Change]:
         if function not in self._changes:
-            self._changes[function] = {change.breakage.key: change for change in changes_in(function)}
+            self._changes[function] = {change.mutation.key: change for change in changes_in(function)}
         return self._changes[function]
 
-    def _find(self, breakage: Breakage) -> tuple[Function, Change]:
-        module = self._modules.get(breakage.path)
+    def _find(self, mutation: Mutation) -> tuple[SubjectFunction, Change]:
+        module = self._modules.get(mutation.path)
         for function in module.functions if module else ():
-            if function.name == breakage.function and (change := self._changes_of(function).get(breakage.key)):
+            if function.name == mutation.function and (change := self._changes_of(function).get(mutation.key)):
                 return function, change
-        raise ProofError(f"{breakage.path} changed during the run. Try again.")
+        raise ProofError(f"{mutation.path} changed during the run. Try again.")
 
     async def run_untouched(self, test: TestResult) -> Run:
         return await self.run(test)
 
     async def _run(
-        self, test: TestResult, seconds: float, breakage: Breakage | None, force: int | None, lenient: bool
+        self, test: TestResult, seconds: float, mutation: Mutation | None, force: int | None, lenient: bool
     ) -> Run:
         survey = self._surveys[test.id]
         if force is not None and force not in survey.forcings:
@@ -124,10 +124,10 @@ class LanguageRunner(Runner):
         request: dict[str, Any] = {"lenient": survey.exposed if lenient else []}
         if force is not None:
             request["forced"] = survey.forcings[force]
-        if breakage is None:
+        if mutation is None:
             return (await self._ask(test, seconds, **request))[0]
-        function, change = self._find(breakage)
-        request["replacement"] = (os.path.join(self.scratch.copy, breakage.path), *replacement(function, change.edit))
+        function, change = self._find(mutation)
+        request["replacement"] = (os.path.join(self.scratch.copy, mutation.path), *replacement(function, change.edit))
         return (await self._ask(test, seconds, aborting=survey.exposed, **request))[0]
 
     async def _ask(self, test: TestResult, seconds: float, **request: Any) -> tuple[Run, Events]:

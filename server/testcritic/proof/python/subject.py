@@ -12,10 +12,10 @@ from testcritic.excuses.names import is_about_environment
 from testcritic.languages.python.layout import TEST_FRAMEWORKS, role_in
 from testcritic.languages.python.references import names_in
 from testcritic.languages.python.spec import SPEC
-from testcritic.proof.python.syntax import Def
+from testcritic.languages.python.symbols import Def
 
 
-class Module:
+class SubjectModule:
     def __init__(self, path: str, source: Source) -> None:
         # Relative to the project's root.
         self.path = path
@@ -23,13 +23,15 @@ class Module:
         self.tree = ast.parse(source.text)
 
     @cached_property
-    def functions(self) -> list["Function"]:
+    def functions(self) -> list["SubjectFunction"]:
         return list(self._functions(self.tree, None, ""))
 
-    def _functions(self, node: ast.AST, outermost: "Function | None", class_name: str) -> Iterator["Function"]:
+    def _functions(
+        self, node: ast.AST, outermost: "SubjectFunction | None", class_name: str
+    ) -> Iterator["SubjectFunction"]:
         for child in ast.iter_child_nodes(node):
             if isinstance(child, Def):
-                function = Function(self, child, class_name, outermost)
+                function = SubjectFunction(self, child, class_name, outermost)
                 yield function
                 yield from self._functions(child, outermost or function, "")
             elif not isinstance(child, ast.expr):
@@ -46,13 +48,13 @@ class Module:
         return {node.targets[0].id: node.value for node in assignments if isinstance(node.targets[0], ast.Name)}
 
 
-class Function:
-    def __init__(self, module: Module, node: Def, class_name: str, outermost: "Function | None") -> None:
+class SubjectFunction:
+    def __init__(self, module: SubjectModule, node: Def, class_name: str, outermost: "SubjectFunction | None") -> None:
         self.module = module
         self.node = node
         self.class_name = class_name
         # The function that it is nested in, or itself.
-        self.outermost: Function = outermost or self
+        self.outermost: SubjectFunction = outermost or self
         self.name = f"{class_name}.{node.name}" if class_name else node.name
         self.body_lines = range(node.body[0].lineno, (node.end_lineno or node.lineno) + 1)
 
@@ -73,13 +75,13 @@ class Modules:
     def __init__(self, copy: str) -> None:
         self._copy = copy
         self._disk = Disk(SPEC.read)
-        self._parsed: dict[str, Module | None] = {}
+        self._parsed: dict[str, SubjectModule | None] = {}
 
-    def get(self, path: str) -> Module | None:
+    def get(self, path: str) -> SubjectModule | None:
         """None for a file in a newer Python than ours, and for one that a test made and removed."""
         if path not in self._parsed:
             try:
-                self._parsed[path] = Module(path, SPEC.read(os.path.join(self._copy, path)))
+                self._parsed[path] = SubjectModule(path, SPEC.read(os.path.join(self._copy, path)))
             except (OSError, SyntaxError, ValueError, RecursionError):
                 self._parsed[path] = None
         return self._parsed[path]
@@ -111,7 +113,7 @@ class Subject:
             for function in module.functions
             if not numbers.isdisjoint(function.body_lines)
         ]
-        self.by_name: dict[str, list[Function]] = defaultdict(list)
+        self.by_name: dict[str, list[SubjectFunction]] = defaultdict(list)
         for function in self.functions:
             self.by_name[function.node.name].append(function)
             if function.class_name:

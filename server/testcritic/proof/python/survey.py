@@ -13,7 +13,7 @@ from testcritic.proof.records import ValueFact
 from testcritic.results.types import TestResult
 
 
-class Survey:
+class PythonSurvey:
     def __init__(
         self,
         written: WrittenTest,

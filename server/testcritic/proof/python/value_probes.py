@@ -8,7 +8,7 @@ from testcritic.excuses.names import is_about_truth
 from testcritic.ir import form
 from testcritic.ir.form import Node
 from testcritic.ir.walk import walk
-from testcritic.proof.plan import FilePlan, Value
+from testcritic.proof.plan import FilePlan, SeenValue
 from testcritic.proof.python.subject import Subject
 from testcritic.proof.python.truth import is_always_true, returns_nothing
 from testcritic.proof.records import ValueFact
@@ -62,7 +62,7 @@ class ValueProbes:
                 return [self._test.operand(condition)]
         return []
 
-    def _note(self, node: Node, partner: Node | None = None) -> set[Value]:
+    def _note(self, node: Node, partner: Node | None = None) -> set[SeenValue]:
         other = partner and self._test.span(partner)
         return self._plan.seen("note", self._test.span(node), self._plan.at("note", other) if other else -1)
 
@@ -160,9 +160,9 @@ class ValueProbes:
         return ValueFact("own-mock", fact, False)
 
 
-def _kinds(seen: set[Value]) -> set[str]:
+def _kinds(seen: set[SeenValue]) -> set[str]:
     return {value.kind for value in seen}
 
 
-def _is_one(seen: set[Value], kinds: set[str]) -> bool:
+def _is_one(seen: set[SeenValue], kinds: set[str]) -> bool:
     return bool(seen) and all(value.is_same_as_partner and value.kind in kinds for value in seen)

@@ -18,7 +18,7 @@ type instrumented struct {
 	Package     string              `json:"package"`
 	Constrained bool                `json:"constrained"`
 	Sources     map[string]string   `json:"sources"`
-	Breakages   []breakage          `json:"breakages,omitempty"`
+	Mutations   []mutation          `json:"mutations,omitempty"`
 	Runners     map[string][]string `json:"runners"`
 	Files       []string            `json:"files"`
 }
@@ -26,7 +26,7 @@ type instrumented struct {
 // The size of the probe package's table.
 const maxProbes = 1 << 20
 
-// counter numbers the breakages, in the upper half of the table. The probes of the tests have the lower.
+// counter numbers the mutations, in the upper half of the table. The probes of the tests have the lower.
 type counter int
 
 func (c *counter) next() int {
@@ -46,7 +46,7 @@ type project struct {
 }
 
 // instrument rewrites a test file so that it tells how far it got, and the code under test so that each of its
-// breakages can be switched on at run time. No line changes its number.
+// mutations can be switched on at run time. No line changes its number.
 func (d *document) instrument(asked instrumentation) *instrumented {
 	p, probes := newProject(d), new(counter)
 	result := &instrumented{
@@ -57,7 +57,7 @@ func (d *document) instrument(asked instrumentation) *instrumented {
 		Files:       p.compiledFiles(),
 	}
 	for _, file := range p.subjects {
-		result.Breakages = append(result.Breakages, breakFile(file, probes)...)
+		result.Mutations = append(result.Mutations, breakFile(file, probes)...)
 	}
 	addProbes(p.target, asked.Probes)
 	for _, file := range p.tests {

@@ -13,9 +13,9 @@ type Reporter interface {
 // These are set once, before the tests start.
 var (
 	Report Reporter
-	// The breakage that is switched on, or the guard that is forced.
+	// The mutation that is switched on, or the guard that is forced.
 	Active = -1
-	// Report which breakages are reached, and what comparisons see.
+	// Report which mutations are reached, and what comparisons see.
 	Observing bool
 	// Go on after a check that would end the test.
 	Lenient bool
@@ -40,7 +40,7 @@ func After(probe int, condition bool) bool {
 	return condition
 }
 
-// On tells whether a breakage is switched on.
+// On tells whether a mutation is switched on.
 func On(probe int) bool {
 	if Observing {
 		At(probe)

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-type breakage struct {
+type mutation struct {
 	Probe       int    `json:"probe"`
 	Path        string `json:"path"`
 	Key         string `json:"key"`
@@ -29,10 +29,10 @@ type breaker struct {
 	info     *types.Info
 	probes   *counter
 	function string
-	found    []breakage
+	found    []mutation
 }
 
-func breakFile(file *rewrite, probes *counter) []breakage {
+func breakFile(file *rewrite, probes *counter) []mutation {
 	if slices.ContainsFunc(file.tree.Imports, func(spec *ast.ImportSpec) bool { return importPath(spec) == "C" }) {
 		return nil
 	}
@@ -56,11 +56,11 @@ func canBreak(function *ast.FuncDecl) bool {
 	return function.Body != nil && function.Name.Name != "init" && !isRestricted
 }
 
-// add gives the expression that is true while the new breakage is switched on.
+// add gives the expression that is true while the new mutation is switched on.
 func (b *breaker) add(node ast.Node, subtlety int, words string) string {
 	probe := b.probes.next()
 	key, description := fmt.Sprint(len(b.found)), fmt.Sprintf("`%s()` %s", b.function, words)
-	b.found = append(b.found, breakage{probe, b.file.path, key, b.line(node.Pos()), b.function, description, subtlety})
+	b.found = append(b.found, mutation{probe, b.file.path, key, b.line(node.Pos()), b.function, description, subtlety})
 	return fmt.Sprintf("_tc.On(%d)", probe)
 }
 

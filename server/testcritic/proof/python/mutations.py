@@ -8,12 +8,11 @@ from msgspec import Struct
 
 from testcritic.base.source import Edit, Source, Span
 from testcritic.base.wording import quoted
-from testcritic.languages.python.symbols import span_of
+from testcritic.languages.python.symbols import Def, last_name, span_of
 from testcritic.proof.python.agent.probes import NAME
 from testcritic.proof.python.agent.values import EMPTY, FAR, LARGE, NEAR
-from testcritic.proof.python.subject import Function
-from testcritic.proof.python.syntax import Def, last_name
-from testcritic.proof.records import WRONG_VALUE, Breakage
+from testcritic.proof.python.subject import SubjectFunction
+from testcritic.proof.records import WRONG_VALUE, Mutation
 
 _OTHER_OPERATOR = {
     "<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "and": "or", "or": "and",
@@ -28,15 +27,15 @@ _VARIANTS = {0: (NEAR, EMPTY, FAR, LARGE), 1: (NEAR, EMPTY), 2: (NEAR,)}
 
 
 class Change(Struct, frozen=True):
-    breakage: Breakage
+    mutation: Mutation
     edit: Edit
 
 
-def changes_in(function: Function) -> list[Change]:
+def changes_in(function: SubjectFunction) -> list[Change]:
     return [] if function.node.name.lstrip("_").startswith("assert") else list(_Breaker(function).changes())
 
 
-def replacement(function: Function, edit: Edit) -> tuple[str, int, str]:
+def replacement(function: SubjectFunction, edit: Edit) -> tuple[str, int, str]:
     """The header, first line and text with which the agent compiles the outermost function alone."""
     outermost = function.outermost
     node, source = outermost.node, function.module.source
@@ -47,7 +46,7 @@ def replacement(function: Function, edit: Edit) -> tuple[str, int, str]:
 
 
 class _Breaker:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: SubjectFunction) -> None:
         self._function = function
         self._source = function.module.source
 
@@ -143,7 +142,7 @@ class _Breaker:
     def _change(self, span: Span, text: str, words: str, subtlety: int) -> Change:
         function = self._function
         key = f"{span.line}:{span.column}:{text}"
-        breakage = Breakage(
+        mutation = Mutation(
             function.module.path, key, span.line, function.name, f"`{function.name}()` {words}", subtlety
         )
-        return Change(breakage, Edit(span, text))
+        return Change(mutation, Edit(span, text))
