@@ -38,6 +38,19 @@ return {
     return client.name == config.name
   end,
   on_attach = function(client, buffer)
+    -- Neovim calls every write manual. One that comes while the user is inserting text is a plugin's auto-save.
+    vim.api.nvim_create_autocmd('BufWritePre', {
+      group = vim.api.nvim_create_augroup('testcritic.' .. buffer, {}),
+      buffer = buffer,
+      callback = function()
+        if vim.fn.mode():match('^[iR]') then
+          client:notify('textDocument/willSave', {
+            textDocument = { uri = vim.uri_from_bufnr(buffer) },
+            reason = vim.lsp.protocol.TextDocumentSaveReason.AfterDelay,
+          })
+        end
+      end,
+    })
     vim.api.nvim_buf_create_user_command(buffer, 'Critique', function(call)
       local subcommand = subcommands[call.fargs[1] or 'file']
       if subcommand then

@@ -33,7 +33,15 @@ def word_finding(listing: Listing, test: ListedTest | None, defect: Defect, way:
         fix = None
     origin = Place(path, defect.span) if way is not None and way.is_shared else None
     return Finding(
-        defect.rule, span, message, explanation.hint, defect.SEVERITY, fix=fix, related=tuple(related), origin=origin
+        defect.rule,
+        span,
+        message,
+        explanation.hint,
+        defect.SEVERITY,
+        fix=fix,
+        related=tuple(related),
+        origin=origin,
+        may_be_unfinished=defect.may_be_unfinished(),
     )
 
 

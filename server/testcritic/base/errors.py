@@ -16,9 +16,11 @@ class UsageError(Exception):
 class Unlistable(Exception):
     """The file's tests cannot be listed. The message names the cause and the cure."""
 
-    def __init__(self, message: str, kind: ProblemKind = "file") -> None:
+    def __init__(self, message: str, kind: ProblemKind = "file", error_line: int | None = None) -> None:
         super().__init__(message)
         self.kind = kind
+        # Where the syntax error is, if that is the cause.
+        self.error_line = error_line
 
 
 def describe_failure(error: Exception) -> str:

@@ -52,7 +52,7 @@ def lenses_for(view: View) -> list[types.CodeLens]:
 
 
 def _lens_row(view: View, test: TestResult) -> Iterator[tuple[str, str]]:
-    yield verdict_of(test) if view.result.was_read else "Not analysed", command_ids.EXPLAIN_TEST
+    yield verdict_of(view, test) if view.result.was_read else "Not analysed", command_ids.EXPLAIN_TEST
     if test.id in view.unread or (view.uses_model and not test.complete):
         yield "Critique", command_ids.CRITIQUE_TEST
     if not view.cannot_prove:

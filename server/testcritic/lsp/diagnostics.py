@@ -21,15 +21,20 @@ def diagnostics_of(view: View, has_status_bar: bool) -> list[types.Diagnostic]:
     found = [diagnostic_of(view, finding) for finding in view.result.all_findings()]
     if view.failures and not has_status_bar:
         found.append(_notice(view, view.failures[0].name_span, NOT_JUDGED, failure_of(view.failures)))
-    first_line = Span(1, 0, 1, len(view.source.lines[0].encode()))
     if view.settings_problem:
-        found.append(_notice(view, first_line, BAD_SETTINGS, view.settings_problem))
-    # While the user types, a notice would blink with each half-written line. It is needed only to avoid an empty list.
-    if not view.result.listed and not (view.typing and found):
-        found.append(_notice(view, first_line, NOT_LISTED, summary_of(view)))
-        if view.typing:
-            found[-1].severity = types.DiagnosticSeverity.Hint
+        found.append(_notice(view, _code_on(view, 1), BAD_SETTINGS, view.settings_problem))
+    error_line = view.result.error_line
+    if not view.result.listed and not (view.typing and error_line):
+        found.append(_notice(view, _code_on(view, error_line or 1), NOT_LISTED, summary_of(view)))
     return found
+
+
+def _code_on(view: View, line: int) -> Span:
+    """A parser that runs into the end of the text may name a blank line, or one past the last."""
+    lines = view.source.lines
+    line = next((number for number in range(min(line, len(lines)), 1, -1) if lines[number - 1].strip()), 1)
+    text = lines[line - 1].encode()
+    return Span(line, len(text) - len(text.lstrip()), line, len(text))
 
 
 def diagnostic_of(view: View, finding: Finding) -> types.Diagnostic:

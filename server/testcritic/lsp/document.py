@@ -7,10 +7,12 @@ from pygls.workspace import PositionCodec
 
 from testcritic.base.source import Source, Span
 from testcritic.critic.plan import is_open
+from testcritic.ir.sections import Lines
 from testcritic.languages import SPECS, titles_of
 from testcritic.lsp.judgement_cache import JudgementCache, TestKey, combined, key_of
 from testcritic.lsp.options import Loaded
 from testcritic.lsp.positions import Positions
+from testcritic.lsp.typing_hold import edited_lines, is_elsewhere, is_mid_word, without_waiting
 from testcritic.lsp.view import View
 from testcritic.pipeline.memo import Snapshot
 from testcritic.pipeline.policy import apply_policy
@@ -27,10 +29,11 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 class Draft:
     """The text as the editor last sent it."""
 
-    def __init__(self, path: str, text: str, version: int) -> None:
+    def __init__(self, path: str, text: str, version: int, previous: Source | None = None) -> None:
         self.text = text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
         self.version = version
         self.source = Source(path, self.text)
+        self.is_mid_word = previous is not None and is_mid_word(previous, self.source)
 
 
 class Document:
@@ -47,6 +50,10 @@ class Document:
         self.loaded: Loaded | None = None
         # The last text that could be listed.
         self.listed: Snapshot | None = None
+        # The same, unless the settings or other files may have changed since.
+        self.memo: Snapshot | None = None
+        # The user has edited it, and has since neither saved it by hand nor paused.
+        self.is_typing = False
         # What the prompts rest on, which goes beyond what the analysis reads.
         self.prompt_dependencies: frozenset[str] = frozenset()
         self.opinions = JudgementCache()
@@ -60,6 +67,11 @@ class Document:
         self._as_opened: frozenset[TestKey] | None = None
         self._analysed = draft
         self._result: FileResult | None = None
+        # `_result` without the findings that wait while the user types, and the lines that the user is typing in.
+        self._quiet_result: FileResult | None = None
+        self._edited_lines: Lines | None = None
+        # Why the analysed text cannot be listed, if `_result` is that of an earlier one.
+        self._failure: FileResult | None = None
         self._is_carried_over = False
         self._unkeyed_problem = ""
 
@@ -82,42 +94,54 @@ class Document:
     def was_edited(self, key: TestKey) -> bool:
         return key not in (self._as_opened or ())
 
+    def edit(self, text: str, version: int) -> None:
+        if not self.is_typing and not self._is_carried_over:
+            self._stop_waiting()
+        self.draft, self.is_typing = Draft(self.path, text, version, self.draft.source), True
+
     def accept(self, draft: Draft, loaded: Loaded | None, snapshot: Snapshot | None) -> None:
         """Takes the analysis of `draft`. Both are None for a file that is not reviewed."""
         old_source, self._analysed = self._analysed.source, draft
         old_model, self.loaded = self.model, loaded
         if self.model != old_model:
             self.opinions = JudgementCache()
+        if self.listed and self._edited_lines and is_elsewhere(self._edited_lines, self.listed.source, draft.source):
+            self._stop_waiting()
         if snapshot is None:
             self.listed = self._result = None
+            self._stop_waiting()
         elif snapshot.result.was_read:
+            self._hold_back(snapshot, old_source)
             self._accept_listed(snapshot)
         elif self._result is None:
             self._result = snapshot.result
         else:
             self._is_carried_over |= old_source.text != draft.source.text
-            carried = _carried(self._result, Change.between(old_source, draft.source))
-            problem = self._unkeyed_problem or snapshot.result.problem
-            self._result = replace(carried, listed=False, partly_listed=False, problem=problem)
+            change = Change.between(old_source, draft.source)
+            self._result = _carried(self._result, change)
+            self._quiet_result = self._quiet_result and _carried(self._quiet_result, change)
+            self._failure = replace(snapshot.result, problem=self._unkeyed_problem or snapshot.result.problem)
 
     def accept_unkeyed(self, source: Source, result: FileResult) -> None:
         """Takes the model's findings on a file whose language has no lister."""
         self._unkeyed_problem = result.problem or ""
         carried = _carried(result, Change.between(source, self._analysed.source))
-        self._result = replace(carried, problem=self._unkeyed_problem)
+        self._result, self._failure = replace(carried, problem=self._unkeyed_problem), None
         self._is_carried_over = source.text != self._analysed.source.text
 
-    def view(self, codec: PositionCodec, is_trusted: bool, is_typing: bool) -> View | None:
+    def view(self, codec: PositionCodec, is_trusted: bool) -> View | None:
         if self._result is None or self.loaded is None or self._is_blank_slate:
             return None
         source, settings = self._analysed.source, self.loaded.settings
+        shown = self._shown(self._result)
+        pairs = zip(shown.tests, self._result.tests, strict=True)
         tests, unread = [], set()
-        for test in self._result.tests:
+        for test in shown.tests:
             opinion = self.opinions.on(source, test)
             tests.append(combined(test, opinion, self.proofs.on(source, test)))
             if settings.use_model and opinion is None and is_open(test):
                 unread.add(test.id)
-        result = apply_policy(source, replace(self._result, tests=tuple(tests)), settings)
+        result = apply_policy(source, replace(shown, tests=tuple(tests)), settings)
         return View(
             version=self._analysed.version,
             source=source,
@@ -127,10 +151,32 @@ class Document:
             settings_problem=self.loaded.problem,
             bodies=self._bodies(),
             unread=frozenset(unread),
-            typing=is_typing,
+            waiting=frozenset(quiet.id for quiet, full in pairs if full.findings and not quiet.findings),
+            typing=self.is_typing,
             uses_model=settings.use_model,
             cannot_prove=self.loaded.problem or self._obstacle_to_proof(result.language, is_trusted),
         )
+
+    def _shown(self, result: FileResult) -> FileResult:
+        """What waited in the last text that parsed is not released by a pause: that text is gone."""
+        if self._quiet_result and (self.is_typing or self._is_carried_over):
+            result = self._quiet_result
+        failure = self._failure
+        if failure is None or (self.is_typing and failure.error_line and self.listed):
+            return result
+        return replace(failure, tests=result.tests, findings=result.findings)
+
+    def _hold_back(self, snapshot: Snapshot, old_source: Source) -> None:
+        if not self.is_typing or self._result is None:
+            self._stop_waiting()
+            return
+        if self.listed:
+            self._edited_lines = edited_lines(self.listed, snapshot, self._edited_lines)
+        shown, is_mid_word = self._quiet_result or self._result, self._analysed.is_mid_word
+        self._quiet_result = without_waiting(snapshot, self._edited_lines, is_mid_word, shown, old_source)
+
+    def _stop_waiting(self) -> None:
+        self._quiet_result = self._edited_lines = None
 
     def _obstacle_to_proof(self, language: str, is_trusted: bool) -> str:
         if not is_trusted:
@@ -147,7 +193,8 @@ class Document:
     def _accept_listed(self, snapshot: Snapshot) -> None:
         if self.proofs and self.listed and self.listed.surroundings != snapshot.surroundings:
             self.proofs = JudgementCache()
-        self.listed, self._result, self._is_carried_over = snapshot, snapshot.result, False
+        self.listed = self.memo = snapshot
+        self._result, self._failure, self._is_carried_over = snapshot.result, None, False
         if self._as_opened is None:
             self._as_opened = frozenset(key_of(snapshot.source, test) for test in snapshot.result.tests)
 

@@ -25,7 +25,7 @@ def hover_at(view: View, position: types.Position) -> types.Hover | None:
     findings = view.findings_on(line, line)
     if tests and (findings or line <= tests[0].name_span.end_line or _is_in_first_word(view, position)):
         is_shared = len(tests) > 1
-        blocks = [block for test in _distinct(tests) for block in _about_test(view, test, is_shared)]
+        blocks = [block for test in _distinct(view, tests) for block in _about_test(view, test, is_shared)]
     else:
         blocks = []
     blocks += [block for test, one in findings if test not in tests for block in _about_finding(one, None)]
@@ -42,7 +42,7 @@ def explanation_of(view: View, test: TestResult) -> str:
     live = sum(check.live for check in test.checks)
     checks = [f"It has {counted(live, 'live check')}."] if live and not findings else []
     unread = ["The model has not read it."] if _awaits_model(view, test) else []
-    parts = [f"{test.id}: {verdict_of(test)}.", test.detail, *findings, *checks, *test.evidence, *unread]
+    parts = [f"{test.id}: {verdict_of(view, test)}.", test.detail, *findings, *checks, *test.evidence, *unread]
     return " ".join(filter(None, parts))
 
 
@@ -58,19 +58,21 @@ def _is_in_first_word(view: View, position: types.Position) -> bool:
     return position.character <= indent + keyword
 
 
-def _distinct(tests: list[TestResult]) -> list[TestResult]:
+def _distinct(view: View, tests: list[TestResult]) -> list[TestResult]:
     """One heir of an inherited test for each verdict, the flagged ones first."""
     by_verdict: dict[str, TestResult] = {}
     for test in sorted(tests, key=lambda test: not test.findings):
-        by_verdict.setdefault(verdict_of(test), test)
+        by_verdict.setdefault(verdict_of(view, test), test)
     return list(by_verdict.values())[:MOST_HEIRS]
 
 
 def _about_test(view: View, test: TestResult, is_shared: bool) -> Iterator[str]:
     stale = " (before the last edits)" if view.carried_over else ""
-    yield f"**testcritic: {verdict_of(test)}**{stale}"
+    yield f"**testcritic: {verdict_of(view, test)}**{stale}"
     if is_shared:
         yield fenced(test.id)
+    if test.id in view.waiting:
+        yield "It is judged when you save it by hand, edit elsewhere, or pause for ten seconds."
     if test.detail:
         # A failure's detail may quote the endpoint.
         yield prose(test.detail) if test.complete else fenced(test.detail)

@@ -40,6 +40,8 @@ _ASKING = ("save", "critique file", "critique test")
 _JOBS = (*_ASKING, "recall", "lapsed", "proof", "recheck")
 # A build or a checkout changes many files in a row.
 _RECHECK_DELAY = 0.25
+# Saving all files, or formatting on save, is several saves in a row, and only the last one matters.
+_SAVE_DELAY = 0.25
 # A proof may rest on any file. That is much to watch, so it waits until there is one.
 _EVERY_FILE = "**/*"
 
@@ -60,24 +62,24 @@ class Reviews:
         # The text and the test behind each of a document's proofs, by the test's id.
         self._proven: WeakKeyDictionary[JudgementCache, dict[str, tuple[Source, TestResult]]] = WeakKeyDictionary()
 
-    def recall(self, document: Document, ask_after: float | None = None) -> None:
-        """Shows the cached opinions. With `ask_after`, also asks again about the tests whose code has changed."""
+    def recall(self, document: Document, asks_again: bool = False) -> None:
+        """Shows the cached opinions. With `asks_again`, also asks again about the tests whose code has changed."""
         if document.asked_model not in (None, document.model):
             # The user has turned that model off or chosen another, so no more source may go to it.
             document.asked_model = None
             self._tasks.cancel(*((document.uri, job) for job in (*_ASKING, "lapsed")))
-        if ask_after is None:
+        if not asks_again:
             self._tasks.start((document.uri, "recall"), self._recalled_afresh(document))
         else:
-            self._tasks.start((document.uri, "lapsed"), self._read_lapsed(document, ask_after))
+            self._tasks.start((document.uri, "lapsed"), self._read_lapsed(document))
 
-    def after_save(self, document: Document, delay: float) -> None:
+    def after_save(self, document: Document) -> None:
         """A newer save cancels the older request, unless that is for the very same text."""
         key, source = (document.uri, "save"), document.draft.source
         if not self._tasks.running(key) or self._saved_text.get(document.uri) != source.text:
             self._saved_text[document.uri] = source.text
             self._tasks.cancel((document.uri, "lapsed"))
-            self._tasks.start(key, self._read_saved(document, source, delay))
+            self._tasks.start(key, self._read_saved(document, source, is_mid_typing=document.is_typing))
 
     def critique(self, document: Document, ids: Collection[str] | None) -> None:
         if ids is None:
@@ -135,8 +137,13 @@ class Reviews:
         async with self._in_background:
             return await self._recalled(document)
 
-    async def _read_saved(self, document: Document, source: Source, delay: float) -> None:
-        await asyncio.sleep(delay)
+    async def _read_saved(self, document: Document, source: Source, is_mid_typing: bool) -> None:
+        if is_mid_typing:
+            await self._session.wait_for_pause(document)
+            # The user went on, so what was saved was half-written.
+            if document.draft.source.text != source.text:
+                return
+        await asyncio.sleep(_SAVE_DELAY)
         view = await self._session.view(document)
         # Building the prompts of tests that will not be asked about would be most of the work of each save.
         left_out = _unedited_and_unread(document, view) if view and len(view.unread) > MOST_ON_SAVE else set()
@@ -151,15 +158,24 @@ class Reviews:
             others = []
         await self._ask_unbidden(request, edited, others)
 
-    async def _read_lapsed(self, document: Document, delay: float) -> None:
+    async def _read_lapsed(self, document: Document) -> None:
         request = await self._recalled_afresh(document)
+        # The test, or a file that it uses and that auto-save has just written, may be half-written.
+        while request and (typed_in := self._typed_in(document)):
+            await self._session.wait_for_pause(*typed_in)
+            request = await self._recalled_afresh(document)
         if request and self._configuration.options.critique_on_save and not request.is_unkeyed:
             lapsed = [question for question in request.unread if request.key(question) in document.lapsed]
             if len(lapsed) > MOST_ON_SAVE:
                 self._say_once(f"The code behind many tests in {_name(document)} has changed. {READ_THE_REST}")
             elif lapsed:
-                await asyncio.sleep(delay)
+                await asyncio.sleep(_SAVE_DELAY)
                 await self._ask_unbidden(request, lapsed)
+
+    def _typed_in(self, document: Document) -> list[Document]:
+        """Those of the document and the open files that it rests on that the user is typing in."""
+        typed_in = (one for one in self._session.documents.values() if one.is_typing)
+        return [one for one in typed_in if one is document or document.depends_on({one.path})]
 
     async def _critique(self, document: Document, ids: Collection[str] | None) -> None:
         async with self._working(document, f"Reading {_name(document)}") as report:

@@ -27,9 +27,6 @@ from testcritic.lsp.view import View
 
 SET_SESSION = "testcritic/setSession"
 SECTION = "testcritic"
-# Seconds from a save to the model call. Auto-save fires at each pause in typing, and only the last one matters.
-SAVE_DELAY = 0.25
-AUTO_SAVE_DELAY = 2.0
 # The files that analysis reads.
 _ANALYSED = (*SOURCE_SUFFIXES, *(suffix for spec in SPECS for suffix in spec.manifest_suffixes))
 
@@ -106,20 +103,22 @@ class Server:
             self.session.change(document, text, params.text_document.version)
 
     def _will_save(self, params: types.WillSaveTextDocumentParams) -> None:
-        if params.reason == types.TextDocumentSaveReason.AfterDelay:
+        if params.reason != types.TextDocumentSaveReason.Manual:
             self._auto_saving.add(params.text_document.uri)
 
     def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
         uri = params.text_document.uri
-        delay = AUTO_SAVE_DELAY if uri in self._auto_saving else SAVE_DELAY
+        is_by_hand = uri not in self._auto_saving
         changed = _changed_paths(uri, changes_folder=uri in self._new_files)
         self._auto_saving.discard(uri)
         self._new_files.discard(uri)
         saved = self.session.documents.get(uri)
-        if saved:
+        if saved and is_by_hand:
+            self.session.stop_typing(saved)
             saved.needs_whole = True
-            self.reviews.after_save(saved, delay)
-        self._refresh(changed, ask_after=delay)
+        if saved:
+            self.reviews.after_save(saved)
+        self._refresh(changed, is_save=True)
 
     def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         self._close(params.text_document.uri)
@@ -176,13 +175,13 @@ class Server:
             self._refresh([path for one in changes for path in _changed_paths(one.uri, one.type != edit)])
         self.reviews.recheck_proofs()
 
-    def _refresh(self, changed: list[str], ask_after: float | None = None) -> None:
+    def _refresh(self, changed: list[str], is_save: bool = False) -> None:
         """Only a save in the editor sends the dependent tests to the model. A checkout or a build must not."""
 
         async def refresh() -> None:
             self.reviews.drop_proofs(changed)
             for document in await self.session.refresh(changed):
-                self.reviews.recall(document, ask_after)
+                self.reviews.recall(document, asks_again=is_save)
 
         self.session.tasks.start(object(), refresh())
 

@@ -32,7 +32,9 @@ from testcritic.project.root import find_root
 from testcritic.project.settings import SettingsError
 
 # After this long without a keystroke, the user no longer counts as typing.
-PAUSE_SECONDS = 1.0
+PAUSE_SECONDS = 10.0
+# A first analysis that takes longer is shown as progress.
+_LONG_WAIT_SECONDS = 1.0
 
 _UNTITLED_NAMES = UNTITLED_NAMES | {key: name for spec in SPECS for key, name in spec.untitled_names.items()}
 
@@ -58,15 +60,25 @@ class Session:
         return document
 
     def change(self, document: Document, text: str, version: int) -> None:
-        document.draft = Draft(document.path, text, version)
+        document.edit(text, version)
         self.documents[document.uri] = self.documents.pop(document.uri)
-        self.tasks.start((document.uri, "pause"), self._show_after_pause(document))
+        self.tasks.start((document.uri, "pause"), self._stop_typing_after_pause(document))
         self._analyse_soon(document)
 
+    def stop_typing(self, document: Document) -> None:
+        """The user has saved by hand or given a command, which says that the text is meant as it is."""
+        self.tasks.cancel((document.uri, "pause"))
+        document.is_typing = False
+
+    async def wait_for_pause(self, *documents: Document) -> None:
+        """Until the user is typing in none of them."""
+        await self.tasks.wait_for(*((document.uri, "pause") for document in documents))
+
     def close(self, uri: str) -> None:
-        self.tasks.cancel((uri, "analysis"), (uri, "pause"), (uri, "wait"))
+        self.tasks.cancel((uri, "analysis"), (uri, "wait"))
         self._views.pop(uri, None)
-        if self.documents.pop(uri, None):
+        if document := self.documents.pop(uri, None):
+            self.stop_typing(document)
             self._editor.forget(uri)
 
     async def view(self, document: Document) -> View | None:
@@ -78,8 +90,7 @@ class Session:
     def show(self, document: Document) -> None:
         """Results for an old text are never shown: the analysis that is under way will show them for the new one."""
         if self.is_open(document) and document.is_analysed:
-            is_typing = self.tasks.running((document.uri, "pause")) is not None
-            view = document.view(self._server.workspace.position_codec, self._configuration.grants.trusted, is_typing)
+            view = document.view(self._server.workspace.position_codec, self._configuration.grants.trusted)
             self._views[document.uri] = view
             self._editor.show(document.uri, view, is_working=document.jobs > 0)
 
@@ -107,6 +118,7 @@ class Session:
     async def refresh_one(self, document: Document) -> None:
         """Not every editor tells of changes on disk, and a command should not rest on old files."""
         self._configuration.forget_files()
+        self.stop_typing(document)
         document.needs_whole = True
         await self.view(document)
 
@@ -136,9 +148,10 @@ class Session:
         while not document.is_current:
             draft, is_whole, document.needs_whole = document.draft, document.needs_whole, False
             if is_whole:
+                document.memo = None
                 loaded, snapshot = await thread.run(self._analyse_whole, document, draft)
             elif loaded := document.loaded:
-                snapshot = await thread.run(reanalyse, document.listed, draft.source, loaded.settings)
+                snapshot = await thread.run(reanalyse, document.memo, draft.source, loaded.settings)
             else:
                 snapshot = None
             document.accept(draft, loaded, snapshot)
@@ -146,16 +159,16 @@ class Session:
 
     async def _show_a_long_wait(self, document: Document) -> None:
         """The first Go file waits for its front end to be built, and should not look clean meanwhile."""
-        await asyncio.sleep(PAUSE_SECONDS)
+        await asyncio.sleep(_LONG_WAIT_SECONDS)
         if document.uri not in self._views:
             async with self._editor.progress(f"Preparing to analyse {os.path.basename(document.path)}"):
                 await self.view(document)
 
-    async def _show_after_pause(self, document: Document) -> None:
-        await asyncio.sleep(PAUSE_SECONDS)
-        await self.view(document)
-        # By then this task has ended, and the user no longer counts as typing.
-        asyncio.get_running_loop().call_soon(self.show, document)
+    async def _stop_typing_after_pause(self, document: Document) -> None:
+        await pause()
+        document.is_typing = False
+        self.show(document)
+        self._editor.refresh_lenses()
 
     def _analyse_whole(self, document: Document, draft: Draft) -> tuple[Loaded | None, Snapshot | None]:
         _refresh_front_end(document)
@@ -179,6 +192,10 @@ class Session:
     @cached_property
     def _empty_folder(self) -> "TemporaryDirectory[str]":
         return TemporaryDirectory(prefix="testcritic-")
+
+
+async def pause() -> None:
+    await asyncio.sleep(PAUSE_SECONDS)
 
 
 def path_of(uri: str) -> str | None:

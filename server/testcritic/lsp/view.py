@@ -22,6 +22,8 @@ class View(Struct, frozen=True):
     bodies: dict[Span, Span | None] = {}
     # The ids of the tests that the model is yet to read in this text.
     unread: frozenset[str] = frozenset()
+    # The ids of the tests whose findings all wait, since they may be half-written.
+    waiting: frozenset[str] = frozenset()
     # The user is still typing, so a syntax error is no news.
     typing: bool = False
     uses_model: bool = False
@@ -50,4 +52,4 @@ class View(Struct, frozen=True):
 
     @property
     def verdict_counts(self) -> Counter[str]:
-        return Counter(test.verdict for test in self.result.tests)
+        return Counter("waiting" if test.id in self.waiting else test.verdict for test in self.result.tests)

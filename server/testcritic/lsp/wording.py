@@ -33,7 +33,9 @@ _FLAWS = {"vacuous": "Cannot fail", "dead_check": "Has a dead check"}
 READ_THE_REST = 'Run "Critique this file" to have the model read the rest.'
 
 
-def verdict_of(test: TestResult) -> str:
+def verdict_of(view: View, test: TestResult) -> str:
+    if test.id in view.waiting:
+        return "Being edited"
     if test.verdict == "sound":
         return _SOUND[test.basis]
     if test.verdict == "unjudged":
@@ -52,8 +54,9 @@ def summary_of(view: View) -> str:
         return "This file has no tests."
     labels = {"vacuous": "cannot fail", "dead_check": "with a dead check", "sound": "sound"}
     parts = ", ".join(f"{counts[verdict]:,} {label}" for verdict, label in labels.items() if counts[verdict])
-    judged = f"{len(tests) - counts['unjudged']:,} of {counted(len(tests), 'test')} judged{parts and ': '}{parts}."
+    judged = f"{len(tests) - counts['unjudged'] - counts['waiting']:,} of {counted(len(tests), 'test')} judged{parts and ': '}{parts}."
     unjudged = f" {counts['unjudged']:,} not judged." if counts["unjudged"] else ""
+    unjudged += f" {counts['waiting']:,} being edited." if counts["waiting"] else ""
     if not view.uses_model:
         return f"{judged}{unjudged} The model is off."
     return judged + unjudged + (f" The model has not read {len(view.unread):,}." if view.unread else "")

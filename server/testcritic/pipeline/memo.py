@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from testcritic.base.comments import CommentSyntax
 from testcritic.base.source import Source
 from testcritic.ir.frontend import ListedTest, Listing
-from testcritic.ir.sections import EVERY_LINE, Lines, Section
+from testcritic.ir.sections import EVERY_LINE, Section
 from testcritic.pipeline.review import judge_tests, with_listing
 from testcritic.project.settings import Settings
 from testcritic.results.shift import Change, Shift
@@ -117,7 +117,7 @@ class _Edit:
         """Those of either text, on the lines of the new one."""
         shift, old, new = self._shift, self._before.sections, self._after.sections
         # What a section serves grows with each line that is added there, and is left out.
-        old_by_key = {(*_moved(one.line, one.end_line, shift), one.names, one.facts): one for one in old}
+        old_by_key = {(*shift.line_range((one.line, one.end_line)), one.names, one.facts): one for one in old}
         new_by_key = {(one.line, one.end_line, one.names, one.facts): one for one in new}
         lost = [*_on_lines(old, old_lines), *(old_by_key[key] for key in old_by_key.keys() - new_by_key)]
         gained = [*_on_lines(new, new_lines), *(new_by_key[key] for key in new_by_key.keys() - old_by_key)]
@@ -170,13 +170,9 @@ def _lines_naming(name: str, source: Source) -> Iterator[int]:
         yield line
 
 
-def _moved(first: int, last: int, shift: Shift) -> Lines:
-    return first + shift.lines if first >= shift.start else first, last + shift.lines if last >= shift.start else last
-
-
 def _moved_section(one: Section, shift: Shift) -> Section:
-    serves = tuple(lines if lines == EVERY_LINE else _moved(*lines, shift) for lines in one.serves)
-    return Section(*_moved(one.line, one.end_line, shift), one.names, serves, one.facts)
+    serves = tuple(lines if lines == EVERY_LINE else shift.line_range(lines) for lines in one.serves)
+    return Section(*shift.line_range((one.line, one.end_line)), one.names, serves, one.facts)
 
 
 def _is_same(old: ListedTest, new: ListedTest, shift: Shift) -> bool:

@@ -183,8 +183,8 @@ def with_listing(
 ) -> Analysed:
     """Lists the file and does the work. Whatever goes wrong in either becomes the file's problem."""
 
-    def failed(problem: str, kind: ProblemKind = "file") -> Analysed:
-        return Analysed(source, None, unlisted(source.path, problem, kind))
+    def failed(problem: str, kind: ProblemKind = "file", error_line: int | None = None) -> Analysed:
+        return Analysed(source, None, replace(unlisted(source.path, problem, kind), error_line=error_line))
 
     if len(source.text) > MAX_FILE_BYTES:
         return failed(_TOO_LARGE)
@@ -196,7 +196,7 @@ def with_listing(
         listing = (language.list_edited if is_edited else language.list_tests)(source, settings.project)
         return Analysed(source, listing, work(listing))
     except Unlistable as error:
-        return failed(str(error), error.kind)
+        return failed(str(error), error.kind, error.error_line)
     except Exception as error:
         return failed(describe_failure(error))
 

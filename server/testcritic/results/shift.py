@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress, count
+from operator import ne
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -25,6 +27,10 @@ class Shift(Struct, frozen=True):
         if span.line >= self.start:
             return span.shifted(self.lines)
         return Span(span.line, span.column, max(span.line, span.end_line + self.lines), span.end_column)
+
+    def line_range(self, lines: tuple[int, int]) -> tuple[int, int]:
+        first, last = lines
+        return first + self.lines if first >= self.start else first, last + self.lines if last >= self.start else last
 
     def place(self, place: Place) -> Place:
         return Place(place.path, self.span(place.span)) if place.path == self.path else place
@@ -69,8 +75,8 @@ class Change(Struct, frozen=True):
     @classmethod
     def between(cls, old: Source, new: Source) -> "Change":
         before, after = old.lines, new.lines
-        same_head = _count_equal(before, after)
-        same_tail = _count_equal(before[same_head:][::-1], after[same_head:][::-1])
+        same_head = count_equal(before, after)
+        same_tail = count_equal(before[same_head:][::-1], after[same_head:][::-1])
         end = len(before) - same_tail + 1
         return cls(same_head + 1, end, Shift(old.path, end, len(after) - len(before)))
 
@@ -83,6 +89,6 @@ class Change(Struct, frozen=True):
         return span.line < self.end and span.end_line >= self.start
 
 
-def _count_equal(left: Sequence[str], right: Sequence[str]) -> int:
-    differences = (index for index, (one, other) in enumerate(zip(left, right, strict=False)) if one != other)
-    return next(differences, min(len(left), len(right)))
+def count_equal(left: Sequence[str], right: Sequence[str]) -> int:
+    """How many items at their starts are the same."""
+    return next(compress(count(), map(ne, left, right)), min(len(left), len(right)))

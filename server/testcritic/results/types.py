@@ -56,6 +56,8 @@ class Finding(Struct, frozen=True):
     origin: Place | None = None
     # For a finding that belongs to the file: the names of the tests that it keeps from running.
     lost_tests: tuple[str, ...] = ()
+    # A sound test can have it while it is half-written.
+    may_be_unfinished: bool = False
 
 
 class Excused(Struct, frozen=True):
@@ -172,6 +174,8 @@ class FileResult(Struct, frozen=True):
     # It was read, but is not `listed`, because `tests` are only some of those that it declares.
     partly_listed: bool = False
     problem_kind: ProblemKind = "file"
+    # Where the syntax error is, if that is the problem.
+    error_line: int | None = None
 
     @property
     def was_read(self) -> bool:

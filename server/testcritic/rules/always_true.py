@@ -76,6 +76,10 @@ class AlwaysTrue(Defect, frozen=True):
         }
         return tuple(excuse for excuse in self.EXCUSES if accepted.get(excuse, True))
 
+    def may_be_unfinished(self) -> bool:
+        """A constant or a bare name is how a comparison or a call starts."""
+        return self.because in ("constant", "kind", "alternative") and self.subject != "tuple"
+
     def explain(self, cause: str) -> Explanation:
         because, hint = _OF_PROOF[self.because]
         if self.is_guard and self.because == "contradiction":

@@ -28,6 +28,8 @@ class Defect(Struct, frozen=True, kw_only=True):
     FIX: ClassVar[Repair | None] = None
     # Control never gets to the check.
     NEVER_RUNS: ClassVar[bool] = False
+    # A sound test can have it while it is half-written, so an editor lets it wait.
+    UNFINISHED: ClassVar[bool] = False
 
     # What to underline.
     span: Span
@@ -41,6 +43,10 @@ class Defect(Struct, frozen=True, kw_only=True):
     def excuses(self) -> tuple[Excuse, ...]:
         """Those of `EXCUSES` that this case of the rule accepts."""
         return self.EXCUSES
+
+    def may_be_unfinished(self) -> bool:
+        """`UNFINISHED`, for a rule of which it is true only in some cases."""
+        return self.UNFINISHED
 
     def explain(self, cause: str) -> Explanation:
         """`cause` quotes the source at `self.cause`."""

@@ -38,6 +38,7 @@ _CASES = {
 
 
 class DetachedCheck(Defect, frozen=True):
+    UNFINISHED = True
     FIX = "wait"
     EXCUSES = (excuses.WORK_FOLLOWS,)
 

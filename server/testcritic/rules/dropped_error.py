@@ -22,6 +22,7 @@ from testcritic.rules.defect import Defect, Explanation
 
 
 class DroppedError(Defect, frozen=True):
+    UNFINISHED = True
     FIX = "raise error"
     EXCUSES = (excuses.WATCHED,)
 

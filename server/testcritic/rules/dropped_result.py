@@ -30,6 +30,7 @@ _CASES = {
 
 
 class DroppedResult(Defect, frozen=True):
+    UNFINISHED = True
     FIX = "assert result"
     EXCUSES = (
         *(excuses.RUN_FOR_EFFECT, excuses.WATCHED, excuses.PROVOKES, excuses.EXEMPT, excuses.MUST_NOT_RAISE),

@@ -44,6 +44,10 @@ class EmptyLoop(Defect, frozen=True):
     def excuses(self) -> tuple[Excuse, ...]:
         return self.EXCUSES if self.is_plain_throw else ()
 
+    def may_be_unfinished(self) -> bool:
+        """A table's rows may be written last."""
+        return self.because == "empty"
+
     def explain(self, cause: str) -> Explanation:
         state, hint = _CASES[self.because]
         return Explanation(f"This check never runs: `{cause}` {state}.", hint, "This loop has no rounds.")

@@ -20,6 +20,7 @@ from testcritic.rules.defect import Defect, Explanation
 
 
 class MissingMatcher(Defect, frozen=True):
+    UNFINISHED = True
     FIX = "add matcher"
 
     name: str

@@ -22,6 +22,10 @@ class MisspeltMockAssertion(Defect, frozen=True):
     name: str
     nearest: str
 
+    def may_be_unfinished(self) -> bool:
+        """The rest of the name may be yet to come."""
+        return self.nearest.startswith(self.name)
+
     def explain(self, cause: str) -> Explanation:
         return Explanation(
             f"`{self.name}` is not one of a mock's assertions: it gives another mock, and checks nothing.",

@@ -23,6 +23,7 @@ from testcritic.rules.defect import Defect, Explanation
 
 
 class MockOnly(Defect, frozen=True):
+    UNFINISHED = True
     EXCUSES = (excuses.COUNTED, excuses.PREMISE)
 
     # It asks about a mock that no other code has had. Otherwise it reads back a value that the mock was given.

@@ -26,6 +26,7 @@ from testcritic.rules.defect import Defect, Explanation
 
 
 class NeverCalled(Defect, frozen=True):
+    UNFINISHED = True
     FIX = "await call"
 
     what: Literal["closure", "coroutine", "generator"]

@@ -25,6 +25,7 @@ from testcritic.rules.defect import Defect, Explanation
 class NoCheck(Defect, frozen=True):
     """Its `cause` is the handler that discards every error of the test's work, if there is one."""
 
+    UNFINISHED = True
     SEVERITY = "information"
     EXCUSES = (excuses.EXEMPT, excuses.EXPECTS_NO_EXCEPTION)
 

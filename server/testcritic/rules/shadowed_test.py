@@ -21,6 +21,8 @@ from testcritic.rules.defect import Defect, Explanation
 
 
 class ShadowedTest(Defect, frozen=True):
+    UNFINISHED = True
+
     name: str
 
     def explain(self, cause: str) -> Explanation:

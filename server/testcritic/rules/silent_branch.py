@@ -29,6 +29,7 @@ from testcritic.rules.defect import Defect, Explanation
 class SilentBranch(Defect, frozen=True):
     """Its `cause` is the log, unless the branch is empty."""
 
+    UNFINISHED = True
     FIX = "fail instead of logging"
     EXCUSES = (excuses.ENVIRONMENT, excuses.PROGRESS_LOG, excuses.JUDGED_LATER, excuses.TOLERATED)
 

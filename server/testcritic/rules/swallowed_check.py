@@ -26,6 +26,7 @@ from testcritic.rules.defect import Defect, Explanation
 
 
 class SwallowedCheck(Defect, frozen=True):
+    UNFINISHED = True
     EXCUSES = (excuses.OTHER_CHECK,)
 
     # It is a plain throw, or a helper whose failure is caught by name, and so may itself be what is under test.

@@ -20,6 +20,7 @@ from testcritic.rules.defect import Defect, Explanation
 
 
 class UncalledMatcher(Defect, frozen=True):
+    UNFINISHED = True
     FIX = "call assertion"
 
     name: str

@@ -23,6 +23,7 @@ from testcritic.rules.defect import Defect, Explanation
 
 
 class UnforcedHandler(Defect, frozen=True):
+    UNFINISHED = True
     EXCUSES = (excuses.EXPECTS_NO_EXCEPTION,)
 
     def explain(self, cause: str) -> Explanation:

@@ -35,6 +35,10 @@ class UnreachableCheck(Defect, frozen=True):
     def excuses(self) -> tuple[Excuse, ...]:
         return self.EXCUSES if self.is_plain_throw else (excuses.DEBUG_SWITCH,)
 
+    def may_be_unfinished(self) -> bool:
+        """A constant is how a condition may start."""
+        return self.is_under_condition
+
     def explain(self, cause: str) -> Explanation:
         if self.is_under_condition:
             return Explanation(

@@ -19,6 +19,8 @@ from testcritic.rules.defect import Defect, Explanation
 
 
 class UnrunSuite(Defect, frozen=True):
+    UNFINISHED = True
+
     name: str
 
     def explain(self, cause: str) -> Explanation:

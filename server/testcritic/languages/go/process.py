@@ -91,7 +91,7 @@ class Reader:
             problem = f"The Go reader stopped twice on this file ({error}). Please report this bug."
             raise Unlistable(problem, "tool") from None
         if reply.problem:
-            raise Unlistable(reply.problem)
+            raise Unlistable(reply.problem, error_line=reply.error_line)
         return reply
 
     def _attempt(self, document: Document, request: Request, afresh: bool) -> Reply:

@@ -110,6 +110,7 @@ class Module(Struct):
 
 class Reply(Struct):
     problem: str = ""
+    error_line: int | None = None
     tests: list[ListedTest] = []
     unread: list[Unread] = []
     sections: list[Section] = []

@@ -37,7 +37,8 @@ class Frontend(Language):
         except BadSyntax as error:
             raise Unlistable(
                 f"Syntax error on line {error.line}. Correct it; if it is valid, the parser does not know that "
-                "syntax yet, so write it another way or exclude the file."
+                "syntax yet, so write it another way or exclude the file.",
+                error_line=error.line,
             ) from None
 
     def refresh(self) -> None:

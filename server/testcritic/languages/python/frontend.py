@@ -50,7 +50,7 @@ class Frontend(Language):
         try:
             tree = parse(source)
         except SyntaxError as error:
-            raise Unlistable(_syntax_problem(error)) from error
+            raise Unlistable(_syntax_problem(error), error_line=error.lineno or 1) from error
         except (ValueError, MemoryError) as error:
             raise Unlistable(f"Python cannot parse it: {error or 'it is nested too deeply'}. Correct it.") from error
         return PythonListing(Module(self._workspace(project), source, tree, has_tests=True))

@@ -14,6 +14,7 @@ import (
 type document struct {
 	workspace *workspace
 	source    *source
+	errorLine int
 	problem   string
 	tests     []*test
 	testsByID map[string]*test
@@ -64,8 +65,8 @@ func openDocument(w *workspace, path, text string, checks []string, previous *do
 	if errors.As(f.source.broken, &broken) {
 		// Errors come sorted by the positions that `//line` directives give.
 		first := slices.MinFunc(broken, func(a, b *scanner.Error) int { return a.Pos.Offset - b.Pos.Offset })
-		line := 1 + strings.Count(text[:min(first.Pos.Offset, len(text))], "\n")
-		d.problem = fmt.Sprintf("Syntax error on line %d: %s. Fix it, and the tests will be read.", line, first.Msg)
+		d.errorLine = 1 + strings.Count(text[:min(first.Pos.Offset, len(text))], "\n")
+		d.problem = fmt.Sprintf("Syntax error on line %d: %s. Fix it, and the tests will be read.", d.errorLine, first.Msg)
 		return d
 	}
 	d.listTests()

@@ -45,11 +45,12 @@ func (r request) testIDs() []string {
 }
 
 type reply struct {
-	Problem string               `json:"problem,omitempty"`
-	Tests   []*test              `json:"tests,omitempty"`
-	Unread  []unread             `json:"unread,omitempty"`
-	Lowered map[string]*Function `json:"lowered,omitempty"`
-	InFull  *fullForm            `json:"in_full,omitempty"`
+	Problem   string               `json:"problem,omitempty"`
+	ErrorLine int                  `json:"error_line,omitempty"`
+	Tests     []*test              `json:"tests,omitempty"`
+	Unread    []unread             `json:"unread,omitempty"`
+	Lowered   map[string]*Function `json:"lowered,omitempty"`
+	InFull    *fullForm            `json:"in_full,omitempty"`
 	// Those that the lowered tests reach, unless an earlier reply about this document had them.
 	Helpers map[string]*Function `json:"helpers,omitempty"`
 	Repairs []repair             `json:"repairs,omitempty"`
@@ -81,7 +82,7 @@ func (s *server) answer(r request) (answer reply) {
 		answer.Tests, answer.Unread = s.document.tests, s.document.unread
 	}
 	d := s.document
-	answer.Problem = d.problem
+	answer.Problem, answer.ErrorLine = d.problem, d.errorLine
 	if r.ModuleOf != "" {
 		answer.Module = s.workspace.module(r.ModuleOf)
 	}
