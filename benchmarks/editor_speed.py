@@ -26,7 +26,7 @@ from testcritic.pipeline.review import analyse_path
 from testcritic.project.discovery import find_targets
 
 OPEN_FILES = 50
-# A fast typist's. It is shorter than the pause after which the server confirms its result.
+# A fast typist's.
 SECONDS_BETWEEN_KEYS = 0.05
 
 PYTHON_TEST = """
@@ -110,7 +110,7 @@ def typing_in_tests(path: Path) -> Iterator[str]:
 
 
 def typing_outside_tests(path: Path) -> Iterator[str]:
-    """A top-level name may bear on any test, so each of these keys has the whole file analysed."""
+    """The text after each key of a new variable at the end of the file."""
     text, start = path.read_text(), {".py": "", ".go": "var "}.get(path.suffix, "const ")
     return (f"{text}\n{start}limit = {'9' * length}\n" for length in range(1, 16))
 

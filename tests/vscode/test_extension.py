@@ -8,8 +8,11 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from support.editor_project import FILES as PROJECT_FILES
 from support.files import write_files
 from support.tools import require_tool
+from support.typed_tests import FILES
+from vscode.workbench import wait_for
 
 JOURNEYS = {
     "python": ("python/tests/test_cart.py", 3, "(cart.total(discount", "always-true", "assert cart.total(discount=10)"),
@@ -47,6 +50,48 @@ def test_open_hover_fix_save_and_critique(editor, browser, workspace, model_serv
         window.command("testcritic: Critique This File")
         expect(window.notifications).to_contain_text(re.compile(r"(\d+) of \1 tests judged"))
         assert len(model_server.calls) == calls_on_save
+
+
+# Each key gives just its own letter, and is saved at once.
+AUTO_SAVING = {
+    "files.autoSave": "afterDelay",
+    "files.autoSaveDelay": 20,
+    "editor.autoClosingBrackets": "never",
+    "editor.autoClosingQuotes": "never",
+    "editor.autoIndent": "none",
+    "javascript.validate.enable": False,
+    "editor.quickSuggestions": {"other": "off"},
+    "editor.suggestOnTriggerCharacters": False,
+}
+NOTE_EVERY_SQUIGGLE = """
+    window.squiggles = 0;
+    new MutationObserver(() => { window.squiggles += document.querySelectorAll("[class*=squiggly-]").length; })
+        .observe(document.body, { childList: true, subtree: true });
+"""
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_typing_is_quiet_with_auto_save_and_a_pause_flags_what_is_left(editor, browser, tmp_path, model_server, name):
+    if name.endswith(".go"):
+        require_tool("go")
+    head, sound, unchecked = FILES[name]
+    file = write_files(tmp_path / "shop", PROJECT_FILES | {name: head}) / name
+    editor.configure(editor=AUTO_SAVING, model="scripted", baseUrl=model_server.url)
+    with editor.window(browser, tmp_path / "shop") as window:
+        window.open(file.name)
+        expect(window.status).to_contain_text("0 findings")
+        window.page.evaluate(NOTE_EVERY_SQUIGGLE)
+        window.page.keyboard.press("Control+End")
+        window.type_slowly(sound + unchecked)
+        expect(window.lenses.filter(has_text="Being edited")).to_be_visible()
+        assert window.page.evaluate("window.squiggles") == 0
+        assert model_server.calls == []
+        window.page.screenshot(path=editor.home / "typing.png")
+        wait_for(lambda: file.read_text().split() == (head + sound + unchecked).split())
+
+        expect(window.page.locator(".squiggly-info")).to_have_count(1)
+        expect(window.status).to_contain_text("1 finding")
+        wait_for(lambda: model_server.calls)
 
 
 def test_offline_model_shows_in_the_status_bar_with_its_cure(editor, browser, workspace, model_server):

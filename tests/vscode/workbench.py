@@ -60,8 +60,8 @@ class CodeServer:
     def install(self, vsix):
         subprocess.run([*self.command, "--install-extension", vsix], env=self.environment, check=True)
 
-    def configure(self, trusted=True, **testcritic):
-        user = QUIET_EDITOR | {"security.workspace.trust.enabled": not trusted}
+    def configure(self, trusted=True, editor=None, **testcritic):
+        user = QUIET_EDITOR | {"security.workspace.trust.enabled": not trusted} | (editor or {})
         machine = {f"testcritic.{name}": value for name, value in testcritic.items()}
         for scope, values in (("User", user), ("Machine", machine)):
             file = self.home / "user" / scope / "settings.json"
@@ -137,6 +137,10 @@ class Window:
         self.page.keyboard.press("Control+g")
         self.type_in_picker(f":{len(before)}:{len(before[-1]) + 2}")
         self.page.keyboard.press("Enter")
+
+    def type_slowly(self, text):
+        """Key by key, slowly enough for a result after each."""
+        self.page.keyboard.type(text, delay=40)
 
     def hover(self):
         self.command("Show or Focus Hover")

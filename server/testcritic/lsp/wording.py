@@ -54,7 +54,8 @@ def summary_of(view: View) -> str:
         return "This file has no tests."
     labels = {"vacuous": "cannot fail", "dead_check": "with a dead check", "sound": "sound"}
     parts = ", ".join(f"{counts[verdict]:,} {label}" for verdict, label in labels.items() if counts[verdict])
-    judged = f"{len(tests) - counts['unjudged'] - counts['waiting']:,} of {counted(len(tests), 'test')} judged{parts and ': '}{parts}."
+    done = len(tests) - counts["unjudged"] - counts["waiting"]
+    judged = f"{done:,} of {counted(len(tests), 'test')} judged{parts and ': '}{parts}."
     unjudged = f" {counts['unjudged']:,} not judged." if counts["unjudged"] else ""
     unjudged += f" {counts['waiting']:,} being edited." if counts["waiting"] else ""
     if not view.uses_model:
