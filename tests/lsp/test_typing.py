@@ -42,7 +42,7 @@ def test_diagnostics_underline_the_check_and_follow_edits(start):
     assert (always_true["source"], always_true["severity"], no_check["severity"]) == ("testcritic", 2, 3)
     assert "proven by analysis" in always_true["message"]
 
-    editor.replace(CART, "    assert total([1, 2]) == 3\n", "    got = total([1, 2])\n    assert True\n")
+    editor.replace(CART, "    assert total([1, 2]) == 3\n", "    got = total([1, 2])\n    assert (got, 1)\n")
     assert marks(editor.diagnostics(CART)) == [("always-true", 5), *((code, line + 1) for code, line in ANALYSED)]
     editor.close(CART)
     assert editor.diagnostics(CART, marked()) == []
@@ -55,11 +55,12 @@ def test_a_syntax_error_keeps_the_findings_and_never_looks_clean(start):
     editor.replace(CART, "== 3\n", "== 3\n    total([\n")
     moved = [(code, line + 1) for code, line in ANALYSED]
     assert marks(editor.diagnostics(CART)) == moved
+    editor.save(CART)
     assert "line" in editor.status(CART, state="unlisted")["problem"]
     assert "unknown" in editor.hover(CART, 3)
     assert {lens["command"]["title"] for lens in editor.lenses(CART)} <= {"Not analysed", "Prove"}
     assert not any(title.startswith("Ignore") for title in editor.actions(CART, 9))
-    editor.diagnostics(CART, marked(("not-listed", 0), *moved))
+    editor.diagnostics(CART, marked(("not-listed", 5), *moved))
 
     editor.change(CART, CART_TEXT)
     assert marks(editor.diagnostics(CART)) == ANALYSED
@@ -69,7 +70,8 @@ def test_a_syntax_error_keeps_the_findings_and_never_looks_clean(start):
     editor.change("test_broken.py", "def test_a():\n    assert f()\n")
     assert editor.diagnostics("test_broken.py") == []
     editor.replace("test_broken.py", "f()", "f(")
-    assert marks(editor.diagnostics("test_broken.py")) == [("not-listed", 0)]
+    editor.save("test_broken.py")
+    editor.diagnostics("test_broken.py", marked(("not-listed", 1)))
 
 
 def test_hover_and_lenses_give_each_verdict(start):

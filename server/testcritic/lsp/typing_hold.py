@@ -56,8 +56,10 @@ def without_waiting(
         is_new = (finding.rule, source.whole_lines(finding.span)) not in shown_texts
         if not finding.may_be_unfinished:
             return is_mid_word and is_new and (finding.rule, finding.span.line) not in shown_lines
-        is_about_whole_test = test is not None and finding.span == test.name_span
-        return is_new or (is_about_whole_test and place is not None and place[0] <= finding.span.line <= place[1])
+        return is_new or (test is not None and finding.span == test.name_span and is_edited(test))
+
+    def is_edited(test: TestResult) -> bool:
+        return place is not None and test.span.line <= place[0] and place[1] <= test.span.end_line
 
     def standing(findings: tuple[Finding, ...], test: TestResult | None) -> tuple[Finding, ...]:
         return tuple(finding for finding in findings if not waits(finding, test))
