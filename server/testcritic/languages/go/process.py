@@ -11,6 +11,7 @@ import msgspec
 from testcritic.base.errors import Unlistable
 from testcritic.ir.library import libraries_in
 from testcritic.languages.go.protocol import Document, Reply, Request
+from testcritic.languages.go.symbols import SYMBOLS
 from testcritic.languages.go.toolchain import ToolchainError, build_tool, find_toolchain
 from testcritic.languages.roles import JOINED_ORDINARY_NAME, JOINED_TEST_NAME
 
@@ -104,6 +105,7 @@ class Reader:
         if not process.has_answered:
             request.libraries = libraries_in(f"{__package__}.libraries")
             request.names = {"test": JOINED_TEST_NAME, "ordinary": JOINED_ORDINARY_NAME}
+            request.symbols = SYMBOLS
         request.refresh = self._is_stale
         request.open = None if process.document is document and not self._is_stale else document
         try:

@@ -12,6 +12,7 @@ from testcritic.ir.frontend import ListedTest, Unread
 from testcritic.ir.full_form import Expression, FullForm
 from testcritic.ir.library import Library
 from testcritic.ir.sections import Section
+from testcritic.languages.go.symbols import KnownSymbols
 
 
 class Document(Struct, frozen=True):
@@ -24,6 +25,7 @@ class Document(Struct, frozen=True):
 class Request(Struct, omit_defaults=True):
     # Only in a process's first request.
     libraries: list[Library] = []
+    symbols: KnownSymbols | None = None
     # Likewise: the patterns of languages/roles.py for a package's name.
     names: dict[str, str] = {}
     refresh: bool = False

@@ -76,7 +76,7 @@ func (l *lowering) assignOne(target, value ast.Expr) []node {
 		// It only quiets the compiler. A closure that is named so is still never called.
 		return []node{other()}
 	}
-	if _, asserts := value.(*ast.TypeAssertExpr); asserts && isNamed(target, "_") && l.isTest() && !l.frame.isProbe {
+	if _, asserts := value.(*ast.TypeAssertExpr); asserts && isNamed(target, "_") && l.isTest() && !l.frame.ignoresResults {
 		// It is there to panic on another type.
 		return []node{l.expression(value), &WayToFail{Span: l.span(value)}}
 	}

@@ -54,9 +54,9 @@ func (l *lowering) ifStatement(s *ast.IfStmt) []node {
 func (l *lowering) branchBody(list []ast.Stmt) []node {
 	if len(list) == 1 {
 		if s, ok := list[0].(*ast.AssignStmt); ok && len(s.Lhs) == 1 && isNamed(s.Lhs[0], "_") {
-			if c, ok := s.Rhs[0].(*ast.CallExpr); ok && buildsError[l.target(c.Fun).qualified()] {
+			if c, ok := s.Rhs[0].(*ast.CallExpr); ok && l.roleOfCall(c) == "builds error" {
 				return l.notedStatement(s, l.discard(s, c, "error"))
-			} else if ok && l.isLibraryCall(c, "fmt.Sprintf") && !l.frame.isProbe {
+			} else if ok && l.roleOfCall(c) == "formats" && !l.frame.ignoresResults {
 				return l.notedStatement(s, &Log{Span: l.span(c), Parts: l.expressions(c.Args), Text: l.literalText(c.Args)})
 			}
 		}

@@ -3,7 +3,6 @@ package main
 import (
 	"go/ast"
 	"go/types"
-	"regexp"
 	"slices"
 )
 
@@ -78,6 +77,16 @@ func (l *lowering) builtin(c *ast.CallExpr, name string) node {
 	return &Call{Span: l.span(c), Arguments: l.arguments(c), Kind: l.kind(c), Pure: !changingBuiltins[name]}
 }
 
+// callsBuiltin is false where a declaration hides the built-in function of that name.
+func (l *lowering) callsBuiltin(e ast.Expr, name string) bool {
+	c, ok := e.(*ast.CallExpr)
+	if !ok || !isNamed(c.Fun, name) {
+		return false
+	}
+	object := l.object(c.Fun.(*ast.Ident))
+	return object == nil || object.Parent() == types.Universe
+}
+
 var changingBuiltins = set("delete", "clear", "close")
 
 func (l *lowering) operands(c *ast.CallExpr, to target) []node {
@@ -97,13 +106,21 @@ func (l *lowering) receiver(to target) node {
 	return l.expression(to.receiver)
 }
 
-var probes = regexp.MustCompile(`(?i)panic|alloc|bench`)
+// ignoresResults reports whether a call runs a function that it is given for a panic, or to measure it.
+func (l *lowering) ignoresResults(c *ast.CallExpr) bool {
+	if helper := l.doc.testFunction(l.target(c.Fun).function); helper != nil {
+		return containsCall(helper.function, func(inner *ast.CallExpr) bool {
+			return helper.isRecover(inner) || helper.roleOfCall(inner) == "measures"
+		})
+	}
+	return l.roleOfCall(c) == "measures"
+}
 
 func (l *lowering) arguments(c *ast.CallExpr) []node {
 	signature, _ := l.typeOf(c.Fun).Underlying().(*types.Signature)
 	lowered := make([]node, len(c.Args))
 	for i, argument := range c.Args {
-		if literal, ok := argument.(*ast.FuncLit); ok && probes.MatchString(lastName(c.Fun)) {
+		if literal, ok := argument.(*ast.FuncLit); ok && l.ignoresResults(c) {
 			lowered[i] = l.closure(literal, true)
 			continue
 		}
@@ -175,10 +192,9 @@ func (l *lowering) reachesProject(n ast.Node) bool {
 	}
 	owner := object.Pkg().Path()
 	p, _ := l.doc.home(object)
-	return p == nil || !l.doc.isLibrary(p) || l.isUnderTest(owner) || seesTheWorld.MatchString(owner)
+	observes := slices.ContainsFunc(symbolTable.ObservingPackages, func(root string) bool { return isBelow(owner, root) })
+	return p == nil || !l.doc.isLibrary(p) || l.isUnderTest(owner) || observes
 }
-
-var seesTheWorld = regexp.MustCompile(`^(os|io|syscall|testing|runtime|log|database|path/filepath|net$|net/http)`)
 
 // runsAsWritten reports whether the helper's body tells what this call does with these arguments.
 func (l *lowering) runsAsWritten(c *ast.CallExpr, to target) bool {

@@ -32,12 +32,12 @@ func (l *lowering) comparison(op string, left, right ast.Expr) node {
 
 func (l *lowering) isNewError(e ast.Expr) bool {
 	c, ok := e.(*ast.CallExpr)
-	return ok && (l.isLibraryCall(c, "errors.New") || l.isLibraryCall(c, "fmt.Errorf"))
+	return ok && l.roleOfCall(c) == "builds error"
 }
 
 func (l *lowering) nilTest(op string, e ast.Expr) node {
 	value := l.expression(e)
-	if c, ok := l.origin(e).(*ast.CallExpr); ok && isRecover(c) {
+	if l.isRecover(l.origin(e)) {
 		// Doing nothing about a panic is the way to swallow it, and no comparison that lacks its failure.
 		return otherOfKind("bool", value)
 	}
@@ -61,14 +61,12 @@ func (l *lowering) isMade(e ast.Expr) bool {
 		_, isLiteral := origin.X.(*ast.CompositeLit)
 		return isLiteral
 	case *ast.CallExpr:
-		return l.info.Types[origin.Fun].IsBuiltin() && (isNamed(origin.Fun, "make") || isNamed(origin.Fun, "new"))
+		return l.callsBuiltin(origin, "make") || l.callsBuiltin(origin, "new")
 	case *ast.CompositeLit:
 		return true
 	}
 	return false
 }
-
-var differences = set(cmpDiff, "bytes.Compare", "strings.Compare", "slices.Compare")
 
 // contentsCompared returns a and b for `string(a) == string(b)` on slices, and for `cmp.Diff(a, b) == ""` and its like.
 func (l *lowering) contentsCompared(left, right ast.Expr) (a, b ast.Expr) {
@@ -79,8 +77,8 @@ func (l *lowering) contentsCompared(left, right ast.Expr) (a, b ast.Expr) {
 	if zero, ok := right.(*ast.BasicLit); !ok || zero.Value != "0" && zero.Value != `""` || !isCall || len(c.Args) != 2 {
 		return nil, nil
 	}
-	to, compared := l.target(c.Fun), l.alias(c.Args[0])
-	if differences[to.qualified()] && !l.isUnderTest(to.owner) && compared != nil && compared == l.alias(c.Args[1]) {
+	role, compared := l.roleOfCall(c), l.alias(c.Args[0])
+	if (role == "diff" || role == "order") && compared != nil && compared == l.alias(c.Args[1]) {
 		return c.Args[0], c.Args[1]
 	}
 	return nil, nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"go/scanner"
@@ -86,6 +87,14 @@ func (d *document) pkg() *pkg {
 func (d *document) siblings() []*file {
 	files := slices.Clone(d.workspace.folder(filepath.Dir(d.source.file.path)).files)
 	return slices.DeleteFunc(files, func(f *file) bool { return f.path == d.source.file.path })
+}
+
+// anyTestFile asks about this file, and about the folder's other test files for any platform. Those that do not even
+// hold the text of a name are not parsed.
+func (d *document) anyTestFile(name string, wanted func(*source) bool) bool {
+	return wanted(d.source) || slices.ContainsFunc(d.siblings(), func(f *file) bool {
+		return f.isTest() && bytes.Contains(f.content(), []byte(name)) && wanted(d.workspace.source(f))
+	})
 }
 
 // home finds the package and the file that declare an object. Both are nil if it was not read from source.

@@ -5,38 +5,25 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 )
 
-var (
-	// They judge their arguments, and report only through their result.
-	judges = set("errors.Is", "slices.Contains", "slices.ContainsFunc", "slices.EqualFunc", "slices.IsSorted",
-		"maps.EqualFunc", "sort.IsSorted", "sort.IntsAreSorted", "sort.StringsAreSorted", "sort.SliceIsSorted",
-		"strings.ContainsAny", "strings.ContainsRune", "regexp.Regexp.MatchString", "regexp.Regexp.Match",
-		"time.Time.Before", "time.Time.After", "time.Time.IsZero", "os.IsNotExist", "os.IsExist", "math.IsNaN",
-		"encoding/json.Valid", "unicode/utf8.Valid", "unicode/utf8.ValidString", cmpDiff,
-		"github.com/stretchr/testify/assert.ObjectsAreEqual", "github.com/stretchr/testify/assert.ObjectsAreEqualValues",
-		"testing/quick.Check", "testing/quick.CheckEqual", "testing/iotest.TestReader", "testing/fstest.TestFS",
-		"testing/slogtest.TestHandler")
-	// Their functions change nothing.
-	purePackages = set("strings", "bytes", "errors", "math", "strconv", "unicode", "unicode/utf8")
-)
+var judgingRoles = set("equality", "deep equality", "substring", "wraps", "diff", "judge")
 
 // droppedResult lowers a statement that calls one of the library's judges, and drops its answer. It is nil for any other.
 func (l *lowering) droppedResult(statement ast.Node, c *ast.CallExpr) node {
 	to := l.target(c.Fun)
-	if l.frame.isProbe || l.isDeclaredCheck(c, to) {
+	if l.frame.ignoresResults || l.isDeclaredCheck(c, to) {
 		return nil
 	}
-	kind := l.kind(c)
-	if isError(l.typeOf(c)) || buildsError[to.qualified()] {
+	kind, role := l.kind(c), l.role(to)
+	if isError(l.typeOf(c)) || role == "builds error" {
 		kind = "error"
 	}
 	if l.isHandleMethod(to) && to.name == "Failed" {
 		l.offerFail(statement, to)
 		return &Discard{Span: l.span(statement), Value: pureCall(l.span(c), nil, kind)}
 	}
-	if isJudge(to) && !l.isUnderTest(to.owner) && !l.reportsByItself(c) {
+	if (judgingRoles[role] || role == "builds error") && !l.reportsByItself(c) {
 		if kind != "error" {
 			kind = "bool"
 		}
@@ -48,7 +35,7 @@ func (l *lowering) droppedResult(statement ast.Node, c *ast.CallExpr) node {
 // blankResult lowers `_ = got == want` and `_ = reflect.DeepEqual(got, want)`. Go rejects a bare comparison, so this
 // is how one is dropped. It is nil for anything else, such as a test that a type is comparable.
 func (l *lowering) blankResult(s *ast.AssignStmt) node {
-	if len(s.Lhs) != 1 || !isNamed(s.Lhs[0], "_") || l.frame.isProbe || l.doc.isOwnLanguage() {
+	if len(s.Lhs) != 1 || !isNamed(s.Lhs[0], "_") || l.frame.ignoresResults || l.doc.isOwnLanguage() {
 		return nil
 	}
 	switch e := ast.Unparen(s.Rhs[0]).(type) {
@@ -57,24 +44,19 @@ func (l *lowering) blankResult(s *ast.AssignStmt) node {
 			return &Discard{Span: l.span(s), Value: l.expression(e)}
 		}
 	case *ast.CallExpr:
-		if isJudge(l.target(e.Fun)) && !buildsError[l.target(e.Fun).qualified()] {
+		if judgingRoles[l.roleOfCall(e)] {
 			return l.droppedResult(s, e)
 		}
 	}
 	return nil
 }
 
-func isJudge(to target) bool {
-	name := to.qualified()
-	return judges[name] || equalities[name] || substrings[name] || buildsError[name]
-}
-
 func (l *lowering) discard(statement ast.Node, c *ast.CallExpr, kind string) node {
 	to := l.target(c.Fun)
-	if buildsError[to.qualified()] {
+	if l.role(to) == "builds error" {
 		l.offerFailure(statement, c, 0)
 	} else {
-		l.offerCheck(statement, c, kind, to.qualified() == cmpDiff || l.kind(c) == "str")
+		l.offerCheck(statement, c, kind, l.role(to) == "diff")
 	}
 	return &Discard{Span: l.span(statement), Value: pureCall(l.span(c), l.operands(c, to), kind)}
 }
@@ -92,7 +74,7 @@ func (l *lowering) reportsByItself(c *ast.CallExpr) bool {
 // droppedCall says that the result of a helper or a closure is dropped, and what it is.
 func (l *lowering) droppedCall(c *ast.CallExpr, lowered node) node {
 	called, isCall := lowered.(*Call)
-	if !isCall || called.Callee == nil || l.frame.isProbe {
+	if !isCall || called.Callee == nil || l.frame.ignoresResults {
 		return lowered
 	}
 	kind := l.kind(c)
@@ -108,35 +90,9 @@ func (l *lowering) droppedCall(c *ast.CallExpr, lowered node) node {
 }
 
 func (l *lowering) isPure(to target) bool {
-	name := to.qualified()
-	isPure := isJudge(to) || to.receiver == nil && purePackages[to.owner] || strings.HasPrefix(name, "fmt.Sprint")
-	return isPure && name != "errors.As" && !l.isUnderTest(to.owner)
-}
-
-// writesOutside reports whether a function assigns to anything but its own variables, or uses a channel.
-func (l *lowering) writesOutside(function ast.Node) bool {
-	isOutside := func(target ast.Expr) bool {
-		if index, ok := target.(*ast.IndexExpr); ok && l.local(index.X) != nil && l.local(index.X).value != nil {
-			target = index.X
-		}
-		id, ok := target.(*ast.Ident)
-		return !ok || id.Name != "_" && (l.object(id) == nil || !encloses(function, l.object(id).Pos()))
+	role := l.role(to)
+	if to.receiver == nil && slices.Contains(symbolTable.PurePackages, to.owner) && !l.isUnderTest(to.owner) {
+		return role != "fills"
 	}
-	return contains(function, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.AssignStmt:
-			for _, target := range n.Lhs {
-				if isOutside(target) {
-					return true
-				}
-			}
-		case *ast.IncDecStmt:
-			return isOutside(n.X)
-		case *ast.GoStmt:
-			return true
-		case ast.Expr:
-			return is[*types.Chan](l.typeOf(n))
-		}
-		return false
-	})
+	return judgingRoles[role] || role == "builds error" || role == "formats"
 }

@@ -29,7 +29,7 @@ func (d *document) lowerInFull(id string) *fullForm {
 	l.notes = &notes{map[node]*Expression{}, map[node]span{}, map[string][]string{}}
 	full := &fullForm{Function: l.test(), Extent: l.span(l.function), Declarations: l.notes.declarations}
 	full.collect(l.notes, reflect.ValueOf(full.Function), []int{})
-	full.Recovers = containsCall(l.function, isRecover)
+	full.Recovers = l.recovers(l.function)
 	return full
 }
 

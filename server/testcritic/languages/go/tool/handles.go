@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"regexp"
-	"strings"
 )
 
 // A handle is a value through which a test can be failed: `t`, or something that stands for it.
@@ -26,10 +25,7 @@ func canFail(t types.Type) bool {
 }
 
 func looksLikeLogger(t types.Type) bool {
-	if named := namedOf(t); named != nil && strings.Contains(strings.ToLower(named.Obj().Name()), "log") {
-		return !hasMethod(t, "Helper", "FailNow")
-	}
-	return hasMethod(t, "Infof", "Info", "Debugf", "Debug", "Warnf", "Printf")
+	return hasMethod(t, "Infof", "Info", "Debugf", "Debug", "Warnf", "Printf") && !hasMethod(t, "Helper", "FailNow")
 }
 
 func (d *document) carriesHandle(t types.Type) bool {
@@ -137,7 +133,7 @@ func (l *lowering) isThrowaway(e ast.Expr) bool {
 		return origin.Op == token.AND && !isField
 	case *ast.CallExpr:
 		isAssertions := named.Obj().Name() == "Assertions" && len(origin.Args) == 1
-		return isNamed(origin.Fun, "new") || isAssertions && l.isThrowaway(origin.Args[0])
+		return l.callsBuiltin(origin, "new") || isAssertions && l.isThrowaway(origin.Args[0])
 	}
 	return false
 }
@@ -173,7 +169,7 @@ func (l *lowering) mayFail(c *ast.CallExpr) bool {
 	if _, isFailure := stopsTest[to.name]; l.isHandleMethod(to) {
 		return isFailure
 	}
-	return l.givesHandle(c, to) || isNamed(c.Fun, "panic") || crashes[to.qualified()] != nil
+	return l.givesHandle(c, to) || l.callsBuiltin(c, "panic") || l.role(to) == "exits" || l.role(to) == "panics"
 }
 
 // reachesFailure is `mayFail` for all of a function, and for the closures and test functions that it calls.

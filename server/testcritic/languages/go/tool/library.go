@@ -3,33 +3,31 @@ package main
 import (
 	"go/ast"
 	"go/types"
-	"strings"
 )
 
-var (
-	// Functions of two values that hold when both are the same one.
-	equalities = set("reflect.DeepEqual", "bytes.Equal", "bytes.EqualFold", "slices.Equal", "maps.Equal", "time.Time.Equal",
-		"github.com/google/go-cmp/cmp.Equal", "golang.org/x/exp/slices.Equal", "golang.org/x/exp/maps.Equal",
-		"google.golang.org/protobuf/proto.Equal", "strings.EqualFold")
-	substrings = set("strings.Contains", "strings.HasPrefix", "strings.HasSuffix",
-		"bytes.Contains", "bytes.HasPrefix", "bytes.HasSuffix")
-	counts = set("strings.Count", "bytes.Count", "unicode/utf8.RuneCount", "unicode/utf8.RuneCountInString",
-		"bytes.Buffer.Len", "strings.Builder.Len", "container/list.List.Len")
-	buildsError = set("errors.New", "fmt.Errorf", "github.com/pkg/errors.New", "github.com/pkg/errors.Errorf")
-	// Each ends the process; the value is what `recover` could stop.
-	crashes = map[string]any{
-		"log.Fatal": recorded, "log.Fatalf": recorded, "log.Fatalln": recorded,
-		"log.Panic": panicked, "log.Panicf": panicked, "log.Panicln": panicked,
+// knownSymbols are those of symbols.py, which documents them.
+type knownSymbols struct {
+	Roles             map[string]string
+	Environment       []string
+	PurePackages      []string `json:"pure_packages"`
+	ObservingPackages []string `json:"observing_packages"`
+}
+
+var symbolTable *knownSymbols
+
+// role is "" for a function that is not known, or that the tests are about.
+func (l *lowering) role(to target) string {
+	if to.owner == "" || l.isUnderTest(to.owner) {
+		return ""
 	}
-	prints = set("fmt.Print", "fmt.Printf", "fmt.Println", "log.Print", "log.Printf", "log.Println",
-		"log/slog.Error", "log/slog.Warn", "log/slog.Info")
-)
+	return symbolTable.Roles[to.qualified()]
+}
 
-const cmpDiff = "github.com/google/go-cmp/cmp.Diff"
+func (l *lowering) roleOfCall(c *ast.CallExpr) string { return l.role(l.target(c.Fun)) }
 
-// libraryCall lowers the functions whose meaning matters, unless they are what the tests are about.
+// libraryCall lowers the functions whose meaning matters. It is nil for any other call.
 func (l *lowering) libraryCall(c *ast.CallExpr, to target) node {
-	if to.qualified() == ".error.Error" && l.dropped == c && !l.frame.isProbe {
+	if to.qualified() == ".error.Error" && l.dropped == c && !l.frame.ignoresResults {
 		return &Log{Span: l.span(c), Parts: l.operands(c, to)}
 	} else if to.qualified() == ".error.Error" && to.receiver != nil {
 		return &Message{Of: l.receiver(to)}
@@ -37,33 +35,35 @@ func (l *lowering) libraryCall(c *ast.CallExpr, to target) node {
 	if to.owner == "" || l.isUnderTest(to.owner) {
 		return nil
 	}
-	at, name, operands := l.span(c), to.qualified(), to.operands(c)
+	at, name, role, operands := l.span(c), to.qualified(), l.role(to), to.operands(c)
 	switch {
-	case crashes[name] != nil:
-		return crash(at, l.expressions(c.Args), crashes[name].(string))
+	case role == "exits":
+		return crash(at, l.expressions(c.Args), recorded)
+	case role == "panics":
+		return crash(at, l.expressions(c.Args), panicked)
 	case name == "os.Exit" && len(c.Args) == 1 && l.info.Types[c.Args[0]].Value != nil && !l.isZero(c.Args[0]):
 		return crash(at, nil, recorded)
-	case prints[name], strings.HasPrefix(name, "fmt.Sprint") && l.dropped == c && !l.frame.isProbe:
+	case role == "prints", role == "formats" && l.dropped == c && !l.frame.ignoresResults:
 		return l.log(c, 0)
-	case strings.HasPrefix(name, "fmt.Fprint") && len(c.Args) > 0 && isStandardStream(c.Args[0]):
+	case role == "prints to" && len(c.Args) > 0 && l.isStandardStream(c.Args[0]):
 		return l.log(c, 1)
-	case buildsError[name]:
+	case role == "builds error":
 		return built("error", l.values(c.Args)...)
 	case name == "testing/synctest.Test":
 		return call(at, nil, l.arguments(c), "")
-	case counts[name]:
+	case role == "count":
 		return pureCall(at, l.operands(c, to), "uint")
-	case name == "math.Abs":
+	case role == "magnitude":
 		return pureCall(at, l.operands(c, to), "magnitude")
 	case len(operands) != 2 || c.Ellipsis.IsValid():
 		return nil
-	case name == "reflect.DeepEqual":
+	case role == "deep equality":
 		return l.deepEqual(operands[0], operands[1])
-	case equalities[name]:
+	case role == "equality":
 		return l.sameContents(operands[0], operands[1])
-	case substrings[name]:
+	case role == "substring":
 		return l.substring(operands[0], operands[1])
-	case name == "errors.Is":
+	case role == "wraps":
 		return l.errorsIs(operands[0], operands[1])
 	}
 	return nil
@@ -74,7 +74,10 @@ func (l *lowering) isLibraryCall(c *ast.CallExpr, name string) bool {
 	return to.qualified() == name && !l.isUnderTest(to.owner)
 }
 
-func isStandardStream(e ast.Expr) bool { return strings.HasPrefix(types.ExprString(e), "os.Std") }
+func (l *lowering) isStandardStream(e ast.Expr) bool {
+	to := l.target(e)
+	return to.owner == "os" && (to.name == "Stdout" || to.name == "Stderr")
+}
 
 func (l *lowering) substring(text, part ast.Expr) node {
 	if literal, ok := l.stringValue(l.origin(part)); ok && literal == "" && l.isLiteral(l.origin(part)) {

@@ -33,8 +33,8 @@ type frame struct {
 	amendsResults bool
 	// The `switch` or `select` that a `break` leaves; nil in a loop.
 	breakable *breakable
-	// Its point is a panic, an allocation count or the like, so it has no use for results.
-	isProbe bool
+	// Its point is a panic or a measurement, so it has no use for results.
+	ignoresResults bool
 }
 
 // Real code nests a tenth as deep. The analysis recurses as the form nests.
@@ -89,8 +89,8 @@ func (l *lowering) declared(body []node) *Function {
 	return &Function{Span: l.span(l.function.Name), Name: l.name, Parameters: parameters, Body: body, Path: l.source.file.path}
 }
 
-func (l *lowering) closure(literal *ast.FuncLit, isProbe bool) node {
-	body := l.body(literal.Type, literal.Body, isProbe)
+func (l *lowering) closure(literal *ast.FuncLit, ignoresResults bool) node {
+	body := l.body(literal.Type, literal.Body, ignoresResults)
 	return &Function{Span: l.span(literal.Type), Parameters: l.parameters(literal.Type.Params), Body: body}
 }
 
@@ -111,9 +111,9 @@ func (l *lowering) parameters(lists ...*ast.FieldList) (ids []string) {
 	return ids
 }
 
-func (l *lowering) body(signature *ast.FuncType, block *ast.BlockStmt, isProbe bool) (body []node) {
+func (l *lowering) body(signature *ast.FuncType, block *ast.BlockStmt, ignoresResults bool) (body []node) {
 	outer := l.frame
-	l.frame = &frame{isProbe: isProbe || outer.isProbe}
+	l.frame = &frame{ignoresResults: ignoresResults || outer.ignoresResults}
 	defer func() { l.frame = outer }()
 	var results []*types.Var
 	if signature.Results != nil {

@@ -6,6 +6,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,8 +15,9 @@ import (
 )
 
 type request struct {
-	// The tables of the assertion libraries, in the first request.
+	// The tables of the assertion libraries and of other known symbols, in the first request.
 	Libraries []*library
+	Symbols   *knownSymbols
 	// Also in the first request.
 	Names *namePolicy
 	// Files may have changed on disk since the last request.
@@ -74,6 +76,7 @@ func (s *server) answer(r request) (answer reply) {
 	if r.Names != nil {
 		packageNames = namePolicy{r.Names.Test, r.Names.Ordinary, map[string]bool{}}
 	}
+	symbolTable = cmp.Or(r.Symbols, symbolTable)
 	if r.Refresh {
 		s.workspace.refresh()
 	}

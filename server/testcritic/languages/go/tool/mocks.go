@@ -110,9 +110,10 @@ func (l *lowering) mockFacts(mock ast.Expr) Mock {
 	}
 	isMade := v.startsZero && isCopied(l.typeOf(mock)) || l.isMade(mock)
 	isOwn := isMade && named != nil && l.doc.isTestCode(named.Obj()) && !l.isOwnLibrary(testifyPath+"mock")
+	isMock := func(n ast.Node) bool { id, ok := n.(*ast.Ident); return ok && l.local(id) == v }
 	hasOtherVerifier := containsCall(l.syntax(), func(c *ast.CallExpr) bool {
 		to := l.target(c.Fun)
-		getsMock := c == v.value || mentions(c, lastName(mock))
+		getsMock := c == v.value || contains(c, isMock)
 		return getsMock && testifyPart(to.owner) == "" && !l.isHandleMethod(to) && l.givesHandle(c, to)
 	})
 	return Mock{Text: l.source.text(mock), Variable: v.id, IsOwn: isOwn, HasOtherVerifier: hasOtherVerifier}
@@ -139,7 +140,7 @@ func (l *lowering) methodFacts(c *ast.CallExpr, to target) *Method {
 		return nil
 	}
 	name, isConstant := l.stringValue(c.Args[1])
-	if _, f := l.doc.home(mock.Obj()); !isConstant || f == nil || wordCount(f.content(), "MethodCalled") > 0 {
+	if _, f := l.doc.home(mock.Obj()); !isConstant || f == nil || mentions(l.doc.workspace.source(f).tree, "MethodCalled") {
 		return nil
 	}
 	method := methodOf(mock, mock.Obj().Pkg(), name)

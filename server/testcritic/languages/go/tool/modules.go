@@ -143,8 +143,11 @@ func (m *module) changed() bool {
 
 // has reports whether an import path lies in the module.
 func (m *module) has(importPath string) bool {
-	return m.name != "" && strings.HasPrefix(importPath+"/", m.name+"/")
+	return m.name != "" && isBelow(importPath, m.name)
 }
+
+// isBelow is also true of root itself.
+func isBelow(importPath, root string) bool { return strings.HasPrefix(importPath+"/", root+"/") }
 
 // MarshalJSON gives the Module of protocol.py.
 func (m *module) MarshalJSON() ([]byte, error) {

@@ -57,7 +57,7 @@ func (d *document) hasVariants(helper located) bool {
 		has = slices.ContainsFunc(d.workspace.folder(helper.pkg.folder).files, func(f *file) bool {
 			isBuilt := slices.ContainsFunc(helper.pkg.files, func(built *file) bool { return built.path == f.path })
 			return !isBuilt && f.isTest() == helper.source.file.isTest() && f.packageName() == helper.pkg.types.Name() &&
-				wordCount(f.reduced().text, helper.function.Name.Name) > 0
+				d.workspace.source(f).declarations[helper.name] != nil
 		})
 		d.variants[helper.declaration] = has
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"strings"
 )
 
@@ -12,7 +13,7 @@ var anyError = []string{"*"}
 func (l *lowering) functionStatements(list []ast.Stmt) (lowered []node) {
 	for i, s := range list {
 		if handler := l.handlerFor(s); handler != nil {
-			l.frame.isProbe = true
+			l.frame.ignoresResults = true
 			rest := l.nested(s, func() node {
 				return &Try{Body: l.functionStatements(list[i+1:]), Handlers: []Handler{*handler}}
 			})
@@ -24,7 +25,7 @@ func (l *lowering) functionStatements(list []ast.Stmt) (lowered []node) {
 }
 
 // handlerFor returns the Handler for a deferred function that acts only on a panic. One that also acts when there is
-// none, or tells the rest of the test what it saw, is an ordinary Defer.
+// none is an ordinary Defer.
 func (l *lowering) handlerFor(s ast.Stmt) *Handler {
 	statement, ok := s.(*ast.DeferStmt)
 	if !ok {
@@ -34,16 +35,16 @@ func (l *lowering) handlerFor(s ast.Stmt) *Handler {
 	if !ok {
 		return l.namedHandler(statement)
 	}
-	if !containsCall(literal, isRecover) {
+	if !l.recovers(literal) {
 		return nil
 	}
-	l.frame.isProbe = true
+	l.frame.ignoresResults = true
 	at := l.source.between(statement.Pos(), literal.Type.End())
 	if l.onlySwallows(literal) {
 		return &Handler{Span: at, Catches: anyError}
 	}
 	value, reaction, ok := l.reactionToPanic(literal.Body.List)
-	if !ok || l.writesOutside(literal) || contains(reaction, isReturn) {
+	if !ok || contains(reaction, isReturn) {
 		return nil
 	}
 	return &Handler{Span: at, Catches: anyError, Body: l.statements(reaction.List), Name: l.id(value)}
@@ -51,10 +52,10 @@ func (l *lowering) handlerFor(s ast.Stmt) *Handler {
 
 func (l *lowering) namedHandler(statement *ast.DeferStmt) *Handler {
 	helper := l.doc.testFunction(l.target(statement.Call.Fun).function)
-	if helper == nil || !containsCall(helper.function, isRecover) {
+	if helper == nil || !helper.recovers(helper.function) {
 		return nil
 	}
-	l.frame.isProbe = true
+	l.frame.ignoresResults = true
 	computesArguments := containsCall(statement, func(c *ast.CallExpr) bool { return c != statement.Call })
 	if computesArguments || !helper.onlySwallows(helper.function) {
 		return nil
@@ -64,14 +65,28 @@ func (l *lowering) namedHandler(statement *ast.DeferStmt) *Handler {
 
 // onlySwallows reports whether a function that recovers does nothing else but print.
 func (l *lowering) onlySwallows(function ast.Node) bool {
-	return !l.writesOutside(function) && !containsCall(function, func(c *ast.CallExpr) bool {
-		to := l.target(c.Fun)
-		isHarmless := l.isHandleMethod(to) && (strings.HasPrefix(to.name, "Log") || to.name == "Helper")
-		return !isRecover(c) && !prints[to.qualified()] && !isHarmless
+	return !contains(function, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			to := l.target(n.Fun)
+			isHarmless := l.isHandleMethod(to) && (strings.HasPrefix(to.name, "Log") || to.name == "Helper")
+			return !l.isRecover(n) && l.role(to) != "prints" && !isHarmless
+		case *ast.AssignStmt:
+			return n.Tok != token.DEFINE && !(len(n.Lhs) == 1 && isNamed(n.Lhs[0], "_"))
+		case *ast.IncDecStmt:
+			return true
+		case ast.Expr:
+			return is[*types.Chan](l.typeOf(n))
+		}
+		return false
 	})
 }
 
-func isRecover(c *ast.CallExpr) bool { return isNamed(c.Fun, "recover") }
+func (l *lowering) isRecover(e ast.Expr) bool { return l.callsBuiltin(e, "recover") }
+
+func (l *lowering) recovers(function ast.Node) bool {
+	return containsCall(function, func(c *ast.CallExpr) bool { return l.isRecover(c) })
+}
 
 func isReturn(n ast.Node) bool {
 	_, ok := n.(*ast.ReturnStmt)
@@ -81,7 +96,7 @@ func isReturn(n ast.Node) bool {
 // reactionToPanic knows `if r := recover(); r != nil {…}` and `if r == nil { return }; …`.
 func (l *lowering) reactionToPanic(list []ast.Stmt) (value ast.Expr, reaction *ast.BlockStmt, ok bool) {
 	if len(list) > 0 {
-		if value, ok = recovered(list[0]); ok {
+		if value, ok = l.recovered(list[0]); ok {
 			list = list[1:]
 		}
 	}
@@ -93,13 +108,12 @@ func (l *lowering) reactionToPanic(list []ast.Stmt) (value ast.Expr, reaction *a
 		return nil, nil, false
 	}
 	if branch.Init != nil {
-		if value, ok = recovered(branch.Init); !ok {
+		if value, ok = l.recovered(branch.Init); !ok {
 			return nil, nil, false
 		}
 	}
 	isPanicValue := func(e ast.Expr) bool {
-		c, isCall := e.(*ast.CallExpr)
-		return isCall && isRecover(c) || e != nil && l.local(e) != nil && l.local(e) == l.local(value)
+		return l.isRecover(e) || e != nil && l.local(e) != nil && l.local(e) == l.local(value)
 	}
 	conditions := chain(branch.Cond, token.LAND)
 	if len(list) == 1 && isPanicValue(comparedWithNil(conditions[0], token.NEQ)) {
@@ -117,7 +131,7 @@ func (l *lowering) reactionToPanic(list []ast.Stmt) (value ast.Expr, reaction *a
 }
 
 // recovered knows `recover()` and `r := recover()`, and returns `r`.
-func recovered(s ast.Stmt) (target ast.Expr, ok bool) {
+func (l *lowering) recovered(s ast.Stmt) (target ast.Expr, ok bool) {
 	var value ast.Expr
 	switch s := s.(type) {
 	case *ast.ExprStmt:
@@ -125,6 +139,5 @@ func recovered(s ast.Stmt) (target ast.Expr, ok bool) {
 	case *ast.AssignStmt:
 		target, value = s.Lhs[0], s.Rhs[0]
 	}
-	c, isCall := value.(*ast.CallExpr)
-	return target, isCall && isRecover(c)
+	return target, l.isRecover(value)
 }

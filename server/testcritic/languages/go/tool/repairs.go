@@ -36,7 +36,7 @@ func (l *lowering) offerFailure(statement ast.Node, c *ast.CallExpr, first int) 
 		return
 	}
 	to, at := l.target(c.Fun), l.siteOf(statement)
-	isError := buildsError[to.qualified()]
+	isError := l.role(to) == "builds error"
 	if at.branch == nil || !isError && (!l.reportsFault(c, at.branch) || l.isTolerated(c, at.branch)) {
 		return
 	}
@@ -53,7 +53,7 @@ func (l *lowering) offerFailure(statement ast.Node, c *ast.CallExpr, first int) 
 			failure += "f"
 		}
 		text = failure + "(" + l.source.textBetween(c.Args[first].Pos(), c.End())
-	case prints[to.qualified()] || first > 0:
+	case l.role(to) == "prints" || first > 0:
 		failure = handle + ".Fail"
 		text = l.source.text(c) + "\n" + l.indentAt(statement) + failure + "()"
 	default:

@@ -6,7 +6,6 @@ import (
 	"math"
 	"path"
 	"slices"
-	"strings"
 )
 
 // A section is sent as a Section of ir/sections.py.
@@ -22,7 +21,7 @@ var everyLine = [][2]int{{0, math.MaxInt32}}
 
 func (d *document) sections() []section {
 	tree := d.source.tree
-	namesCalls := wordCount(d.source.file.text, "MethodCalled") > 0
+	namesCalls := mentions(tree, "MethodCalled")
 	// The lines above the package clause hold the build constraints.
 	found := []section{{Line: 1, EndLine: d.source.span(tree.Name)[2], Serves: everyLine, Facts: []bool{namesCalls}}}
 	helpers := d.helperFiles()
@@ -66,7 +65,7 @@ func localName(spec *ast.ImportSpec) string {
 	if spec.Name != nil {
 		return spec.Name.Name
 	}
-	return path.Base(strings.Trim(spec.Path.Value, "\"`"))
+	return path.Base(importPath(spec))
 }
 
 // namesOfFunction adds the receiver's type for a method that may be called unnamed: a hook, or one of a fake.

@@ -101,16 +101,3 @@ func offsetOf(text []byte, from int, wanted string) int {
 	}
 	return len(text)
 }
-
-// wordCount counts the places where word stands with no letter or digit after it, nor before it if it starts with one.
-func wordCount(text []byte, word string) int {
-	count := 0
-	for at := offsetOf(text, 0, word); at < len(text); at = offsetOf(text, at+len(word), word) {
-		end := at + len(word)
-		startsWord := at == 0 || !isWordByte(word[0]) || !isWordByte(text[at-1])
-		if startsWord && (end == len(text) || !isWordByte(text[end])) {
-			count++
-		}
-	}
-	return count
-}

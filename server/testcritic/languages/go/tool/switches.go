@@ -3,13 +3,8 @@ package main
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 )
-
-var platformPackages = set("runtime", "unsafe", "flag", "go/build", "internal/race", "internal/testenv", "internal/goarch",
-	"internal/goos", "internal/goexperiment", "internal/buildcfg", "internal/platform", "internal/msan", "internal/asan")
-
-var platformFacts = set("testing.Short", "testing.Verbose", "testing.CoverMode", "os.Getenv", "os.LookupEnv",
-	"os.Getuid", "os.Geteuid", "strconv.IntSize", "math/bits.UintSize", "os.PathSeparator", "path/filepath.Separator")
 
 // environmentIn gives the symbols in conditions that the platform, a version or a mode of the run decides.
 func (l *lowering) environmentIn(conditions ...ast.Expr) (symbols []Symbol) {
@@ -48,7 +43,8 @@ func (l *lowering) environmentName(n ast.Node) string {
 	if _, isConstant := object.(*types.Const); isConstant && l.kind(id) == "bool" && !l.isLiteral(id) {
 		return name
 	}
-	if isGlobal(object) && !l.isUnderTest(owner) && (platformPackages[owner] || platformFacts[name]) {
+	isListed := slices.Contains(symbolTable.Environment, owner) || slices.Contains(symbolTable.Environment, name)
+	if isListed && isGlobal(object) && !l.isUnderTest(owner) {
 		return name
 	}
 	return ""

@@ -27,7 +27,7 @@ func (l *lowering) fixedLength(e ast.Expr) int {
 			return len(value.Elts)
 		}
 	case *ast.CallExpr:
-		if isNamed(value.Fun, "make") && len(value.Args) > 1 && l.isZero(value.Args[1]) {
+		if l.callsBuiltin(value, "make") && len(value.Args) > 1 && l.isZero(value.Args[1]) {
 			return 0
 		}
 	}
@@ -52,10 +52,7 @@ func (l *lowering) lengthOf(e ast.Expr) node {
 	return constant(size)
 }
 
-func (l *lowering) isLength(e ast.Expr) bool {
-	c, ok := l.origin(e).(*ast.CallExpr)
-	return ok && isNamed(c.Fun, "len")
-}
+func (l *lowering) isLength(e ast.Expr) bool { return l.callsBuiltin(l.origin(e), "len") }
 
 // emptyTable gives the Outer for a package-level table of this file that is declared with no rows. Else it is nil.
 func (l *lowering) emptyTable(e ast.Expr) node {
@@ -93,11 +90,9 @@ func (d *document) isNeverRun(suite string) bool {
 // isUsed reports whether any test file of the folder, for any platform, does more with a name than to declare it,
 // declare methods on it, or range over it.
 func (d *document) isUsed(name string) bool {
-	used, known := d.used[name]
-	if !known {
-		used = uses(d.source.tree, name) || slices.ContainsFunc(d.siblings(), func(f *file) bool {
-			return f.isTest() && wordCount(f.content(), name) > 0 && uses(d.workspace.source(f).tree, name)
-		})
+	used, isKnown := d.used[name]
+	if !isKnown {
+		used = d.anyTestFile(name, func(s *source) bool { return uses(s.tree, name) })
 		d.used[name] = used
 	}
 	return used

@@ -1,11 +1,10 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"go/ast"
 	"go/token"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -109,11 +108,11 @@ func (d *document) isFoundByReflection(method *ast.FuncDecl) bool {
 	if !takesHandle(signature) && !containsCall(method.Body, looksLikeCheck) {
 		return false
 	}
-	mention := regexp.MustCompile(`\.` + name + `\b`)
-	names := func(f *file) bool {
-		return strings.HasSuffix(f.path, "_test.go") && bytes.Contains(f.content(), []byte("."+name)) && mention.Match(f.content())
+	selects := func(n ast.Node) bool {
+		selector, ok := n.(*ast.SelectorExpr)
+		return ok && selector.Sel.Name == name
 	}
-	return framework(d.source) != "" || !names(d.source.file) && !slices.ContainsFunc(d.siblings(), names)
+	return framework(d.source) != "" || !d.anyTestFile(name, func(s *source) bool { return contains(s.tree, selects) })
 }
 
 var isHandleName = set("T", "TB", "C", "TestingT")
@@ -129,15 +128,14 @@ func looksLikeCheck(call *ast.CallExpr) bool {
 
 // runnerOf names a method's runner by the imports of the file that declares its type.
 func (d *document) runnerOf(method *ast.FuncDecl) string {
-	declaration := []byte("type " + receiverName(method) + " ")
-	for _, f := range d.siblings() {
-		if strings.HasSuffix(f.path, "_test.go") && bytes.Contains(f.content(), declaration) {
-			if name := framework(d.workspace.source(f)); name != "" {
-				return name
-			}
+	name, runner := receiverName(method), ""
+	d.anyTestFile(name, func(s *source) bool {
+		if s.declarations[name] != nil {
+			runner = framework(s)
 		}
-	}
-	return "methods that a runner finds by reflection"
+		return runner != ""
+	})
+	return cmp.Or(runner, "methods that a runner finds by reflection")
 }
 
 func framework(s *source) string {
