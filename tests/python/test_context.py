@@ -64,3 +64,28 @@ def test_a_link_out_of_the_project_is_left_out(review, tmp_path, tmp_path_factor
     (tmp_path / "shop.py").symlink_to(outside)
     analysed = review({"test_shop.py": "from shop import total\ndef test_total(): assert total()"})
     assert [role for role, _ in slice_of(analysed)] == ["test"]
+
+
+def test_what_only_sets_the_scene_is_background(review):
+    shop = "class Till:\n    def __init__(self): ...\n    def fill(self): ...\n    def pay(self): ...\ndef stock(): ..."
+    tests = """
+        import pytest
+        from shop import Till, stock
+
+        @pytest.fixture
+        def till():
+            stock()
+            Till().fill()
+            return Till()
+
+        def test_pay(till):
+            assert till.pay()
+    """
+    assert sorted(slice_of(review({"test_shop.py": tests, "shop.py": shop}))[1:]) == [
+        ("background", "def __init__(self): ..."),
+        ("background", "def fill(self): ..."),
+        ("background", "def stock(): ..."),
+        ("helper", "def till():"),
+        ("subject", "class Till:"),
+        ("subject", "def pay(self): ..."),
+    ]

@@ -19,6 +19,8 @@ Role = Literal["test", "helper", "subject", "background"]
 # A distance is how many references lead from the test to a definition.
 _FARTHEST_HELPER = 3
 _FARTHEST_SUBJECT = 2
+# Here test code is still a helper and code under test is background, as is all that either refers to.
+_OUTSKIRTS = _FARTHEST_HELPER
 # What is at this distance is background, and the references of background are not followed.
 _BACKGROUND = _FARTHEST_HELPER + 1
 # In lines. A longer table is data, and a longer class gives only the members that are named.
@@ -83,9 +85,9 @@ class _Walk:
         # The types whose members those names may mean.
         self._owners: dict[Definition, None] = {}
         self._waiting: deque[Definition] = deque()
-        own, hooks = slicer.of_test(test)
-        self._reach(own, 0)
-        for hook in hooks:
+        self._own, self._hooks = slicer.of_test(test)
+        self._reach(self._own, 0)
+        for hook in self._hooks:
             self._reach(hook, 1)
         while self._waiting:
             while self._waiting:
@@ -117,25 +119,31 @@ class _Walk:
 
     def _reach_references(self, user: Definition, distance: int) -> None:
         references = self._slicer.references(user)
+        # The code under test that a hook calls or a table mentions only sets the scene.
+        sets_up = user in self._hooks or user.kind == "value"
         for definition in references.definitions:
-            self._reach(definition, distance)
+            self._reach(definition, max(distance, _OUTSKIRTS) if sets_up and not definition.is_test_code else distance)
         for candidates in references.alternatives:
             for definition in candidates if len(candidates) <= _MOST_ALTERNATIVES else ():
                 self._reach(definition, distance if len(candidates) == 1 else _BACKGROUND)
+        named = _BACKGROUND if sets_up else distance
         for name in references.member_names:
-            self._names[name] = min(distance, self._names.get(name, distance))
+            self._names[name] = min(named, self._names.get(name, named))
 
     def _reach_members(self, owner: Definition) -> None:
+        distance = self.distances[owner]
+        is_named_by_test = owner in self._slicer.references(self._own).definitions
         is_short = owner.end_line - owner.line < _LONGEST_WHOLE_CLASS
         for member in self._slicer.members(owner):
             one = member.definition
-            if member.name in self._names:
-                self._reach(one, self._names[member.name])
+            if named := self._names.get(member.name):
+                # A match by name is a guess, so it counts in full only for the code that the test itself calls.
+                self._reach(one, 1 if named == 1 and not one.is_test_code else max(named, _OUTSKIRTS))
             if member.is_implied:
-                self._reach(one, self.distances[owner])
+                self._reach(one, max(distance + 1, _OUTSKIRTS) if owner.is_test_code else distance)
             elif is_short and one.path == owner.path and owner.line <= one.line <= owner.end_line:
-                # The code under test calls the methods of a fake, which the test may never name.
-                self._reach(one, self.distances[owner] if owner.is_test_code else _BACKGROUND)
+                # The code under test calls the methods of the test's own fake, which the test may never name.
+                self._reach(one, _OUTSKIRTS if owner.is_test_code and is_named_by_test else _BACKGROUND)
 
     def _role(self, definition: Definition) -> Role:
         distance = self.distances[definition]

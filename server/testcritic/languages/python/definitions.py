@@ -26,8 +26,6 @@ from testcritic.languages.python.symbols import (
 
 _Defined = Func | Class | Variable
 
-_IMPLIED_MEMBERS = ("__init__", "__bool__")
-
 
 class PythonDefinitions(Definitions):
     def __init__(self, root: str, tests: dict[str, Collected], fixtures_for: Callable[[Collected], Fixtures]) -> None:
@@ -113,7 +111,7 @@ def _meanings(scope: Scope, reference: ast.expr) -> list[_Defined]:
 
 def _members_of(cls: Class) -> list[Member]:
     return [
-        Member(name, _definition(symbol), name in _IMPLIED_MEMBERS)
+        Member(name, _definition(symbol), name == "__bool__")
         for name, symbol in lineage(cls).names.items()
         if isinstance(symbol, _Defined)
     ]
