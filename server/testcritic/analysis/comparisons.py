@@ -125,7 +125,7 @@ def _one_sided(op: str, value: Value, other: Value) -> Value | None:
         )
     if op in _EQUALITY:
         if value.proven is not VARIES and type(value.proven) is type(other.constant) and value.proven == other.constant:
-            return settled(op in _EQUAL, "stale", origin=value.origin)
+            return settled(op in _EQUAL, "stale", value.kind, value.origin)
         if other.constant is None and value.present:
             return settled(op not in _EQUAL, "stale", "present", value.origin)
         if other.constant is None and _is_never_nil(value):

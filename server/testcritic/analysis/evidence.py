@@ -26,6 +26,8 @@ class CheckPath(Struct, eq=False):
     node: Node | None = None
     # Excuses that fit the defect, and wait for what only the whole test can show.
     pending: tuple[Excuse, ...] = ()
+    # The excuse that makes its defect information.
+    softened_by: Excuse | None = None
     # Where the defect is in a helper: the helper's name, and the file that the defect's spans are in.
     helper: str = ""
     file: str = ""

@@ -133,8 +133,13 @@ class _Weighing:
         findings: dict[object, Finding] = {}
         for path in paths:
             if (defect := path.defect) is not None:
-                key = (defect.rule, path.file, defect.span, path.span if path.helper else None)
+                # One switch is one cause, however many checks it turns off.
+                place = (defect.cause or defect.span) if path.softened_by else defect.span
+                key = (defect.rule, path.file, place, path.span if path.helper else None)
                 if key not in findings:
                     finding = word_finding(self.listing, self.test, defect, path)
                     findings[key] = replace(finding, check=position.get(path.span))
+                    if path.softened_by is not None:
+                        findings[key] = replace(findings[key], severity="information")
+                        self.excused.append(Excused(path.softened_by.name, defect.rule, path.span))
         return tuple(sorted(findings.values(), key=lambda finding: finding.span))

@@ -4,7 +4,7 @@ An excuse covers one defect, and the report counts each use. This is the only pl
 message has a say in a finding.
 """
 
-from testcritic.excuses import shapes
+from testcritic.excuses import names, shapes
 from testcritic.excuses.types import Excuse, WholeTest
 from testcritic.ir import form
 
@@ -35,38 +35,38 @@ ENVIRONMENT = Excuse(
     "environment",
     "A condition that asks about the platform, a version or a mode of the run.",
     shapes.asks_environment,
-    leaves_check=True,
+    outcome="live check",
 )
 TWO_SETS = Excuse(
     "two-sets",
     "A flag that chooses between two sets of checks.",
     shapes.chooses_between_checks,
-    leaves_check=True,
+    outcome="live check",
 )
-CAUTION = Excuse("caution", "A test for nil around the use of a value that is known to be there.", leaves_check=True)
+CAUTION = Excuse("caution", "A test for nil around the use of a value that is known to be there.", outcome="live check")
 NARROWS_TYPE = Excuse(
     "narrows-type",
     "Asking again whether a value is there, which tells a type checker so.",
     shapes.fails_by_throwing,
-    leaves_check=True,
+    outcome="live check",
 )
 RESTATES = Excuse(
     "restates",
     "A guard that repeats the check before it, for a type checker or a linter that learns nothing from that check.",
     shapes.restates_previous_check,
-    leaves_check=True,
+    outcome="live check",
 )
 PREMISE = Excuse(
     "premise",
     "A check of the test's own data or mock, before the test puts it to use.",
     shapes.is_premise,
-    leaves_check=True,
+    outcome="live check",
 )
 COUNTED = Excuse(
     "counted",
     "A check on a path that may not be taken, in a test whose runner counts its checks.",
     lambda node, at: at.is_counted,
-    leaves_check=True,
+    outcome="live check",
 )
 
 # It was never meant as a check.
@@ -82,6 +82,15 @@ RUN_FOR_EFFECT = Excuse(
     "A comparison that advances an iterator, or runs an operator that the test is about.",
     lambda node, at: type(node) is form.Discard and node.may_have_effect,
 )
+STIMULUS = Excuse(
+    "stimulus",
+    "An error that the test throws inside a context manager, to see what the manager does with it.",
+    applies=None,
+)
+EXPLAINS_FAILURE = Excuse(
+    "explains-failure", "A log on a path that goes on to fail the test anyway.", shapes.precedes_failure
+)
+ANNOUNCES_SKIP = Excuse("announces-skip", "A log that says that the rest is skipped.", shapes.announces_skip)
 PERMITTED_ERROR = Excuse(
     "permitted-error", "An error whose name says that it is allowed or ignored.", shapes.names_a_permitted_error
 )
@@ -132,8 +141,34 @@ TOLERATED = Excuse(
     _has_deliberate_check,
 )
 
+# It is dead, and plainly on purpose.
+
+SWITCHED_OFF = Excuse(
+    "switched-off",
+    "Code after a bare `return` or under a flag that is written as false is information, once for each switch.",
+    shapes.is_switched_off,
+    outcome="information",
+)
+MARKS_PATH = Excuse(
+    "marks-path",
+    "With no live check, `assert True` in a branch or a handler is information.",
+    shapes.is_marker,
+    outcome="information",
+)
+
 # The test says so.
 
+FILLER = Excuse(
+    "filler",
+    "A constant check in a test that needs none, or says that it only expects no exception.",
+    shapes.is_filler,
+    lambda test: test.is_exempt or _expects_no_exception(test),
+)
+SHARED_MEMORY = Excuse(
+    "shared-memory",
+    "Text that is compared again in a test whose name is about reuse or aliasing.",
+    provided=lambda test: names.is_about_identity(test.id),
+)
 EXEMPT = Excuse(
     "exempt",
     "A test that needs no check: a benchmark, an expected failure, a type test, an empty override.",

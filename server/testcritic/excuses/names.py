@@ -63,6 +63,10 @@ def forbids(message: str) -> bool:
     return bool(re.search(_FORBIDDING, words(message)))
 
 
+def announces_skip(message: str) -> bool:
+    return bool(re.search(r"\bskip(s|ped|ping)?\b", words(message)))
+
+
 def permits(name: str) -> bool:
     """As `allowedErr` does."""
     return bool(re.search(_PERMISSION, words(name)))

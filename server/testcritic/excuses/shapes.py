@@ -67,12 +67,42 @@ def is_formality(node: Node | None, at: Situation | None = None) -> bool:
 
 
 def is_marker(node: Node | None, at: Situation) -> bool:
-    """`assert True` or `assertEqual(0, 0)` on one path, but not a call that a comma made the message."""
-    if type(node) is not form.Check or not at.depth:
+    """A filler on one path of several."""
+    return at.depth > 0 and is_filler(node, at)
+
+
+def is_filler(node: Node | None, at: Situation) -> bool:
+    """`assert True` or `assertEqual(0, 0)`, but not a call that a comma made the message."""
+    if type(node) is not form.Check:
         return False
     sides = (node.holds.left, node.holds.right) if type(node.holds) is form.Compare else (node.holds,)
     has_plain_message = node.message is None or type(node.message) is form.Const
     return has_plain_message and all(type(side) is form.Const and side.value in (0, 1) for side in sides)
+
+
+def is_switched_off(node: Node | None, at: Situation) -> bool:
+    """`return` in the test's own block, `if False:`, or `if (debug)` after `const debug = false`."""
+    if type(node) is form.Exit:
+        return node.how == "return" and node.value is None and any(node is step for step in at.function.body)
+    if type(node) is not form.Branch:
+        return False
+    flags = [without_negation(operand)[0] for operand in operands_of(node.condition, "and")]
+    values = {step.name: step.value for step in walk(at.function.body) if type(step) is form.Assign}
+    written = [
+        values.get(flag.id) if type(flag) is form.Name and at.usage.writes[flag.id] == 1 else flag for flag in flags
+    ]
+    return any(type(flag) is form.Outer or (type(flag) is form.Const and type(flag.value) is bool) for flag in written)
+
+
+def precedes_failure(node: Node | None, at: Situation) -> bool:
+    later = at.order.neighbours(node)[1] if node else ()
+    has_exit = node is not None and contains([node], form.Exit)
+    return not has_exit and any(type(step) is form.Fail and step.deliberate for step in map(unwrapped, later))
+
+
+def announces_skip(node: Node | None, at: Situation) -> bool:
+    logs = (inner for inner in walk([node]) if type(inner) is form.Log) if node else ()
+    return any(names.announces_skip(log.text) for log in logs)
 
 
 def is_premise(node: Node | None, at: Situation) -> bool:

@@ -1,7 +1,7 @@
 """What an excuse is, and what it may look at."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
@@ -64,5 +64,5 @@ class Excuse(Struct, frozen=True, eq=False):
     applies: Callable[[form.Node | None, Situation], bool] | None = _anywhere
     # What must also hold for the whole test.
     provided: Callable[[WholeTest], bool] | None = None
-    # The check then counts as one that can fail. Otherwise it counts as no check at all.
-    leaves_check: bool = False
+    # What the check counts as then. information: it is still reported, and still dead, but as no warning.
+    outcome: Literal["no check", "live check", "information"] = "no check"

@@ -60,7 +60,8 @@ class AlwaysTrue(Defect, frozen=True):
     FIX = "test the value"
     EXCUSES = (
         *(excuses.ENVIRONMENT, excuses.TWO_SETS, excuses.COUNTED, excuses.RESTATES, excuses.PREMISE),
-        *(excuses.FORMALITY, excuses.MARKER, excuses.DEBUG_SWITCH),
+        *(excuses.FORMALITY, excuses.MARKER, excuses.DEBUG_SWITCH, excuses.FILLER),
+        *(excuses.SWITCHED_OFF, excuses.MARKS_PATH),
     )
 
     because: Literal["constant", "kind", "alternative", "range", "contradiction", "fresh"]

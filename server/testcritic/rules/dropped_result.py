@@ -19,6 +19,8 @@ from typing import Literal
 
 from testcritic import excuses
 from testcritic.excuses.types import Excuse
+from testcritic.ir import form
+from testcritic.ir.walk import names_read
 from testcritic.rules.defect import Defect, Explanation
 
 _CASES = {
@@ -26,6 +28,7 @@ _CASES = {
     "call": ("This call only answers yes or no, and the answer is dropped", "Assert its result."),
     "returned": ("This result is returned, and the test runner ignores it", "Assert it instead of returning it."),
     "unread": ("Nothing reads the result of the comparison in `{name}`", "Assert it."),
+    "uncompared": ("`{name}` and the value beside it are made anew and never compared", "Repeat the check after them."),
 }
 
 
@@ -37,7 +40,7 @@ class DroppedResult(Defect, frozen=True):
         *(excuses.EXPECTS_NO_EXCEPTION, excuses.OTHER_CHECK),
     )
 
-    what: Literal["comparison", "call", "returned", "unread"]
+    what: Literal["comparison", "call", "returned", "unread", "uncompared"]
     # The variable that nothing reads.
     name: str = ""
 
@@ -49,3 +52,14 @@ class DroppedResult(Defect, frozen=True):
     def explain(self, cause: str) -> Explanation:
         what, hint = _CASES[self.what]
         return Explanation(f"{what.format(name=self.name)}, so it cannot fail the test.", hint)
+
+
+def find_uncompared(test: form.Function) -> DroppedResult | None:
+    """The test ends by giving new values to two variables that an earlier check compared with each other."""
+    names = [step.name for step in test.body[-2:] if type(step) is form.Assign]
+    if len(set(names)) < 2:
+        return None
+    pairs = (step.holds for step in test.body if type(step) is form.Check and type(step.holds) is form.Compare)
+    if not any(names_read(pair) == set(names) for pair in pairs) or set(names) & names_read(*test.body[-2:]):
+        return None
+    return DroppedResult("uncompared", names[0].partition("#")[0], span=test.span)

@@ -31,13 +31,17 @@ class SilentBranch(Defect, frozen=True):
 
     UNFINISHED = True
     FIX = "fail instead of logging"
-    EXCUSES = (excuses.ENVIRONMENT, excuses.PROGRESS_LOG, excuses.JUDGED_LATER, excuses.TOLERATED)
+    EXCUSES = (
+        *(excuses.ENVIRONMENT, excuses.EXPLAINS_FAILURE, excuses.ANNOUNCES_SKIP, excuses.PROGRESS_LOG),
+        *(excuses.JUDGED_LATER, excuses.TOLERATED, excuses.EXPECTS_NO_EXCEPTION),
+    )
 
     # It prints both sides of a comparison that has failed, and the test goes on.
     shows_mismatch: bool = False
 
     def excuses(self) -> tuple[Excuse, ...]:
-        return tuple(excuse for excuse in self.EXCUSES if not (self.shows_mismatch and excuse is excuses.PROGRESS_LOG))
+        vague = (excuses.PROGRESS_LOG, excuses.EXPECTS_NO_EXCEPTION)
+        return tuple(excuse for excuse in self.EXCUSES if not (self.shows_mismatch and excuse in vague))
 
     def explain(self, cause: str) -> Explanation:
         if self.cause is None:

@@ -29,18 +29,20 @@ from testcritic.rules.defect import Defect, Explanation
 class StaleCheck(Defect, frozen=True):
     EXCUSES = (
         *(excuses.ENVIRONMENT, excuses.COUNTED, excuses.CAUTION, excuses.NARROWS_TYPE, excuses.RESTATES),
-        excuses.FORMALITY,
+        *(excuses.FORMALITY, excuses.SHARED_MEMORY),
     )
 
     # All that was settled is that the variable is not nil.
     is_about_presence: bool = False
     # It is the condition of a branch that is always taken.
     is_always_taken: bool = False
+    is_about_text: bool = False
 
     def excuses(self) -> tuple[Excuse, ...]:
         accepted = {
             excuses.CAUTION: self.is_about_presence and self.is_always_taken,
             excuses.NARROWS_TYPE: self.is_about_presence,
+            excuses.SHARED_MEMORY: self.is_about_text,
         }
         return tuple(excuse for excuse in self.EXCUSES if accepted.get(excuse, True))
 

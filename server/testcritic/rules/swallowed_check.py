@@ -27,13 +27,13 @@ from testcritic.rules.defect import Defect, Explanation
 
 class SwallowedCheck(Defect, frozen=True):
     UNFINISHED = True
-    EXCUSES = (excuses.OTHER_CHECK,)
+    EXCUSES = (excuses.STIMULUS, excuses.OTHER_CHECK)
 
     # It is a plain throw, or a helper whose failure is caught by name, and so may itself be what is under test.
     may_be_expected: bool = False
 
     def excuses(self) -> tuple[Excuse, ...]:
-        return self.EXCUSES if self.may_be_expected else ()
+        return self.EXCUSES if self.may_be_expected else (excuses.STIMULUS,)
 
     def explain(self, cause: str) -> Explanation:
         return Explanation(

@@ -88,7 +88,7 @@ def _only_inspect(body: Sequence[form.Node], error: str) -> bool:
     for step in map(unwrapped, body):
         if isinstance(step, form.Assign | form.Unpack) and error in names_read(step):
             parts |= Usage([step]).writes.keys()
-        elif type(step) is form.Branch and not step.otherwise and effects.may_check(step.then):
+        elif type(step) is form.Branch and not effects.may_check(step.otherwise) and effects.may_check(step.then):
             if not any(_rejects_others(step.condition, part) for part in parts):
                 return False
         elif type(step) is not form.Check or error not in names_read(step) or not _names_an_error(step.holds):

@@ -24,7 +24,7 @@ from testcritic.rules.defect import Defect, Explanation
 
 
 class UnreachableCheck(Defect, frozen=True):
-    EXCUSES = (excuses.DEBUG_SWITCH, excuses.OTHER_CHECK)
+    EXCUSES = (excuses.DEBUG_SWITCH, excuses.SWITCHED_OFF, excuses.OTHER_CHECK)
     NEVER_RUNS = True
 
     # Its `cause` is a condition with one outcome, and not a statement that leaves.
@@ -33,7 +33,7 @@ class UnreachableCheck(Defect, frozen=True):
     is_plain_throw: bool = False
 
     def excuses(self) -> tuple[Excuse, ...]:
-        return self.EXCUSES if self.is_plain_throw else (excuses.DEBUG_SWITCH,)
+        return self.EXCUSES if self.is_plain_throw else self.EXCUSES[:-1]
 
     def may_be_unfinished(self) -> bool:
         """A constant is how a condition may start."""

@@ -22,7 +22,7 @@ def why_fixed(condition: Value, span: Span, is_guard: bool = False) -> Defect:
             return rules.SelfComparison(span=span)
         case "stale":
             is_taken = is_guard and bool(condition.truth)
-            return rules.StaleCheck(subject == "present", is_taken, span=span, cause=condition.origin)
+            return rules.StaleCheck(subject == "present", is_taken, subject == "str", span=span, cause=condition.origin)
         case "fresh literal":
             return rules.FreshLiteral(subject, span=span)
         case "never nil":

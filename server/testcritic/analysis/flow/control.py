@@ -68,7 +68,7 @@ def _review_checks(flow: Flow, node: form.Branch, condition: Value, inside: list
 def _run_fixed(flow: Flow, node: form.Branch, condition: Value) -> None:
     """The condition has one outcome. With an excuse for that, it is taken for one that has two."""
     fixed = why_fixed(condition, node.span, is_guard=True)
-    excuse = next((excuse for excuse in flow.excuses_for(fixed, node) if not excuse.provided), None)
+    excuse = next((excuse for excuse in flow.excuses_for(fixed, node) if excuse.outcome == "live check"), None)
     taken, untaken = (node.then, node.otherwise) if condition.truth else (node.otherwise, node.then)
     if excuse is None:
         flow.cast_under(node, fixed, flow.run_apart(untaken))
@@ -134,7 +134,7 @@ def leave(flow: Flow, node: form.Exit) -> Value:
         flow.escape(value)
         flow.returned_paths += (len(flow.paths) - before) * (value.kind == "function")
     flow.left_early |= node.how != "skip" or flow.depth > 0
-    flow.stop = Stop(node.how, node.span)
+    flow.stop = Stop(node.how, node.span, exit=node)
     return UNKNOWN
 
 

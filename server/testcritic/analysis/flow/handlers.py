@@ -10,7 +10,7 @@ from testcritic.analysis.values import UNKNOWN, Value, of_kind
 from testcritic.base.source import Span
 from testcritic.ir import form
 from testcritic.ir.form import Handler, Node
-from testcritic.ir.walk import Usage, contains, walk
+from testcritic.ir.walk import Usage, contains, unwrapped, walk
 
 
 @step(form.Try)
@@ -55,7 +55,9 @@ def _run_with_handlers(flow: Flow, node: form.Try, before: Variables) -> None:
     times_out_if_caught, times_out_if_not = _time_outs(flow, node)
     if times_out_if_not is not None:
         flow.record(times_out_if_not, "failure")
-    is_forced = not falls_through or any(path.defect is None for path in flow.paths[start:])
+    # With nothing of the project in it, the block raises or not by its own text.
+    is_own_doing = not contains(node.body, form.Call, form.Name, form.Await, form.OpaqueValue, form.Helper)
+    is_forced = is_own_doing or not falls_through or any(path.defect is None for path in flow.paths[start:])
     stops, flow.stop = [flow.stop], None
     interrupt(flow, before, [*node.body, *node.otherwise])
 
@@ -144,11 +146,19 @@ def _catch(flow: Flow, node: form.Try, tried: list[CheckPath], swallowing: list[
             # A helper whose failure is caught by name may itself be what is under test.
             is_expected = path.is_plain_throw or (path.kind == "helper" and form.ANY_ERROR not in handler.catches)
             flow.cast(path, rules.SwallowedCheck(is_expected, span=path.span, cause=handler.span))
+            if form.ANY_ERROR not in handler.catches and path.span in _thrown_at_managers(node):
+                flow.grant(excuses.STIMULUS, [path])
         else:
             # The handler passes the failure on in a way of its own, which no outer handler is known to catch.
             path.throws = form.RECORDED
     if control_flow:
         flow.withdraw(start, lambda path: path in control_flow)
+
+
+def _thrown_at_managers(node: form.Try) -> list[Span]:
+    """The failures that end a `with` block whose manager is no check."""
+    blocks = (step for step in node.body if type(step) is form.With and step.suppresses == "unknown" and step.body)
+    return [last.span for block in blocks if type(last := unwrapped(block.body[-1])) is form.Fail]
 
 
 def _catches(handler: Handler, throws: str) -> bool:

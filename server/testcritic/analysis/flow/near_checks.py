@@ -88,3 +88,9 @@ def watch_unread_answer(flow: Flow, node: form.Assign) -> None:
     """Only as the test's last word. Earlier on, it more often shows that the operator does not raise."""
     if flow.is_test and node is flow.function.body[-1] and not node.name.startswith("_"):
         flow.record_defect(rules.DroppedResult("unread", node.name.partition("#")[0], span=flow.function.span), node)
+
+
+def watch_last_values(flow: Flow) -> None:
+    body = flow.function.body
+    if body and type(body[-1]) is form.Assign and (defect := rules.dropped_result.find_uncompared(flow.function)):
+        flow.record_defect(defect)

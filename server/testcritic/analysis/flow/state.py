@@ -39,6 +39,7 @@ class Stop(Struct, frozen=True):
     span: Span
     # The branch that always goes one way, and why, where that is what makes the exit certain.
     forced: tuple[form.Branch, Defect] | None = None
+    exit: form.Exit | None = None
 
 
 class Helpers(Protocol):
@@ -168,7 +169,9 @@ class Flow:
             # In a branch, a failure that follows a plain exit is that branch's check, and no marker.
             depth = self.depth - (stop.how in ("return", "continue", "break") and self.guard is not None)
             for path in unreached(self.run_apart(body), depth):
-                self.cast(path, rules.UnreachableCheck(False, path.is_plain_throw, span=path.span, cause=stop.span))
+                self.cast(
+                    path, rules.UnreachableCheck(False, path.is_plain_throw, span=path.span, cause=stop.span), stop.exit
+                )
 
     def run_apart(self, body: Sequence[Node]) -> list[CheckPath]:
         """Runs code whose exits and assignments do not reach what follows, and returns its checks."""
@@ -200,7 +203,7 @@ class Flow:
 
     def cast(self, path: CheckPath, defect: Defect, node: Node | None = None) -> None:
         """Gives a path its defect, unless that has an excuse at `node`. Every defect goes through here."""
-        path.defect, path.helper, path.file, path.is_shared = defect, "", "", False
+        path.defect, path.helper, path.file, path.is_shared, path.softened_by = defect, "", "", False, None
         fitting = self.excuses_for(defect, node)
         path.pending = tuple(excuse for excuse in fitting if excuse.provided)
         if granted := [excuse for excuse in fitting if not excuse.provided]:
@@ -211,8 +214,11 @@ class Flow:
 
     def spare(self, path: CheckPath, excuse: Excuse) -> None:
         assert path.defect is not None
+        if excuse.outcome == "information":
+            path.softened_by = excuse
+            return
         self.top.excused.append(Excused(excuse.name, path.defect.rule, path.span))
-        if excuse.leaves_check:
+        if excuse.outcome == "live check":
             path.defect, path.pending, path.excused = None, (), True
         elif path in self.paths:
             self.paths.remove(path)

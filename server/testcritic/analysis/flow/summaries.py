@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from testcritic.analysis.evidence import CheckPath, Summary
+from testcritic.analysis.flow.near_checks import watch_last_values
 from testcritic.analysis.flow.state import Flow
 from testcritic.analysis.values import ALWAYS_TRUE_KINDS, PREDICATE_RESULT, UNKNOWN, Constant, Value, Varies
 from testcritic.base.source import Span
@@ -17,6 +18,8 @@ _HAS_CHECKS = WholeTest(has_live_check=True, has_deliberate_check=True)
 
 def summarise(flow: Flow) -> Summary:
     flow.run(flow.function.body)
+    if flow.is_test and flow.stop is None:
+        watch_last_values(flow)
     stop, flow.stop = flow.stop, None
     while flow.at_end:
         flow.at_end.pop()()
