@@ -40,3 +40,10 @@ def test_the_report_counts_excuses_and_names_them_on_request(tmp_path, capsys, m
     assert "Excused: 1 marker." in brief
     assert "test_it.py:3" not in brief
     assert "test_it.py:3: always-true in test_it, by marker" in capsys.readouterr().out
+
+
+def test_what_is_switched_off_on_purpose_is_information_and_fails_no_run(capsys, monkeypatch):
+    monkeypatch.chdir(FIXTURES / "python" / "deliberate")
+    assert main(["check", "--no-model", "--no-cache", "--format", "json", "test_meant.py"]) == 0
+    tests = json.loads(capsys.readouterr().out)["files"][0]["tests"]
+    assert [test["verdict"] for test in tests[:3]] == ["dead_check", "vacuous", "vacuous"]

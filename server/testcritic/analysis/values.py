@@ -6,6 +6,7 @@ from typing import Final, Literal
 from msgspec import Struct
 
 from testcritic.base.source import Span
+from testcritic.ir.form import Column
 
 Constant = bool | int | float | str | None
 
@@ -61,6 +62,8 @@ class Value(Struct, eq=False):
     # For a closure, a helper, or a coroutine that is yet to run: records its checks. True means a direct call.
     run: "Callable[[Span | None, list[Value], bool], Value] | None" = None
     fields: "dict[str, Value] | None" = None
+    # For a row of the test's table, its columns by name. For a cell, its own column under "".
+    columns: dict[str, Column] | None = None
     # For a mock and its attributes: the mock that the test built, and what the test told this one to return.
     root: "Value | None" = None
     stub: "Value | None" = None

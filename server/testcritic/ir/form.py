@@ -67,6 +67,22 @@ class Outer(Form):
     uses: list[Use] = []
 
 
+class Column(Struct, array_like=True, gc=False):
+    """A parameter of a test, or a field of a row, that a table written in the file gives its values."""
+
+    name: str
+    # A cell that is written as the empty string, where another is not.
+    empty_cell: Span | None = None
+    # It is a flag that is false in every row.
+    is_never_set: bool = False
+
+
+class Row(Form):
+    """Any one row of a table. Only the columns that something is known about are listed."""
+
+    columns: list[Column]
+
+
 class Attr(Form):
     base: "Node"
     name: str
@@ -226,6 +242,7 @@ class Function(Form, gc=True):
     path: str = ""
     # The runner fails the test unless a stated number of checks has run, as after `expect.assertions(2)`.
     counts_checks: bool = False
+    columns: list[Column] = []
     # The analysis keeps its summary here, so a front end must drop the function when a file that it rests on changes.
     summary: Any = None
 
@@ -546,9 +563,9 @@ class Label(Form):
 
 
 Node = (
-    Const | Name | Outer | Attr | Item | NewValue | Length | AddressOf | Compare | IsA | Completes | Message
-    | Not | Logic | Arithmetic | OpaqueValue | Helper | Call | Await | Function | Stub | Escape | NeverRead | MockCalls
-    | Expectation | Verification | Check | Fail | Log | Unknown | WayToFail | Finish | NearCheck | Uncollected | Discard
-    | Assign | Unpack | Store | Branch | Loop | Try | With | Defer | Spawn | Implicit | IfNoOtherCheck
-    | Exit | Label
+    Const | Name | Outer | Row | Attr | Item | NewValue | Length | AddressOf | Compare | IsA | Completes
+    | Message | Not | Logic | Arithmetic | OpaqueValue | Helper | Call | Await | Function | Stub | Escape
+    | NeverRead | MockCalls | Expectation | Verification | Check | Fail | Log | Unknown | WayToFail | Finish
+    | NearCheck | Uncollected | Discard | Assign | Unpack | Store | Branch | Loop | Try | With | Defer
+    | Spawn | Implicit | IfNoOtherCheck | Exit | Label
 )  # fmt: skip

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from testcritic.rules.detached_check import DetachedCheck as DetachedCheck
     from testcritic.rules.dropped_error import DroppedError as DroppedError
     from testcritic.rules.dropped_result import DroppedResult as DroppedResult
+    from testcritic.rules.empty_expectation import EmptyExpectation as EmptyExpectation
     from testcritic.rules.empty_loop import EmptyLoop as EmptyLoop
     from testcritic.rules.fresh_literal import FreshLiteral as FreshLiteral
     from testcritic.rules.lost_failure import LostFailure as LostFailure
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from testcritic.rules.unmatchable_call import UnmatchableCall as UnmatchableCall
     from testcritic.rules.unreachable_check import UnreachableCheck as UnreachableCheck
     from testcritic.rules.unrun_suite import UnrunSuite as UnrunSuite
+    from testcritic.rules.unset_column import UnsetColumn as UnsetColumn
 
 else:
 

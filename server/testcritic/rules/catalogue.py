@@ -19,6 +19,7 @@ _NAMES_BY_OWNER = {
         "detached-check",
         "dropped-error",
         "dropped-result",
+        "empty-expectation",
         "empty-loop",
         "mock-only",
         "never-called",
@@ -29,6 +30,7 @@ _NAMES_BY_OWNER = {
         "swallowed-check",
         "unforced-handler",
         "unreachable-check",
+        "unset-column",
     ),
     "languages.python": (
         "misspelt-mock-assertion",

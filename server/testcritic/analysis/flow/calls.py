@@ -21,6 +21,9 @@ from testcritic.ir.walk import Usage, contains
 def summarise_test(test: form.Function, listing: Listing) -> Summary:
     flow = Flow(test, HelperSummaries(listing))
     flow.is_test = True
+    for column in test.columns:
+        flow.bind(column.name, Value(columns={"": column}))
+        flow.has_table = True
     return summarise(flow)
 
 
@@ -236,7 +239,7 @@ class _Closure(_Callee):
         inner.volatile.update(shared)
         for name in (usage.reads - own) & self._at_definition.keys():
             value = self._at_definition[name]
-            is_known = value.kind or value.origin or value.empty_since
+            is_known = value.kind or value.origin or value.empty_since or value.columns
             is_stable = not value.tracked and value.root is None and value.size is None
             if is_known and is_stable and top.usage.writes[name] == 1:
                 inner.variables[name] = value

@@ -3,6 +3,7 @@
 from testcritic import rules
 from testcritic.analysis.flow.facts import assume
 from testcritic.analysis.flow.state import STEPS, Flow, Stop, step
+from testcritic.analysis.flow.tables import watch_for_empty_cell
 from testcritic.analysis.values import REFLEXIVE_KINDS, UNKNOWN, Value, constants_in
 from testcritic.base.source import Span
 from testcritic.excuses.shapes import is_formality
@@ -52,6 +53,8 @@ def check(flow: Flow, node: form.Check) -> Value:
         flow.cast(path, defect, node)
     elif node.is_plain and type(holds) is form.Compare and holds.op == "is not":
         path.excused = is_formality(node)
+    if flow.top.has_table and path.defect is None:
+        watch_for_empty_cell(flow, node.span, holds, passes_if=True)
     if node.message is not None:
         _question_message(flow, node, node.message, is_dead=path.defect is not None)
     if flow.expecting is not None:

@@ -7,6 +7,7 @@ from testcritic.analysis.evidence import CheckPath
 from testcritic.analysis.flow.checks import why_fixed
 from testcritic.analysis.flow.facts import assume
 from testcritic.analysis.flow.state import Flow, Stop, step
+from testcritic.analysis.flow.tables import watch_for_empty_cell, watch_for_unset_flag
 from testcritic.analysis.values import UNKNOWN, Value, of_constant
 from testcritic.ir import effects, form
 from testcritic.ir.walk import operands_of
@@ -19,6 +20,8 @@ def branch(flow: Flow, node: form.Branch) -> Value:
     if _may_inspect_an_error(node) and (unforced := rules.unforced_error.find(node, flow)):
         flow.record_defect(unforced, node)
     condition = flow.evaluate(node.condition)
+    if flow.top.has_table and not node.otherwise and any(type(step) is form.Fail for step in node.then):
+        watch_for_empty_cell(flow, node.span, node.condition, passes_if=False)
     start, outer_guard = len(flow.paths), flow.guard
     flow.guard = node.span
     flow.depth += 1
@@ -51,6 +54,8 @@ def _watch_for_silence(flow: Flow, node: form.Branch) -> None:
 
 
 def _review_checks(flow: Flow, node: form.Branch, condition: Value, inside: list[CheckPath]) -> None:
+    if flow.top.has_table:
+        watch_for_unset_flag(flow, node, inside)
     if node.symbols and excuses.shapes.asks_environment(node, flow):
         for path in inside:
             path.excused = True

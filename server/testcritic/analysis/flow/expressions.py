@@ -53,6 +53,8 @@ def attribute(flow: Flow, node: form.Attr) -> Value:
     base = STEPS[type(node.base)](flow, node.base)
     if base.root is not None:
         return read_mock_attribute(base, node.name)
+    if base.columns is not None and node.name in base.columns:
+        return Value(node.kind, columns={"": base.columns[node.name]})
     if base.tracked:
         if base.fields is not None and node.name in base.fields:
             return base.fields[node.name]

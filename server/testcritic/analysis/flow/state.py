@@ -65,6 +65,8 @@ class Flow:
         self.family: list[Flow] = []
         self.top.family.append(self)
         self.is_test = False
+        # On the top flow: something is known about a column of a table.
+        self.has_table = False
         self.paths: list[CheckPath] = []
         self.variables: Variables = {name: Value() for name in function.parameters}
         # Variables that other code may assign at any time, and those whose values other code may use.

@@ -83,6 +83,9 @@ func (l *lowering) substring(text, part ast.Expr) node {
 	if literal, ok := l.stringValue(l.origin(part)); ok && literal == "" && l.isLiteral(l.origin(part)) {
 		return compare("in", constant(""), otherOfKind("str", l.expression(text)), false)
 	}
+	if _, isField := part.(*ast.SelectorExpr); isField && l.kind(part) == "str" && l.source.text(part) != l.source.text(text) {
+		return compare("in", l.expression(part), other(l.expression(text)), false)
+	}
 	if l.kind(part) == "str" && l.info.Types[part].Value != nil {
 		return compare("in", other(l.expression(part)), other(l.expression(text)), false)
 	}

@@ -9,6 +9,12 @@ type Outer struct {
 	Initial node
 	Uses    []string
 }
+type Column struct {
+	Name       string
+	EmptyCell  *span
+	IsNeverSet bool
+}
+type Row struct{ Columns []Column }
 type Attr struct {
 	Base       node
 	Name, Kind string
@@ -70,6 +76,7 @@ type Function struct {
 	Body           []node
 	Deferred, Path string
 	CountsChecks   bool
+	Columns        []Column
 	Summary        any
 }
 type Stub struct{ Mock, Value node }
@@ -215,6 +222,7 @@ type Expression struct {
 func (*Const) fewestFields() int          { return 1 }
 func (*Name) fewestFields() int           { return 1 }
 func (*Outer) fewestFields() int          { return 2 }
+func (*Row) fewestFields() int            { return 1 }
 func (*Attr) fewestFields() int           { return 2 }
 func (*Item) fewestFields() int           { return 2 }
 func (*NewValue) fewestFields() int       { return 1 }

@@ -205,7 +205,11 @@ func (l *lowering) rangeStatement(s *ast.RangeStmt) node {
 	}
 	for _, target := range []ast.Expr{s.Key, s.Value} {
 		if target != nil {
-			body = append(body, l.store(target, l.noted(target, otherOfKind(l.kind(target))))...)
+			value := otherOfKind(l.kind(target))
+			if columns := l.columnsOf(s, target); columns != nil {
+				value = &Row{Columns: columns}
+			}
+			body = append(body, l.store(target, l.noted(target, value))...)
 		}
 	}
 	return &Loop{Span: l.span(s.X), Body: append(body, l.loopBody(s.Body)...), Over: over, Source: source}

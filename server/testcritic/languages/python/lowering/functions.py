@@ -18,6 +18,7 @@ from testcritic.languages.python.lowering.inference import (
     takes_receiver,
 )
 from testcritic.languages.python.lowering.scope import NOTHING, Scope
+from testcritic.languages.python.lowering.tables import columns_of
 from testcritic.languages.python.resolve import lineage
 from testcritic.languages.python.symbols import Def, Func, Module, last_name, name_span
 
@@ -56,7 +57,7 @@ def lower_test_in(scope: Scope, test: Collected, module: Module, fixtures: Calla
         return around_test(scope, test, module, fixtures())
 
     body.insert(0, form.IfNoOtherCheck(lower=indirect_checks))
-    return form.Function(span, node.name, parameters, body, path=function.module.path)
+    return form.Function(span, node.name, parameters, body, path=function.module.path, columns=list(columns_of(node)))
 
 
 def _needs_every_use(node: Def, module: Module) -> bool:
