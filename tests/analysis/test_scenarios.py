@@ -55,7 +55,7 @@ SCENARIOS = {
         "count := total()\nrequire.Equal(t, count, count)",
     ),
     "after a return": (
-        "unreachable-check",
+        "unreachable-check (switched-off)",
         "return\nassert total() == 30",
         "return;\nassert.equal(total(), 30);",
         "return\nrequire.Equal(t, 30, total())",
@@ -117,7 +117,7 @@ SCENARIOS = {
         'if count := 1; count > 2 && runtime.GOOS == "windows" { require.Equal(t, 30, total()) }',
     ),
     "a flag that switches off the only check": (
-        "unreachable-check",
+        "unreachable-check (switched-off)",
         "STRICT = False\n---\nif STRICT:\n    assert total() == 30",
         "const strict = false;\n---\nif (strict) assert.equal(total(), 30);",
         "const strict = false\n---\nif strict { require.Equal(t, 30, total()) }",
