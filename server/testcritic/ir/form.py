@@ -243,6 +243,8 @@ class Function(Form, gc=True):
     # The runner fails the test unless a stated number of checks has run, as after `expect.assertions(2)`.
     counts_checks: bool = False
     columns: list[Column] = []
+    # The runner calls it as a test of its own.
+    is_subtest: bool = False
     # The analysis keeps its summary here, so a front end must drop the function when a file that it rests on changes.
     summary: Any = None
 

@@ -118,7 +118,7 @@ class _Callee:
             if not direct:
                 path.throws = form.RECORDED
         flow.paths += checks
-        if not direct:
+        if not direct and not self.load()[0].is_subtest:
             # Whoever calls it may expect an exception, and may do so outside any `try` that is open here.
             flow.grant(excuses.PROVOKES, checks)
         if direct and summary.ends == "skip":

@@ -77,6 +77,7 @@ type Function struct {
 	Deferred, Path string
 	CountsChecks   bool
 	Columns        []Column
+	IsSubtest      bool
 	Summary        any
 }
 type Stub struct{ Mock, Value node }

@@ -41,7 +41,13 @@ func (l *lowering) handleCall(c *ast.CallExpr, to target) node {
 		return &Defer{Body: []node{call(at, l.expression(c.Args[0]), nil, "")}}
 	}
 	// A subtest is handed on and not called in place: a `Fatal` or `Skip` in it ends only the subtest.
-	return call(at, nil, l.arguments(c), l.kind(c))
+	arguments := l.arguments(c)
+	for _, argument := range arguments {
+		if function, ok := argument.(*Function); ok {
+			function.IsSubtest = to.name == "Run"
+		}
+	}
+	return call(at, nil, arguments, l.kind(c))
 }
 
 // log lowers a call that prints its arguments from the given one on.
