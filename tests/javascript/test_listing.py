@@ -35,6 +35,29 @@ def ids(listing):
         ("it('a', () => {}); it('a', () => {}); it('a #2', () => {})", ["a", "a #3", "a #2"]),
         ("function shared() { it('b', () => {}) } describe('a', () => { shared() })", ["a > b"]),
         ("const body = () => { it('b', () => {}) }; describe('a', body)", ["a > b"]),
+        (
+            "QUnit.module('a'); QUnit.test('b', f); QUnit.module('c', (hooks) => { QUnit.test.each('d', [1], f) });"
+            "QUnit.skip('e', f); QUnit.module('g', { before() {} }); const { test: t } = QUnit; t('h', f)",
+            ["a > b", "c > d", "a > e", "g > h"],
+        ),
+        (
+            "Deno.test({ name: 'a', fn() {} }); Deno.test({ ignore }, function b() {}); Deno.test.only('c', {}, f);"
+            "Deno.test('d', async (t) => { await t.step({ name: 'e', fn: f }) })",
+            ["a", "b", "c", "d", "d > e"],
+        ),
+        ("import { describe as d, it } from 'jsr:@std/testing@^1/bdd'; d('a', () => { it('b', f) })", ["a > b"]),
+        ("QUnit[on ? 'test' : 'skip']('a', () => {}); it[mode]('b', () => {})", ["a", "b"]),
+        ("import test from 'ava'; test.after.always('x', f); test.serial.failing('a', f, 1, () => {})", ["a"]),
+        (
+            "import { mergeTests } from 'playwright/test'; const test = mergeTests(x, y);"
+            "test.describe(() => { test.skip(({ on }) => on); test.fail(on, 'why'); test.fail('a', () => {}) })",
+            ["a"],
+        ),
+        (
+            "function slow(seconds, title, body) { (ci ? it : it.skip)(`${title}!`, body) } slow(9, 'a', () => {})",
+            ["a"],
+        ),
+        ("const group = (name, body) => describe(name, body); group('a', () => { it('b', () => {}) })", ["a > b"]),
         ("/a/.test('b'); const test = (a, b) => a + b; test('c', 1); pattern.test('d', () => {})", []),
         ("// it('a', () => {})\nconst text = \"it('b', () => {})\"", []),
     ],
@@ -80,6 +103,11 @@ def test_a_syntax_error_names_its_line(listed, name):
         ("a.test.ts", "interface Box<in out T> {}"),
         ("a.test.ts", "interface Pick {\n  size: number\n  <T>(items: T[]): T\n}"),
         ("a.test.ts", "const total = <number>sum();"),
+        ("a.test.ts", "for (let i = 0; i < unique.length; i++) {}"),
+        ("a.test.ts", "using cart: Cart = open();"),
+        ("a.test.ts", "let format: (number) => unknown;"),
+        ("a.test.ts", "let item: import('./cart')['item'];"),
+        ("a.test.ts", "class Cart { static accessor size = 1 }"),
         ("a.test.ts", "test.each<{ a: number }>`\na\n${1}`('table', () => {});"),
         ("a.test.tsx", "const page = <p>Tea & cake, R&D</p>;"),
         ("a.test.js", "const page = <p>Tea & cake, R&D</p>;"),

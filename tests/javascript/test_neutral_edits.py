@@ -79,7 +79,7 @@ def move_checks(module, rng):
             continue
         names = (syntax.text(name) for name in descendants(node) if name.type in syntax.IDENTIFIERS)
         bindings = filter(None, map(module.scope_at(node).find, names))
-        is_async = any(word in text for word in ("await", "resolves", "reject", "eventually", "yield"))
+        is_async = any(word in text for word in ("await", "resolves", "reject", "revert", "eventually", "yield"))
         if (
             not is_async
             and "=>" not in text

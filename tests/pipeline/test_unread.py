@@ -40,12 +40,10 @@ PYTHON_ALONE = {
     ),
 }
 JAVASCRIPT = {
-    "QUnit": 'QUnit.test("a", function (assert) { f(); });\n',
-    "Deno.test": 'Deno.test({ name: "a", fn() { f(); } });\n',
     "uvu": 'import { suite } from "uvu";\nconst cart = suite("cart");\ncart("a", () => { f(); });\n',
     "RuleTester": 'const ruleTester = new RuleTester();\nruleTester.run("rule", rule, { valid: [] });\n',
     "`proves(…)`": 'import { proves } from "runner";\nproves("it adds", () => { expect(f()).toBe(1); });\n',
-    "`slow(…)`": 'function slow(title, body) { it(title, body, 9); }\nslow("a", () => { expect(f()).toBe(1); });\n',
+    "`slow(…)`": 'function slow(name, run) { it(name, () => run(9)); }\nslow("a", () => { expect(f()).toBe(1); });\n',
 }
 JAVASCRIPT_ALONE = {
     "outside any test function": "function adds() { assert.equal(f(), 1); }\nfor (const one of [adds]) one();\n",

@@ -40,8 +40,12 @@ _NUMBERS = (int, float)
 
 def compare(node: form.Compare, left: Value, right: Value) -> Value:
     op = node.op
-    if (node.types or node.matcher or node.only_undefined) and (outcome := _by_written_facts(node, left, right)):
+    has_facts = node.types or node.matcher or node.only_undefined or node.only_null or node.names_no_type
+    if has_facts and (outcome := _by_written_facts(node, left, right)):
         return outcome
+    if left.proven is None and node.only_undefined != (left.subject == "undefined"):
+        # Null is not undefined.
+        return PREDICATE_RESULT
     if op == "like":
         outcome = compare(form.Compare("==", node.left, node.right, node.reflexive), left, right)
         return outcome if outcome.truth else PREDICATE_RESULT
@@ -67,8 +71,12 @@ def compare(node: form.Compare, left: Value, right: Value) -> Value:
 def _by_written_facts(node: form.Compare, left: Value, right: Value) -> Value | None:
     """What follows from the operands' declared types, or from how the matcher compares."""
     if_different = node.op in ("!=", "is not", "not in")
+    if node.names_no_type:
+        return settled(if_different, "kind", "type name")
     if node.only_undefined and left.kind == "nullable":
         return settled(if_different, "never undefined", left.subject)
+    if node.only_null and left.kind == "optional":
+        return settled(if_different, "never null", left.subject)
     if node.matcher and if_different and left is not right:
         sides = [(node.left, left)] if node.op in ("in", "not in") else [(node.left, left), (node.right, right)]
         if any(_is_unshared(*side) for side in sides):

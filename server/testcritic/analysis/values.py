@@ -20,7 +20,7 @@ VARIES: Final = Varies()
 # How a condition's truth is known.
 Reason = Literal[
     "", "constant", "kind", "alternative", "range", "contradiction", "fresh", "self", "stale",
-    "fresh literal", "never nil", "other type", "never undefined", "never throws",
+    "fresh literal", "never nil", "other type", "never undefined", "never null", "never throws",
 ]  # fmt: skip
 
 ALWAYS_TRUE_KINDS = frozenset({"function", "generator", "iterator", "coroutine", "promise", "error", "object"})

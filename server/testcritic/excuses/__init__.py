@@ -94,6 +94,11 @@ ANNOUNCES_SKIP = Excuse("announces-skip", "A log that says that the rest is skip
 PERMITTED_ERROR = Excuse(
     "permitted-error", "An error whose name says that it is allowed or ignored.", shapes.names_a_permitted_error
 )
+FAILURE_MESSAGE = Excuse(
+    "failure-message",
+    "Text that reads as the assertion's own message, such as 'should throw on empty input'.",
+    shapes.reads_as_failure_message,
+)
 
 # Beside a live check, it is more often deliberate than not.
 

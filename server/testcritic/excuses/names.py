@@ -34,6 +34,7 @@ _FORBIDDING = (
     r"\b(should|must) ?(n ?t|not|never)\b|\bno \w+ should\b|\b(never|not) (\w+ ){0,2}(call|reach|run|happen|touch)"
     r"|\b(unexpected\w*|unreachable|forbid\w*)\b"
 )
+_ABOUT_A_CHECK = r"\b(should\w*|throw\w*|threw|rais\w*|reject\w*|expect(s|ing)?|fails|errors|did|when|if)\b|^expected"
 _PERMISSION = r"\b(allow\w*|tolerat\w*|ignor\w*|accept\w*|permit\w*|benign|ok)\b"
 _TRUTH = r"\b(bool|boolean|truth\w*|nonzero|fals[ey]y?)\b"
 
@@ -56,6 +57,11 @@ def watches_for_errors(name: str) -> bool:
 def tolerates(message: str) -> bool:
     """The message announces another try, calls itself a note, or says that the difference may be meant."""
     return bool(re.search(_TOLERANCE, words(message)))
+
+
+def describes_a_check(message: str) -> bool:
+    """As "throws on a missing name" does, and an error's own text seldom."""
+    return bool(re.search(_ABOUT_A_CHECK, words(message)))
 
 
 def forbids(message: str) -> bool:

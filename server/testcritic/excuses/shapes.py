@@ -145,6 +145,11 @@ def logs_tolerance(node: Node | None, at: Situation) -> bool:
     return any(names.tolerates(log.text) for log in logs)
 
 
+def reads_as_failure_message(node: Node | None, at: Situation) -> bool:
+    texts = (part.value for part in node.parts if type(part) is form.Const) if type(node) is form.NearCheck else ()
+    return any(names.describes_a_check(str(text)) for text in texts)
+
+
 def names_a_permitted_error(node: Node | None, at: Situation) -> bool:
     """`err != nil && err != row.allowedErr`."""
     nodes = list(walk([node])) if node else []

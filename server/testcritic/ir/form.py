@@ -19,9 +19,11 @@ from testcritic.base.source import Span
 #   Never nil, and always true as a condition: function, generator, iterator, coroutine, promise, mock, error (one
 #   just built or caught), object (a pointer just taken; an object or array that is true even when empty).
 #   magnitude: a float that is never negative.  nullable: a value that may be null, but is never undefined.
+#   optional: a value that may be undefined, but is never null.
 Kind = Literal[
     "", "nil", "bool", "int", "uint", "float", "str", "list", "tuple",
     "function", "generator", "iterator", "coroutine", "promise", "mock", "error", "object", "magnitude", "nullable",
+    "optional",
 ]  # fmt: skip
 
 # `Check.throws` and `Fail.throws` name the exception that carries a failure, so that handlers can be matched.
@@ -153,6 +155,10 @@ class Compare(Form):
     matcher: str = ""
     # It tells undefined from null, and its nil is undefined.
     only_undefined: bool = False
+    # It tells them apart, and its nil is null.
+    only_null: bool = False
+    # The left side gives the name of a type, and the right is no such name.
+    names_no_type: bool = False
 
 
 class IsA(Form):
@@ -245,6 +251,8 @@ class Function(Form, gc=True):
     columns: list[Column] = []
     # The runner calls it as a test of its own.
     is_subtest: bool = False
+    # The runner, if it still reports a failure that comes after the test has passed.
+    late_failures_go_to: str = ""
     # The analysis keeps its summary here, so a front end must drop the function when a file that it rests on changes.
     summary: Any = None
 
@@ -381,7 +389,8 @@ class Finish(Form):
 # call: an assertion method is only named.  matcher call: so is a matcher.  matcher: a chain ends without one.
 # entry: nothing enters a context manager.  definition: the mock has no such assertion, and answers any name.
 # failure: the library's function only prints.  runner: it reports to a handle that the runner did not give.
-Lack = Literal["call", "matcher call", "matcher", "entry", "definition", "failure", "runner"]
+# use: a lazy query is built, and nothing runs it.  comparison: text meant for the error is only the failure message.
+Lack = Literal["call", "matcher call", "matcher", "entry", "definition", "failure", "runner", "use", "comparison"]
 
 
 class NearCheck(Form):
@@ -399,7 +408,7 @@ class Uncollected(Form):
     """A definition of tests that the runner passes over."""
 
     span: Span
-    because: Literal["replaced", "constructor", "suite unused"]
+    because: Literal["replaced", "constructor", "suite unused", "nested"]
     name: str
 
 

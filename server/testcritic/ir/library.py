@@ -40,6 +40,10 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     reads_as_equality: bool = False
     # With at most this many arguments, it checks nothing until it is entered as a context manager.
     manager_arguments: int | None = None
+    # It returns a promise, and its failure is that promise's.
+    is_async: bool = False
+    # Text in the place of the expected error is only the failure message.
+    takes_text_as_message: bool = False
 
     def __invert__(self) -> "Claim":
         return replace(self, negated=not self.negated)
@@ -60,6 +64,8 @@ class Library(Struct, frozen=True):
     skip_arguments: int = 0
     # Its names also count where they cannot be traced to a module: on `self`, as globals, or in a fork.
     by_name: bool = False
+    # Its functions that are given a body, and return something that runs it without running it themselves.
+    wrappers: tuple[str, ...] = ()
 
 
 def rows(*groups: tuple[str, Claim]) -> dict[str, Claim]:

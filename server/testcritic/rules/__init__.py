@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from testcritic.rules.empty_loop import EmptyLoop as EmptyLoop
     from testcritic.rules.fresh_literal import FreshLiteral as FreshLiteral
     from testcritic.rules.lost_failure import LostFailure as LostFailure
+    from testcritic.rules.message_for_error import MessageForError as MessageForError
     from testcritic.rules.mismatched_types import MismatchedTypes as MismatchedTypes
     from testcritic.rules.missing_matcher import MissingMatcher as MissingMatcher
     from testcritic.rules.misspelt_mock_assertion import MisspeltMockAssertion as MisspeltMockAssertion

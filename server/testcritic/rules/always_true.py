@@ -38,6 +38,7 @@ _OF_KIND = {
     "address": ("the address of a variable is never nil", "Check the variable, without the `&`."),
     "str": ("a string that is not empty is always true", "Compare it with the expected text."),
     "substring": ("every string contains the empty string", "Compare the whole string, or look for real text."),
+    "type name": ("`typeof` gives the name of a type, and this is none", "Check the value, or name a real type."),
     "bool": ("every value satisfies it", "Compare with the expected value."),
     "empty": ("nothing ever fills this collection", "Hand it to the code that should fill it."),
     "unassigned": (

@@ -10,7 +10,8 @@ An async function never throws: it returns a promise that rejects. `not.toThrow`
     await expect(store.close()).resolves.toBeUndefined();
 
 ## Not reported
-A function that is not written with `async` in the check itself, since it may throw before it returns a promise.
+A function that is not written with `async`, since it may throw before it returns a promise, unless all that it does is
+to call one that is. Bun's `toThrow`, which waits for the promise.
 """
 
 from testcritic.rules.defect import Defect, Explanation

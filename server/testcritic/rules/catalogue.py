@@ -52,6 +52,7 @@ _NAMES_BY_OWNER = {
         "async-never-throws",
         "console-assert",
         "fresh-literal",
+        "message-for-error",
         "missing-matcher",
         "null-is-defined",
         "uncalled-matcher",

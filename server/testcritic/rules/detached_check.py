@@ -2,7 +2,8 @@
 
 ## Why it matters
 An exception in another thread ends only that thread. A promise or timer that the test does not wait for may run after
-the test has passed.
+the test has passed. Mocha drops such a promise's failure. Other JavaScript runners report it if they are still running,
+but often against another test, or against none.
 
 ## Example
     def worker():
@@ -33,6 +34,7 @@ _CASES = {
     "task": ("it runs in a task whose result nothing asks for", "Keep the task, and wait for its result."),
     "timer": ("it runs in a timer that the test does not wait for", "Wait for the timer, or use fake timers."),
     "promise": ("it runs in a promise that the test does not wait for", _WAIT),
+    "dropped promise": ("nothing waits for its promise", _WAIT),
     "callback": ("it runs in a callback that the test does not wait for", "Make the test wait for the callback."),
 }
 
@@ -46,13 +48,18 @@ class DetachedCheck(Defect, frozen=True):
     # The function whose promise is dropped.
     name: str = ""
     cuts_work_short: bool = False
+    # The runner, if it still reports a failure that comes after the test has passed.
+    runner: str = ""
 
     def excuses(self) -> tuple[Excuse, ...]:
         return self.EXCUSES if self.cuts_work_short else ()
 
     def explain(self, cause: str) -> Explanation:
-        if self.where == "dropped promise":
-            name = f"`{self.name}`" if self.name else "this function"
-            return Explanation(f"The checks in {name} cannot fail the test: nothing waits for its promise.", _WAIT)
         because, hint = _CASES[self.where]
-        return Explanation(f"This check cannot fail the test: {because}.", hint, "It is started here.")
+        checks, related = "this check", "It is started here."
+        if self.where == "dropped promise":
+            checks, related = f"the checks in {f'`{self.name}`' if self.name else 'this function'}", ""
+        if not self.runner:
+            return Explanation(f"T{checks[1:]} cannot fail the test: {because}.", hint, related)
+        late = f"On a failure, {self.runner} may blame another test or the whole run, or never see it."
+        return Explanation(f"The test can pass without {checks}: {because}. {late}", hint, related)

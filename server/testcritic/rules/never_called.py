@@ -1,7 +1,8 @@
 """A check in a closure, coroutine or generator that nothing runs.
 
 ## Why it matters
-Defining a function does not run it, and calling a coroutine or generator function only builds an object.
+Defining a function does not run it, and calling a coroutine or generator function only builds an object. Mocha
+passes over a test that is declared inside another.
 
 ## Example
     def listener(payload):
@@ -29,13 +30,18 @@ class NeverCalled(Defect, frozen=True):
     UNFINISHED = True
     FIX = "await call"
 
-    what: Literal["closure", "coroutine", "generator"]
+    what: Literal["closure", "coroutine", "generator", "nested test"]
     name: str = ""
 
     def explain(self, cause: str) -> Explanation:
         name = f"`{self.name}`" if self.name else "the function"
         if self.what == "coroutine":
             return Explanation(f"The checks in {name} never run: nothing awaits this coroutine.", "Await it.")
+        if self.what == "nested test":
+            return Explanation(
+                "This test never runs: it is declared inside another test, after the runner has collected them.",
+                "Move it out, or make the outer test a suite.",
+            )
         if self.what == "generator":
             return Explanation(
                 f"The checks in {name} never run: nothing iterates over this generator.", "Loop over it."

@@ -145,7 +145,9 @@ class _Callee:
         def report_if_dropped() -> None:
             if not taken and any(path.live and not path.is_plain_throw for path in checks):
                 if kind == "promise":
-                    flow.record_defect(rules.DetachedCheck("dropped promise", self.name, span=span), kind="helper")
+                    runner = flow.top.function.late_failures_go_to
+                    defect = rules.DetachedCheck("dropped promise", self.name, runner=runner, span=span)
+                    flow.record_defect(defect, kind="helper")
                 else:
                     flow.record_defect(rules.NeverCalled(kind, self.name, span=span), kind="helper")
 

@@ -30,8 +30,8 @@ def why_fixed(condition: Value, span: Span, is_guard: bool = False) -> Defect:
             return rules.NeverNil(subject, span=span)
         case "other type":
             return rules.MismatchedTypes(*subject.split("\n"), span=span)
-        case "never undefined":
-            return rules.NullIsDefined(subject, span=span)
+        case "never undefined" | "never null":
+            return rules.NullIsDefined(subject, gives_undefined=because == "never null", span=span)
         case "never throws":
             return rules.AsyncNeverThrows(span=span)
         case _:

@@ -37,21 +37,21 @@ def _assume_comparison(flow: Flow, node: form.Compare, outcome: bool, span: Span
         return
     elif node.op in (("==", "is") if outcome else ("!=", "is not")):
         if type(other) is form.Const:
-            prove(flow, subject, other.value, span)
+            prove(flow, subject, other.value, span, "undefined" if node.only_undefined else "")
         elif type(other) is form.NewValue and other.size == 0 and other.literal:
             prove_empty(flow, subject, span)
     elif node.op in ("is", "is not") and is_nil(other) and _is_unknown(flow, subject):
         flow.bind(subject.id, Value(origin=span, present=True))
 
 
-def prove(flow: Flow, variable: form.Name, constant: Constant, span: Span) -> None:
+def prove(flow: Flow, variable: form.Name, constant: Constant, span: Span, subject: str = "") -> None:
     value = flow.variables.get(variable.id)
     if value is None or value.tracked or value.truth is not None or value.origin is not None:
         return
     # An object that equals a number now may not after the next call. Nil stays nil.
     if value.kind in SCALAR_KINDS or constant is None:
         truth = constant if isinstance(constant, bool) else None
-        flow.bind(variable.id, Value(value.kind, truth=truth, known_because="stale", proven=constant, origin=span))
+        flow.bind(variable.id, Value(value.kind, VARIES, truth, "stale", subject, proven=constant, origin=span))
 
 
 def prove_empty(flow: Flow, variable: Node, span: Span, is_drained: bool = False) -> None:

@@ -96,7 +96,10 @@ def _caught_error(node: form.Try, handler: Handler, times_out_otherwise: bool) -
     if not handler.name or (handler.may_catch_nil and must_run):
         return UNKNOWN
     last = node.body[-1] if node.body else None
-    return replace(of_kind("error"), is_own_failure=type(last) is form.Fail and last.throws != form.RECORDED)
+    is_own_failure = type(last) is form.Fail and last.throws != form.RECORDED
+    # A second look at the error may tell the test's own from the expected one, and then its class matters too.
+    readers = [step for step in handler.body if type(step) is not form.Log and handler.name in Usage([step]).reads]
+    return replace(of_kind("error"), is_own_failure=is_own_failure and len(readers) == 1)
 
 
 def _is_in_worker_loop(flow: Flow) -> bool:

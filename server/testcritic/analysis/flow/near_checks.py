@@ -23,6 +23,10 @@ def _what_it_lacks(node: form.NearCheck) -> Defect:
             return rules.UncalledMatcher(name, span=span)
         case "matcher":
             return rules.MissingMatcher(name, span=span)
+        case "use":
+            return rules.MissingMatcher(name, is_query=True, span=span)
+        case "comparison":
+            return rules.MessageForError(name, span=span)
         case "entry":
             return rules.UnenteredContext(name, span=span)
         case "definition":
@@ -45,6 +49,8 @@ def why_uncollected(node: form.Uncollected) -> Defect:
             return rules.ShadowedTest(node.name, span=node.span)
         case "constructor":
             return rules.UncollectedClass(node.name, span=node.span)
+        case "nested":
+            return rules.NeverCalled("nested test", span=node.span)
         case "suite unused":
             return rules.UnrunSuite(node.name, span=node.span)
 

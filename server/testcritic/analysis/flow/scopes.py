@@ -117,7 +117,9 @@ def spawn(flow: Flow, node: form.Spawn) -> Value:
     cuts_work_short = is_parallel and not (worker is not None and effects.ends_with_its_checks(worker))
     for path in inside:
         if path.live and not (is_parallel and path.throws == form.RECORDED):
-            flow.cast(path, rules.DetachedCheck(node.where, "", cuts_work_short, span=path.span, cause=node.span))
+            runner = flow.top.function.late_failures_go_to
+            defect = rules.DetachedCheck(node.where, "", cuts_work_short, runner, span=path.span, cause=node.span)
+            flow.cast(path, defect)
     flow.withdraw(start, lambda path: path.is_plain_throw)
     return UNKNOWN
 

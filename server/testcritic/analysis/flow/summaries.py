@@ -79,7 +79,8 @@ def _returned(flow: Flow) -> Value | None:
         varies = any(value.is_predicate_result for value in values) or len({value.constant for value in values}) > 1
         return PREDICATE_RESULT if varies and not flow.has_effects and not flow.paths else None
     kind = values[0].kind
-    if any(value.kind != kind for value in values):
+    # A promise that resolves to a promise takes on its value.
+    if any(value.kind != kind for value in values) or kind == flow.function.deferred == "promise":
         return None
     if kind == "mock":
         return Value("mock")

@@ -1,7 +1,7 @@
 """What the tests of one file share: its imports, its runner and its helpers."""
 
 import os
-import re
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -10,16 +10,16 @@ from tree_sitter import Node
 from testcritic.base.paths import folders_upward
 from testcritic.ir import form
 from testcritic.ir.frontend import Project
+from testcritic.ir.library import Library
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.files import Files
+from testcritic.languages.javascript.libraries import table_of
 from testcritic.languages.javascript.parts import Part, part_played
-from testcritic.languages.javascript.resolver import Defined, Resolver
+from testcritic.languages.javascript.resolver import UNTRACED, Defined, Resolver
+from testcritic.languages.javascript.runners import Runner, runner_of_globals
 from testcritic.languages.javascript.scopes import Binding, Module
 from testcritic.languages.javascript.suites import Collector, Declared
-
-_VITEST = re.compile(rb"['\"]vitest['\"]|\bvi\.")
-_JEST = re.compile(rb"['\"]@jest/globals['\"]|\bjest\.")
-_RUNNER_PACKAGE = re.compile(r'"(vitest|jest|jasmine|karma-jasmine|jasmine-core)"\s*:')
+from testcritic.languages.javascript.vocabulary import CONTEXT
 
 
 class FileContext:
@@ -30,6 +30,7 @@ class FileContext:
         collector = Collector(module, self.resolver)
         self.declared = collector.collect()
         self._runner_callbacks = collector.callbacks
+        self._imported_runner = collector.runner
         # Each function that a `Helper` node stands for, and the test whose body it is, if any.
         self.helpers: dict[str, tuple[Defined, Declared | None]] = {}
         # For each outer variable asked about: whether its value has checks in it.
@@ -66,15 +67,15 @@ class FileContext:
         return self._steady[binding]
 
     @cached_property
-    def expect_runner(self) -> str:
-        """Whose `expect` a global one is, where that matters: "vitest", "jasmine", or else "jest"."""
-        if self.module.mentions(_VITEST):
-            return "vitest"
-        if self.module.mentions(_JEST):
-            return "jest"
-        named = map(self._runners_in, folders_upward(os.path.dirname(self.module.path)))
-        runners = next(filter(None, named), [])
-        return "vitest" if "vitest" in runners else "jasmine" if runners and "jest" not in runners else "jest"
+    def runner(self) -> Runner:
+        return self._imported_runner or runner_of_globals(self.module, self.manifests())
 
-    def _runners_in(self, folder: str) -> list[str]:
-        return _RUNNER_PACKAGE.findall(self.resolver.manifest(os.path.join(folder, "package.json")))
+    def manifests(self) -> Iterator[str]:
+        """The text of each `package.json` above the file, from the nearest."""
+        folders = folders_upward(os.path.dirname(self.module.path))
+        return (self.resolver.manifest(os.path.join(folder, "package.json")) for folder in folders)
+
+    def table_of(self, module: str) -> Library | None:
+        """An `assert` that comes as a parameter is the runner's own, where the runner passes one."""
+        is_passed = module in (CONTEXT, UNTRACED) and self.runner.passes_checks
+        return table_of(self.runner.modules[0] if is_passed else module)

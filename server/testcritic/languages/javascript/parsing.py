@@ -13,11 +13,12 @@ _REMEMBERED_TREES = 4
 
 # The grammar reads the type arguments of a tagged table as two comparisons, and reports no error.
 _TYPED_TABLE = re.compile(rb"\.each(<[^`()]*>)`")
+_TYPE_NAMES = rb"number|string|boolean|object|symbol|any|unknown|never|void"
 # Valid syntax that the grammars lack. Group 1 has no effect on what a test does, and is overwritten with the filler.
 # A pattern that starts with a literal is searched for many times faster, and each keystroke of an error pays for all.
 _GRAMMAR_GAPS = (
     (rb"typeof\s+(import\(\s*['\"][^'\"\n]*['\"]\s*\))", b"_"),
-    (rb"(import\(\s*['\"][^'\"\n]*['\"]\s*\))(?=\.[A-Z])", b"_"),
+    (rb"(import\(\s*['\"][^'\"\n]*['\"]\s*\))(?=\.[A-Z]|\[)", b"_"),
     (rb"export\s+(type)\s+\*", b" "),
     (rb"import\s+(defer|typeof)\s+[*{\w]", b" "),
     (rb"[<,]\s*((?:in\s+out|in|out))\s+(?:/\*.*\*/\s*)?[A-Z]", b" "),
@@ -27,6 +28,12 @@ _GRAMMAR_GAPS = (
     (rb"\n(?<=[\w>\]]\n)\n*([ \t])\s*+(?:/\*[^/]*/\s*)?<[A-Z][^\n]*>\(", b";"),
     (rb"abstract\s+(override)\s", b" "),
     (rb"(using)(?<!\wusing)\s*[.(=,;)]", b"_"),
+    # A variable whose name is an operator on types, where `<` could open type arguments.
+    (rb"<\s*(unique|keyof|infer)\b(?!\s*[\w({])", b"_"),
+    # In the type of a function: a parameter that is named like a type, and has none.
+    (rb"\((%s)(?=\??(?:,[^()\n]*)?\) => (?:%s|[A-Z]\w*)\s*[;,)=<>|\[}\n])" % (_TYPE_NAMES, _TYPE_NAMES), b"_"),
+    (rb"using \w+(:[^=;\n]+)=", b" "),
+    (rb"static\s+(accessor)\s+[\w#]", b" "),
     # A bare `&` in JSX text.
     (rb"(&)(?<!&&)(?!&)", b"|"),
     (rb"(\0)", b" "),

@@ -1,18 +1,17 @@
 """The mechanical edits for findings in JavaScript and TypeScript files."""
 
-import os
 import re
 from collections.abc import Callable
 
 from tree_sitter import Node
 
-from testcritic.base.paths import folders_upward
 from testcritic.base.source import Edit, Span
 from testcritic.ir.frontend import Repair
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.file_context import FileContext
-from testcritic.languages.javascript.lowering import matchers
+from testcritic.languages.javascript.libraries import asynchronous_words, common_names
 from testcritic.languages.javascript.lowering.chains import links_of
+from testcritic.languages.javascript.lowering.results import is_boolean
 from testcritic.languages.javascript.resolver import Defined, External, Target, as_function
 from testcritic.languages.javascript.syntax import field, text
 from testcritic.languages.javascript.waiting import CHAINING, is_deferred
@@ -20,11 +19,10 @@ from testcritic.results.types import Fix
 
 _CHAI_STYLE = re.compile(rb"\)\s*\.to\.")
 _JEST_STYLE = re.compile(rb"\)\s*\.(?:not\.)?to(?:Be|Equal|Have|Throw|Match|Contain)\w*\(")
-_JEST_LIKE = frozenset({"vitest", "@jest/globals", "expect", "bun:test", "@playwright/test"})
+_JEST_LIKE = frozenset({"vitest", "@jest/globals", "expect", "bun:test", "@playwright/test", "@std/expect"})
 _EXPECT_PACKAGE = re.compile(r'"(chai|jest|vitest|jasmine)"\s*:')
 _EXPECTS = re.compile(rb"\bexpect\(")
 _ASSERTS_OK = re.compile(rb"(?<![.\w])assert\.ok\(")
-_GIVE_BOOLEANS = frozenset({"===", "!==", "==", "!=", "<", "<=", ">", ">=", "!", "instanceof"})
 # Matchers that need no argument: those that every `expect` of their style has, and those that only some have.
 _EVERYWHERE = re.compile(
     r"toBe(?:Truthy|Falsy|Null|Undefined|Defined|NaN)|toThrow|toHaveBeenCalled|throws?|hasAssertions"
@@ -77,22 +75,15 @@ def _is_true(context: FileContext, node: Node) -> str:
     if library == "chai" or library in _JEST_LIKE:
         is_chai = {library == "chai"}
     elif not (is_chai := {style is _CHAI_STYLE for style in (_CHAI_STYLE, _JEST_STYLE) if module.mentions(style)}):
-        manifests = (os.path.join(folder, "package.json") for folder in folders_upward(os.path.dirname(module.path)))
-        named = (_EXPECT_PACKAGE.findall(context.resolver.manifest(path)) for path in manifests)
+        named = map(_EXPECT_PACKAGE.findall, context.manifests())
         is_chai = {package == "chai" for package in next(filter(None, named), ())}
     return "" if len(is_chai) != 1 else ".to.equal(true)" if is_chai.pop() else ".toBe(true)"
-
-
-def _is_boolean(node: Node) -> bool:
-    """By its operator. A call may give anything, and one that checks by itself gives `undefined`."""
-    operator = node.child_by_field_name("operator")
-    return operator is not None and operator.type in _GIVE_BOOLEANS
 
 
 def _add_matcher(context: FileContext, node: Node) -> Fix | None:
     """Only a comparison says what was expected."""
     given = syntax.arguments(node) if node.type == "call_expression" else []
-    matcher = _is_true(context, node) if len(given) == 1 and _is_boolean(given[0]) else ""
+    matcher = _is_true(context, node) if len(given) == 1 and is_boolean(given[0]) else ""
     return Fix(f"Add `{matcher}`", (_after(node, matcher),), safe=True) if matcher else None
 
 
@@ -102,7 +93,7 @@ def _call_matcher(context: FileContext, node: Node) -> Fix | None:
     if parent == "assignment_expression" or not (_EVERYWHERE.fullmatch(name) or is_used):
         return None
     root, links = links_of(node)
-    is_asynchronous = not matchers.ASYNCHRONOUS.isdisjoint(link.name for link in links)
+    is_asynchronous = not asynchronous_words().isdisjoint(link.name for link in links)
     gives_promise = is_asynchronous or (is_used and _library_of(context, "expect", node) == "@playwright/test")
     if gives_promise and parent == "expression_statement":
         return None
@@ -151,7 +142,7 @@ def _reject_null(context: FileContext, node: Node) -> Fix | None:
 
 def _assert_result(context: FileContext, node: Node) -> Fix | None:
     module = context.module
-    if syntax.holder(node).type != "expression_statement" or not _is_boolean(node) or module.mentions(_EXPECTS, node):
+    if syntax.holder(node).type != "expression_statement" or not is_boolean(node) or module.mentions(_EXPECTS, node):
         return None
     has_ok = _library_of(context, "assert", node) in ("assert", "assert/strict", "chai")
     if has_ok or (module.mentions(_ASSERTS_OK) and module.scope_at(node).find("assert")):
@@ -224,13 +215,17 @@ def _is_array(context: FileContext, node: Node) -> bool:
 def _gives_a_promise(context: FileContext, node: Node) -> bool:
     """The other detached work is a timer, or takes a callback."""
     names = [link.name for link in links_of(node)[1]]
-    if not {"expect", *CHAINING, *matchers.ASYNCHRONOUS}.isdisjoint(names):
+    if not {"expect", *CHAINING, *asynchronous_words(_library_of(context, "expect", node))}.isdisjoint(names):
         return names[-1] != "end"
     if node.type != "call_expression":
         return False
     target = context.resolver.callable(syntax.callee(node), context.module.scope_at(node))
     if function := as_function(target):
         return is_deferred(function.node, function.scope.module)
+    if isinstance(target, External) and target.path:
+        claim = (context.table_of(target.module) or common_names()).checks.get(target.path[-1])
+        if (claim and claim.is_async) or target.path[0] == "expectAsync":
+            return True
     return syntax.called_name(node) in ("waitFor", "all")
 
 

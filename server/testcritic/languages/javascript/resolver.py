@@ -12,7 +12,15 @@ from testcritic.languages.javascript.exports import WHOLE, Export, exports
 from testcritic.languages.javascript.files import Files, import_candidates
 from testcritic.languages.javascript.scopes import Binding, Module, Scope
 from testcritic.languages.javascript.syntax import children, field, text
-from testcritic.languages.javascript.vocabulary import CONTEXT, FRAMEWORK_NAMES, PLAIN_PACKAGES, main_export
+from testcritic.languages.javascript.vocabulary import (
+    CONTEXT,
+    COPIES,
+    FRAMEWORK_NAMES,
+    GLOBAL_PACKAGES,
+    PLAIN_PACKAGES,
+    main_export,
+    package_name,
+)
 
 # In a path: the result of calling what comes before.
 CALLED = "()"
@@ -55,8 +63,10 @@ class Resolver:
     def __init__(self, files: Files) -> None:
         self.files = files
         self.disk = files.disk.fork()
-        # The ids of the functions that the runner calls with a context or with `done`.
-        self.callbacks: set[int] = set()
+        # By the id of each function that the runner calls: how many of its parameters are a context or `done`.
+        self.callbacks: dict[int, int] = {}
+        # The objects that `test.extend` is given.
+        self._fixtures: list[Target] = []
         self._bindings: dict[Binding, Target] = {}
         self._imports: dict[tuple[str, str], Target] = {}
         self._exports: dict[Module, list[Export]] = {}
@@ -68,7 +78,7 @@ class Resolver:
         if kind in syntax.IDENTIFIERS:
             name = text(node)
             binding = scope.find(name)
-            return self.bound(binding) if binding else External("", (name,))
+            return self.bound(binding) if binding else _global(name)
         if kind == "member_expression":
             if field(node, "object").type == "meta_property" and text(node) == "import.meta.vitest":
                 return External("vitest", ())
@@ -124,7 +134,9 @@ class Resolver:
         if binding.kind == "import":
             return self._follow(self._import(value, scope.module), path) if value else None
         if binding.kind == "parameter":
-            return self._follow(self._parameter(binding), path)
+            given = self._parameter(binding)
+            fixture = self._fixture(path[0]) if path and given == External(CONTEXT, ()) else None
+            return self._follow(fixture, path[1:]) if fixture else self._follow(given, path)
         if binding.kind == "loop":
             return None
         if binding.kind != "function" and binding.writes:
@@ -141,12 +153,25 @@ class Resolver:
         function = binding.scope.node
         if function.type not in syntax.FUNCTIONS:
             return None
-        if function.id in self.callbacks or (binding.name == "t" and not _is_given_data(function)):
+        given = syntax.parameters(function)[: self.callbacks.get(function.id, 0)]
+        is_given = any(syntax.within(binding.node, pattern) for pattern in given)
+        if is_given or (binding.name == "t" and not _is_given_data(function)):
             return External(CONTEXT, ())
         if syntax.is_executor(function):
             is_first = syntax.parameters(function)[0] == binding.node
             return External(EXECUTOR, ("resolve" if is_first else "reject",))
         return None
+
+    def _fixture(self, name: str) -> Defined | None:
+        """What `name: async ({}, use) => { await use(value); }` hands to a test, if it is the project's."""
+        setup = next(filter(None, (as_function(self.member(table, name)) for table in reversed(self._fixtures))), None)
+        if setup is None:
+            return None
+        use = [text(pattern) for pattern in syntax.parameters(setup.node)[1:2]]
+        calls = (node for node in syntax.own_nodes(setup.node) if syntax.called_name(node) in use)
+        values = [value for call in calls for value in syntax.arguments(call)]
+        target = self.resolve(values[0], setup.scope.module.scope_at(values[0])) if len(values) == 1 else None
+        return target if isinstance(target, Defined) else None
 
     def _follow(self, target: Target, path: tuple[str, ...]) -> Target:
         for name in path:
@@ -164,9 +189,14 @@ class Resolver:
         if text(function.child_by_field_name("property") or function) in _LOADERS:
             return next((self._import(name, scope.module) for name in syntax.arguments(call)), None)
         target = self.callable(function, scope)
-        if isinstance(target, External):
-            return External(target.module, (*target.path, CALLED))
-        return target if isinstance(target, Defined) and target.node.type in syntax.CLASSES else None
+        if not isinstance(target, External):
+            return target if isinstance(target, Defined) and target.node.type in syntax.CLASSES else None
+        if target == External("ava", ("test", "macro")) and (given := syntax.arguments(call)):
+            macro = self.resolve(given[0], scope)
+            return as_function(macro) or self.member(macro, "exec")
+        if target.path[:1] == ("test",) and target.path[-1] == "extend":
+            self._fixtures += [self.resolve(table, scope) for table in syntax.arguments(call)]
+        return External(target.module, COPIES.get(target.path, (*target.path, CALLED)))
 
     def _import(self, name: Node, importer: Module) -> Target:
         specifier = syntax.string_value(name)
@@ -175,7 +205,7 @@ class Resolver:
         key = os.path.dirname(importer.path), specifier
         if key not in self._imports:
             modules = (self._load(place) or self._load_main(place) for place in self._places(*key))
-            package = External(specifier.removeprefix("node:"), main_export(specifier))
+            package = External(package_name(specifier), main_export(package_name(specifier)))
             self._imports[key] = next(filter(None, modules), package)
         return self._imports[key]
 
@@ -183,7 +213,7 @@ class Resolver:
         if specifier.startswith("."):
             return [os.path.join(folder, specifier)]
         # A library's own repository may map its name to its source, and its checks are known better by name.
-        if specifier.startswith("node:") or specifier in PLAIN_PACKAGES or main_export(specifier):
+        if ":" in specifier or package_name(specifier) in PLAIN_PACKAGES or main_export(specifier):
             return []
         if folder not in self._aliases:
             self._aliases[folder] = Aliases(folder, self.manifest)
@@ -256,11 +286,19 @@ def _is_unnamed(target: Target) -> bool:
     return isinstance(target, External) and (not target.path or target.path[0] == CALLED)
 
 
+def _global(name: str) -> External:
+    return External(GLOBAL_PACKAGES[name], ()) if name in GLOBAL_PACKAGES else External("", (name,))
+
+
 def _external_member(target: External, name: str) -> External:
-    if name == "default" or (name == "strict" and target.path == ("assert",)):
+    if name == "default":
         return target
-    # `import { expect } from "expect"`, `import { describe } from "node:test"`, `globalThis.expect`.
+    if name == "strict" and target.path == ("assert",):
+        return External("assert/strict" if target.module == "assert" else target.module, target.path)
+    if not target.module and target.path in (("globalThis",), ("global",), ("window",)):
+        return _global(name)
+    # `import { expect } from "expect"`, `import { describe } from "node:test"`, Vitest's `expect.assert`.
     is_main = target.path == main_export(target.module) and name in FRAMEWORK_NAMES
-    if is_main or (not target.module and target.path in (("globalThis",), ("global",), ("window",))):
+    if is_main or (*target.path, name) == ("expect", "assert"):
         return External(target.module, (name,))
     return External(target.module, (*target.path, name))

@@ -19,8 +19,8 @@ from testcritic.languages.javascript.vocabulary import CHECKING_TEXT, CONTEXT_CH
 
 # By the global or the package that a declaration comes from.
 _FRAMEWORKS = {
-    "QUnit": "QUnit", "qunit": "QUnit", "Deno": "Deno.test", "uvu": "uvu", "Scenario": "CodeceptJS",
-    "ruleTester": "ESLint's RuleTester", "vows": "Vows", "@hapi/lab": "lab", "ospec": "ospec",
+    "uvu": "uvu", "Scenario": "CodeceptJS", "ruleTester": "ESLint's RuleTester", "vows": "Vows", "@hapi/lab": "lab",
+    "ospec": "ospec",
 }  # fmt: skip
 _DECLARING_WORDS = TESTS | {"suite", "Scenario", "scenario", "spec"}
 _DECLARING_NAME = re.compile(r"(?:it|test|should)[A-Z_]|.*(?:It|Test)$")

@@ -25,10 +25,31 @@ _MAIN_EXPORTS = {
     **dict.fromkeys(("test", "ava", "tape", "tap"), "test"),
     "should": "should",
 }
+# Globals that stand for a package.
+GLOBAL_PACKAGES = {"QUnit": "qunit", "Deno": "Deno", "sinon": "sinon", "cy": "cypress"}
+# What calling each of these gives. A configured `expect` may be a soft one.
+COPIES: dict[tuple[str, ...], tuple[str, ...]] = {
+    ("expect", "configure"): ("expect", "soft"), ("expect", "extend"): ("expect",), ("mergeExpects",): ("expect",),
+    ("mergeTests",): ("test",), ("createSandbox",): (), ("sandbox", "create"): (), ("tspl",): ("assert",),
+}  # fmt: skip
+_REGISTRY_AND_VERSION = re.compile(r"^(?:node|npm|jsr):/?|(?<=\w)@[\d^~][^/]*")
+_OTHER_NAMES = {
+    "@std/assert": re.compile(r"(?:@std|https://deno.land/std)/(?:assert\b|testing/asserts)"),
+    "@std/expect": re.compile(r"(?:@std|https://deno.land/std)/expect\b"),
+    "@std/testing": re.compile(r"(?:@std|https://deno.land/std)/testing\b"),
+    "@playwright/test": re.compile(r"playwright/test$|@playwright/experimental-ct-"),
+    "ava": re.compile(r"@ava/test$"),
+}
+
+
+def package_name(specifier: str) -> str:
+    """One name for all the ways to import a package, such as `jsr:@std/assert@1/equals`."""
+    plain = _REGISTRY_AND_VERSION.sub("", specifier)
+    return next((name for name, others in _OTHER_NAMES.items() if others.match(plain)), plain)
 
 
 def main_export(module: str) -> tuple[str, ...]:
-    name = _MAIN_EXPORTS.get(module.removeprefix("node:"))
+    name = _MAIN_EXPORTS.get(module)
     return (name,) if name else ()
 
 
@@ -42,7 +63,7 @@ ASSERTING_NAME = re.compile(r"_*(?:assert|expect|should)(?![a-z])")
 CHECKING_TEXT = re.compile(rb"\b(?:expect|assert)\w*\s*[.(<]|\.should\b|\bt\.\w+\(|\bfail\(")
 THROW_TEXT = re.compile(rb"\bthrow\b")
 TEST_LIBRARY_TEXT = re.compile(
-    rb"['\"](?:chai|vitest|@jest/globals|node:test|bun:test|should|sinon|supertest|@testing-library/[\w-]+)['\"]"
+    rb"['\"](?:chai|vitest|@playwright/test|ava|qunit|@jest/globals|node:test|bun:test|should|sinon|supertest|@testing-library/[\w-]+)['\"]"
     rb"|(?<![.\w])(?<!function )expect\((?:.*\)\s*\.(?:to|not|re)|\s*$)|\.should\.\w|\bt\.assert\.",
     re.MULTILINE,
 )
@@ -64,14 +85,17 @@ _BY = r"(?:All)?By(?:Role|Text|LabelText|PlaceholderText|AltText|Title|DisplayVa
 THROWING_QUERY = re.compile(rf"(?:get|find){_BY}|waitForElementToBeRemoved$")
 WAITING_QUERY = re.compile(rf"find{_BY}|waitFor(?:ElementToBeRemoved)?$")
 # Lookups that give `null`, and never `undefined`, when they find nothing.
-NULL_QUERY = re.compile(rf"query(?!All){_BY}|(?:querySelector|getElementById|getAttribute)$")
+NULL_QUERY = re.compile(rf"query(?!All){_BY}|(?:querySelector|getElementById|getAttribute|closest)$")
 LISTING_QUERY = re.compile(rf"query(?=All){_BY}|querySelectorAll$")
 
 # A matcher, on a receiver that cannot be traced to `expect`.
 MATCHER_NAME = re.compile(r"to(?:Be|Have|Equal|StrictEqual|Match|Contain|Throw)(?![a-z])|(?:deepS|s)trictEqual$")
 # Their checks are known by name, and the rest of them hold none.
-PLAIN_PACKAGES = frozenset({"vitest", "@jest/globals", "test", "bun:test", "chai", "sinon", "supertest", "mocha"})
-# The checks of tape, tap and AVA, which are methods of the test's context.
+PLAIN_PACKAGES = frozenset(
+    {"vitest", "@jest/globals", "test", "bun:test", "chai", "sinon", "supertest", "mocha", "qunit", "fast-check"}
+    | {"@playwright/test", "@std/assert", "@std/expect", "@std/testing", "@angular/core/testing"}
+)
+# The checks of tape and tap, which are methods of the test's context.
 CONTEXT_CHECKS = frozenset(
     """
     ok notOk true false truthy falsy error ifError ifErr is not isNot equal equals notEqual notEquals strictEqual

@@ -6,21 +6,24 @@ from functools import cached_property
 from tree_sitter import Node
 
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.file_context import FileContext
+from testcritic.languages.javascript.runners import BY_MODULE
 from testcritic.languages.javascript.scopes import Module
-from testcritic.languages.javascript.suites import Declared
+from testcritic.languages.javascript.suites import Declared, option
 from testcritic.languages.javascript.syntax import children, text
 from testcritic.languages.javascript.vocabulary import CHECKING_TEXT, CONTEXT
 
-# These end a test when its function returns, its promise settles, or it calls `done`.
-_KNOWN_RUNNERS = frozenset({"", "vitest", "@jest/globals", "mocha", "test", "bun:test", CONTEXT})
-_CONTEXT_FIRST = frozenset({"vitest", "test", CONTEXT})
-_COUNTS = re.compile(rb"\.(?:assertions|hasAssertions|plan)\(")
+_COUNTS = re.compile(rb"\.(?:assertions|hasAssertions|plan)\(|\bassert\.expect\(|\btspl\(")
+# QUnit's way to get a `done`.
+_PAUSES = re.compile(rb"\.async\(")
+_ALLOWS_NO_CHECK = re.compile(r'"failWithoutAssertions"\s*:\s*false')
 _FAKE_TIMERS = re.compile(rb"(?i)fake-?timers|timers\.enable|lolex|clock")
 _FLUSHES = re.compile(rb"(?i)advance|run\w*(?:timer|tick|all)|\btick\w*\(|flush|\$digest|\$apply|\.next\(|\bcy\.")
 CHAINING = frozenset({"then", "catch", "finally"})
 _THEN = re.compile(rb"\.(?:then|catch)\(")
 _WAITS = re.compile(rb"\b(?:await|then|catch|resolves|rejects|eventually|expect\w+)\b")
 _CYPRESS = re.compile(rb"\bcy\.")
+_SET_UP = frozenset({"", "log", "timeout", "teardown", "async"})
 _NOT_PROMISES = frozenset({"true", "false", "null", "undefined", "number", "string"})
 
 
@@ -49,8 +52,8 @@ def suspends(function: Node, module: Module) -> bool:
 
 
 class Lifetime:
-    def __init__(self, function: Node, module: Module, test: Declared) -> None:
-        self._function, self._module, self._test = function, module, test
+    def __init__(self, function: Node, module: Module, test: Declared, context: FileContext) -> None:
+        self._function, self._module, self._test, self._context = function, module, test, context
 
     def _mentions(self, pattern: re.Pattern[bytes]) -> bool:
         """In the test or in one of its hooks."""
@@ -59,14 +62,29 @@ class Lifetime:
             self._test.scope.module.mentions(pattern, hook) for hook in hooks
         )
 
-    @cached_property
+    @property
     def counts_checks(self) -> bool:
+        return self.has_plan or self.lacks_required_check
+
+    @cached_property
+    def has_plan(self) -> bool:
         """With `expect.assertions` or `t.plan`, a check that has not run in time fails the test."""
-        return self._mentions(_COUNTS)
+        return self._mentions(_COUNTS) or option(syntax.arguments(self._test.call), "plan") is not None
+
+    @cached_property
+    def lacks_required_check(self) -> bool:
+        """The runner fails a test that ends without a check, and none of this one's is certain to run."""
+        if not self._context.runner.requires_check or any(map(_ALLOWS_NO_CHECK.search, self._context.manifests())):
+            return False
+        steps, result = syntax.steps_and_result(self._function)
+        work = [*(children(step)[0] for step in steps if step.type == "expression_statement"), *filter(None, [result])]
+        receivers = {text(receiver) for receiver, method in map(syntax.method_call, work) if method not in _SET_UP}
+        return receivers.isdisjoint(map(text, syntax.parameters(self._function)[:1]))
 
     @property
     def has_known_runner(self) -> bool:
-        return self._test.role.library in _KNOWN_RUNNERS
+        """It ends a test when its function returns, its promise settles, or it calls `done`."""
+        return self._test.role.library in ("", CONTEXT, *BY_MODULE)
 
     def ends_before(self, work: Node, is_timer: bool = False) -> bool:
         """True only where the test has certainly finished before `work` calls back."""
@@ -85,7 +103,11 @@ class Lifetime:
     def is_done_at_once(self) -> bool:
         """It takes no `done`, or only calls it itself, and in no callback."""
         library, words = self._test.role.library, self._test.role.words
-        parameters = syntax.parameters(self._function)[library in _CONTEXT_FIRST :]
+        # The runner of a global `it` is only a guess, so any parameter may be `done`.
+        done_at = BY_MODULE.get(library, self._context.runner).done_at if library else 0
+        if done_at is None:
+            return not self._mentions(_PAUSES)
+        parameters = syntax.parameters(self._function)[done_at:]
         if "each" in words or "for" in words:
             parameters = [pattern for pattern in parameters[-1:] if text(pattern) in ("done", "cb", "callback")]
         if not parameters or parameters[0].type != "identifier":

@@ -40,12 +40,12 @@ type Type struct {
 	CanBeNil, IsExact, IsError bool
 }
 type Compare struct {
-	Op            string
-	Left, Right   node
-	Reflexive     bool
-	Types         []Type
-	Matcher       string
-	OnlyUndefined bool
+	Op                                   string
+	Left, Right                          node
+	Reflexive                            bool
+	Types                                []Type
+	Matcher                              string
+	OnlyUndefined, OnlyNull, NamesNoType bool
 }
 type Message struct{ Of node }
 type Not struct{ Operand node }
@@ -70,15 +70,16 @@ type Call struct {
 	Symbol    string
 }
 type Function struct {
-	Span           span
-	Name           string
-	Parameters     []string
-	Body           []node
-	Deferred, Path string
-	CountsChecks   bool
-	Columns        []Column
-	IsSubtest      bool
-	Summary        any
+	Span             span
+	Name             string
+	Parameters       []string
+	Body             []node
+	Deferred, Path   string
+	CountsChecks     bool
+	Columns          []Column
+	IsSubtest        bool
+	LateFailuresGoTo string
+	Summary          any
 }
 type Stub struct{ Mock, Value node }
 type NeverRead struct{ Value node }

@@ -7,7 +7,7 @@ from testcritic.ir.library import Library, libraries_in
 from testcritic.languages.javascript.vocabulary import CONTEXT
 
 # They give whichever `assert` and `expect` the runner has.
-_GLOBAL_SOURCES = ("", "sinon", CONTEXT)
+_GLOBAL_SOURCES = ("", CONTEXT)
 
 
 @cache
@@ -26,3 +26,10 @@ def common_names() -> Library:
     checks = {name: claim for library in libraries for name, claim in library.checks.items()}
     matchers = {name: claim for library in libraries for name, claim in library.matchers.items()}
     return Library((), checks, matchers, form.ASSERTION_ERROR, by_name=True)
+
+
+@cache
+def asynchronous_words(module: str = "") -> frozenset[str]:
+    """The words that make an `expect` chain of this library return a promise, which has to be waited for."""
+    tables = (common_names(), table_of(module) or common_names())
+    return frozenset(name for table in tables for name, claim in table.matchers.items() if claim.is_async)

@@ -1,11 +1,12 @@
-"""The `expect` of Jest, which Vitest, Jasmine, Bun and Playwright share."""
+"""The `expect` of Jest, which Vitest, Jasmine, Bun, Deno and Playwright share."""
 
 from testcritic.ir.library import Claim, Library, rows
 
 LIBRARY = Library(
-    ("@jest/globals", "expect", "vitest", "bun:test", "@playwright/test"),
+    ("@jest/globals", "expect", "vitest", "bun:test", "@std/expect"),
     by_name=True,
     matchers=rows(
+        ("resolves rejects", Claim("other", is_async=True)),
         ("toBeTruthy", Claim("truthy")),
         ("toBeFalsy", ~Claim("truthy")),
         ("toBeTrue", Claim("true")),

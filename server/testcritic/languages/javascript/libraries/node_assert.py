@@ -15,7 +15,9 @@ LIBRARY = Library(
         ("notStrictEqual", ~Claim("same", reads_as_equality=True)),
         ("deepEqual deepStrictEqual", Claim("equal")),
         ("notDeepEqual notDeepStrictEqual", ~Claim("equal")),
-        ("throws rejects", Claim("throws")),
+        ("throws", Claim("throws", takes_text_as_message=True)),
+        ("rejects", Claim("throws", takes_text_as_message=True, is_async=True)),
         ("doesNotThrow", ~Claim("throws")),
+        ("doesNotReject", Claim("other", is_async=True)),
     ),
 )

@@ -5,32 +5,64 @@ from tree_sitter import Node
 
 from testcritic.ir import form
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.libraries import common_names, table_of
-from testcritic.languages.javascript.lowering import matchers, subjects
+from testcritic.languages.javascript.libraries import asynchronous_words, common_names
+from testcritic.languages.javascript.lowering import subjects
+from testcritic.languages.javascript.lowering.chains import links_of
 from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
+from testcritic.languages.javascript.resolver import CALLED, UNTRACED, External
+from testcritic.languages.javascript.runners import PLAYWRIGHT
 from testcritic.languages.javascript.vocabulary import CONTEXT
+
+# chai's `assert` goes by the same names as Node's, and compares a text with the error.
+_MAY_BE_CHAI = ("", "chai", "vitest", UNTRACED)
 
 
 def assertion(lowerer: FunctionLowerer, call: Node, path: tuple[str, ...], library: str) -> form.Node:
     """`path` is what follows `assert`."""
     name, given = path[-1] if path else "ok", syntax.arguments(call)
-    table = table_of(library)
+    table = lowerer.context.table_of(library)
     throws, stops = (table.throws, table.stops) if table else (form.RECORDED, False)
     claim = (table or common_names()).checks.get(name)
     given = given[table.skip_arguments :] if table else given
     if claim and claim.means == "failure":
         return form.Fail(syntax.span(call), lowerer.values(given), throws, stops)
-    if name == "ok" and _marks_a_place(lowerer, given, library):
+    if name in ("ok", "true") and _marks_a_place(lowerer, given, library):
         return passed(lowerer, call)
-    if given and len(path) <= 1 and all(argument.type != "spread_element" for argument in given):
+    # A validator's `assert(value, schema)` takes no condition and message.
+    is_foreign = not path and len(given) > 1 and not (table or library == UNTRACED or "assert" in library)
+    if claim and given and len(path) <= 1 and not is_foreign and all(one.type != "spread_element" for one in given):
         subject, *others = given
-        if library == "sinon" and matchers.ABOUT_CALLS.match(name):
+        if claim.means == "calls":
             return lowerer.check(call, form.MockCalls(lowerer.value(subject), lowerer.values(others)))
-        if claim and table is None:
-            claim = replace(claim, reads_as_equality=False)
-        if claim and (known := subjects.lower(lowerer, subjects.Assertion(call, name, claim, subject, others, throws))):
+        if table is None:
+            claim = replace(claim, reads_as_equality=False, takes_text_as_message=False)
+        elif table.by_name and library in _MAY_BE_CHAI:
+            claim = replace(claim, takes_text_as_message=False)
+        elif library == "assert/strict" and claim.means == "same":
+            claim = replace(claim, is_loose=False)
+        if known := subjects.lower(lowerer, subjects.Assertion(call, name, claim, subject, others, throws)):
             return known
     return lowerer.opaque_check(call, lowerer.values(given), throws)
+
+
+def is_asynchronous(lowerer: FunctionLowerer, node: Node) -> bool:
+    """Whether it is an assertion that gives its failure to a promise."""
+    target = lowerer.resolve(syntax.callee(node) if node.type == "call_expression" else node)
+    names = [link.name for link in links_of(node)[1]]
+    if "should" in names:
+        return not asynchronous_words().isdisjoint(names[names.index("should") :])
+    if not isinstance(target, External) or not target.path:
+        return False
+    module, path = target.module, target.path
+    if path[0] in ("expect", "expectAsync"):
+        return path[0] == "expectAsync" or not asynchronous_words(module).isdisjoint(path)
+    if module in PLAYWRIGHT.modules:
+        return path[-1] == "step"
+    if module == "fast-check":
+        return path == ("assert",) and "asyncProperty" in map(syntax.called_name, syntax.arguments(node))
+    table = lowerer.context.table_of(module) or common_names()
+    is_assertion = CALLED not in path and (path[0] == "assert" or not table.by_name)
+    return is_assertion and any(table.checks[name].is_async for name in path if name in table.checks)
 
 
 def _marks_a_place(lowerer: FunctionLowerer, given: list[Node], library: str) -> bool:
@@ -41,7 +73,7 @@ def _marks_a_place(lowerer: FunctionLowerer, given: list[Node], library: str) ->
     if lifetime is None or not (is_worded or kinds == ["true"]):
         return False
     is_awaited = lowerer.optional_depth > 0 and not lifetime.is_done_at_once
-    return is_awaited or (library == CONTEXT and (is_worded or lifetime.counts_checks))
+    return is_awaited or (library == CONTEXT and (is_worded or lifetime.has_plan))
 
 
 def passed(lowerer: FunctionLowerer, call: Node) -> form.Node:

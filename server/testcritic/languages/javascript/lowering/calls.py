@@ -6,30 +6,31 @@ from tree_sitter import Node
 
 from testcritic.ir import form
 from testcritic.languages.javascript import syntax, vocabulary
-from testcritic.languages.javascript.libraries import table_of
+from testcritic.languages.javascript.libraries import sinon, table_of
 from testcritic.languages.javascript.lowering import (
     assertions,
+    browser,
     builtins,
     expectations,
+    matchers,
     mocks,
     promises,
+    results,
     runner,
     supertest,
 )
 from testcritic.languages.javascript.lowering.chains import root_name
 from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
 from testcritic.languages.javascript.resolver import CALLED, EXECUTOR, Defined, External, Target, as_function
+from testcritic.languages.javascript.runners import PLAYWRIGHT
 from testcritic.languages.javascript.syntax import field, text
 from testcritic.languages.javascript.vocabulary import CONTEXT
 from testcritic.languages.javascript.waiting import CHAINING
 from testcritic.languages.roles import role_of
 
 _EXPECTS_NO_ERROR = re.compile(r"(?i)not?_?throw|(?:no|without)_?error")
-_MOCKS_MODULES = re.compile(rb"\b(?:jest|vi)\.\w*(?i:mock|spyOn)|sinon|proxyquire|mock\.m")
 _RETURNS_VALUE = re.compile(rb"\breturn +[^;}\s]")
 _TYPE_CHECK = re.compile(r"expectTypeOf|assertType$|expectType$")
-# Other objects have a `getAttribute` too, so a file has to show that it works with the DOM.
-_USES_DOM = re.compile(rb"\bdocument\.|testing-library|\bquerySelector\(|\bqueryBy[A-Z]")
 _VERIFIES_MOCKS = re.compile(rb"sinon|nock|[mM]ock")
 
 
@@ -68,16 +69,18 @@ def _checks_a_type(node: Node, function: Node, name: str) -> bool:
 
 def _of_library(lowerer: FunctionLowerer, node: Node, target: External) -> form.Node | None:
     path, first = target.path, target.path[:1]
-    if (table := table_of(target.module)) and not table.by_name and not {"expect", CALLED} & set(path):
-        return assertions.assertion(lowerer, node, path[path[:1] == ("assert",) :], target.module)
-    if first == ("expect",):
-        return expectations.expectation(lowerer, node, External(target.module, (*path, "()")))
-    if path[:2] == ("sinon", "assert"):
-        return assertions.assertion(lowerer, node, path[2:], "sinon")
+    if target.module == "cypress":
+        return browser.command(lowerer, node)
+    is_passed = target.module == CONTEXT and (first != ("expect",) or lowerer.context.runner.passes_checks)
+    if (is_passed or target.module == EXECUTOR) and (known := runner.callback(lowerer, node, target)):
+        return known
+    if first in (("expect",), ("expectAsync",)):
+        return expectations.expectation(lowerer, node, External(target.module, (*path, CALLED)))
     if first == ("assert",) or (first == ("should",) and path[-1] != "should"):
         return assertions.assertion(lowerer, node, path[1:], target.module)
-    if target.module in (CONTEXT, EXECUTOR) and (known := runner.callback(lowerer, node, target)):
-        return known
+    table = table_of(target.module)
+    if table and not table.by_name and path and path[0] in table.checks and CALLED not in path:
+        return assertions.assertion(lowerer, node, path, target.module)
     return (
         mocks.made(lowerer, node, target)
         or runner.utility(lowerer, node, target)
@@ -88,6 +91,11 @@ def _of_library(lowerer: FunctionLowerer, node: Node, target: External) -> form.
 def _of_method(lowerer: FunctionLowerer, node: Node, receiver: Node, name: str) -> form.Node | None:
     if check := expectations.should(lowerer, node):
         return check
+    if name in sinon.LIBRARY.checks and syntax.dotted(receiver).lower().endswith("assert"):
+        # Of a sandbox, or of a sinon that cannot be traced. A spy only answers questions of the same names.
+        return assertions.assertion(lowerer, node, (name,), "sinon")
+    if driven := browser.locator(lowerer, node, receiver, name):
+        return driven
     if name in mocks.STUBBING:
         return mocks.stubbing(lowerer, node, receiver, name)
     if name in mocks.RECORDS:
@@ -117,9 +125,10 @@ def _of_project(lowerer: FunctionLowerer, node: Node, function: Node, target: De
         return form.OpaqueValue([lowerer.value(function), lowered]) if is_own else lowered
     if part == "maybe" or (part == "other" and _only_guards(target)):
         lowerer.maybe_helpers.append(lowerer.context.helper(target, function, name))
-    is_async = syntax.is_async(target.node) and not syntax.is_generator(target.node)
-    is_promise = is_async and not lowerer.module.mentions(_MOCKS_MODULES)
-    return form.Call(span, lowerer.value(function), _arguments(lowerer, node), "promise" if is_promise else "")
+    callee, arguments = lowerer.value(function), _arguments(lowerer, node)
+    if results.only_answers(lowerer, target):
+        return form.Call(span, callee, arguments, "bool", pure=True)
+    return form.Call(span, callee, arguments, "promise" if results.gives_promise(lowerer, target) else "")
 
 
 def _only_guards(function: Defined) -> bool:
@@ -136,26 +145,37 @@ def _starts_locally(lowerer: FunctionLowerer, function: Node) -> bool:
 
 def _unread(lowerer: FunctionLowerer, node: Node, function: Node, target: Target, name: str) -> form.Node:
     """A call of something whose source is not at hand."""
+    if isinstance(target, External) and function.type == "identifier" and target.path[-1:] not in ((), (CALLED,)):
+        # It may be imported under another name.
+        name = target.path[-1] if vocabulary.CHECKING_NAME.match(target.path[-1]) else name
     if _is_known_check(lowerer, node, function, name):
         return lowerer.opaque_check(node, _operands(lowerer, node, function))
-    if vocabulary.NULL_QUERY.match(name) and lowerer.module.mentions(_USES_DOM):
-        return form.Call(syntax.span(node), lowerer.value(function), _arguments(lowerer, node), "nullable", symbol=name)
-    if _may_check(lowerer, function, target, name):
+    kind = results.of_unread_call(lowerer, node, target, name)
+    if not kind and _may_check(lowerer, function, target, name):
         lowerer.helper_calls += 1
         what = f"`{name or 'a function'}`, whose source cannot be read"
         return form.Unknown(syntax.span(node), what, _operands(lowerer, node, function))
-    kind: form.Kind = "object" if vocabulary.LISTING_QUERY.match(name) else ""
-    return form.Call(syntax.span(node), lowerer.value(function), _arguments(lowerer, node), kind)
+    # A regular expression may keep its place, and the function that `some` is given may do work.
+    is_pure, symbol = name == "exists" and kind == "bool", name if kind in ("nullable", "optional") else ""
+    return form.Call(syntax.span(node), lowerer.value(function), _arguments(lowerer, node), kind, is_pure, symbol)
 
 
 def _is_known_check(lowerer: FunctionLowerer, node: Node, function: Node, name: str) -> bool:
-    if vocabulary.THROWING_QUERY.match(name) or name in ("expectAsync", "waitUntil"):
+    if vocabulary.THROWING_QUERY.match(name) or name == "waitUntil":
         return True
     if function.type != "member_expression":
         return False
     if name in ("verify", "done", "verifyAll") and not syntax.arguments(node):
         return lowerer.module.mentions(_VERIFIES_MOCKS)
-    return name in ("expect", "should") or vocabulary.MATCHER_NAME.match(name) is not None
+    if name == "fail" and isinstance(lowerer.resolve(function), External):
+        return all(argument.type not in syntax.FUNCTIONS for argument in syntax.arguments(node))
+    # `expectSnippet(code).toInfer(…)`.
+    is_matcher = matchers.JEST_STYLE.match(name) and _is_asserting(syntax.method_call(node)[0])
+    return bool(is_matcher) or name in ("expect", "should") or vocabulary.MATCHER_NAME.match(name) is not None
+
+
+def _is_asserting(call: Node) -> bool:
+    return vocabulary.ASSERTING_NAME.match(syntax.called_name(call)) is not None
 
 
 def _may_check(lowerer: FunctionLowerer, function: Node, target: Target, name: str) -> bool:
@@ -168,13 +188,16 @@ def _may_check(lowerer: FunctionLowerer, function: Node, target: Target, name: s
     if function.type == "identifier" and is_checking:
         return True
     if isinstance(target, External):
+        if target.module == CONTEXT and lowerer.context.runner is PLAYWRIGHT and len(target.path) > 1:
+            # A fixture that cannot be read may be a page object.
+            return is_checking or target.path[0] not in browser.BUILT_IN_FIXTURES
         if target.module in vocabulary.PLAIN_PACKAGES or target.module.startswith("@testing-library"):
             return False
         if target.module:
             is_tester = any(part.endswith("Tester") for part in target.path)
             return is_checking or is_tester or role_of(f"{target.module}/") != "product"
         is_plain = target.path[0] in vocabulary.PLAIN_GLOBALS or target.path[0][0].isupper()
-        return not is_plain and (len(target.path) == 1 or is_checking or target.path[0] == "cy")
+        return not is_plain and (len(target.path) == 1 or is_checking)
     return False
 
 

@@ -4,6 +4,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from testcritic.languages.javascript import syntax
+from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
 from testcritic.languages.javascript.syntax import field, text
 
 
@@ -45,6 +46,15 @@ def is_dropped(node: Node) -> bool:
         # `rows.map((row) => expect(row))` builds assertions for later.
         return call is not None and syntax.method_call(call)[1] != "map"
     return kind == "expression_statement"
+
+
+def origin(lowerer: FunctionLowerer, node: Node) -> Node:
+    """The expression itself, or the one that a constant of the test holds."""
+    binding = lowerer.scope.find(text(node)) if node.type == "identifier" else None
+    if binding and binding.value and lowerer.is_local(binding) and not binding.path and not binding.writes:
+        is_earlier = binding.value.end_byte <= node.start_byte
+        return syntax.unwrap(binding.value) if is_earlier else node
+    return node
 
 
 def root_name(node: Node) -> Node:

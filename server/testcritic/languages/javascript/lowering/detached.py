@@ -6,10 +6,12 @@ from tree_sitter import Node
 
 from testcritic.ir import form
 from testcritic.languages.javascript import syntax, vocabulary
-from testcritic.languages.javascript.lowering import matchers, promises, supertest
+from testcritic.languages.javascript.libraries import playwright
+from testcritic.languages.javascript.lowering import assertions, promises, supertest
 from testcritic.languages.javascript.lowering.chains import links_of
 from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
-from testcritic.languages.javascript.resolver import Defined, External, Target, as_function
+from testcritic.languages.javascript.resolver import CALLED, Defined, External, Target, as_function
+from testcritic.languages.javascript.runners import BY_MODULE, PLAYWRIGHT
 from testcritic.languages.javascript.syntax import children, text
 from testcritic.languages.javascript.waiting import CHAINING, is_deferred, suspends
 
@@ -22,10 +24,10 @@ def lower(lowerer: FunctionLowerer, statement: Node) -> form.Node | None:
     """None unless the expression starts such work."""
     is_awaited = statement.type == "await_expression"
     node = syntax.unwrap(children(statement)[0]) if is_awaited else statement
-    if lowerer.lifetime is None or node.type not in ("call_expression", "new_expression", "member_expression"):
+    if node.type not in ("call_expression", "new_expression", "member_expression"):
         return None
-    where = _beyond_await(lowerer, node) or (None if is_awaited else _later(lowerer, node))
-    if where is None or not lowerer.lifetime.ends_before(statement, is_timer=where == "timer"):
+    where = "promise" if not is_awaited and _retries(lowerer, node) else _after_the_test(lowerer, statement, node)
+    if where is None:
         return None
     before: list[form.Node] = []
     if syntax.method_call(node)[1] in CHAINING:
@@ -39,6 +41,22 @@ def lower(lowerer: FunctionLowerer, statement: Node) -> form.Node | None:
     # A callback that only fails is a watchdog, or passes an error on.
     has_check = lowerer.possible_checks > count or _names_a_check(lowerer, node)
     return form.Try([*before, form.Spawn(syntax.span(node), body, where) if has_check else form.Defer(body)])
+
+
+def _retries(lowerer: FunctionLowerer, node: Node) -> bool:
+    """Playwright's matchers fail only after seconds of trying, so no later `await` makes up for theirs."""
+    if lowerer.context.runner is not PLAYWRIGHT or node.type != "call_expression":
+        return False
+    name = syntax.called_name(node)
+    return name != "poll" and name in playwright.LIBRARY.matchers and assertions.is_asynchronous(lowerer, node)
+
+
+def _after_the_test(lowerer: FunctionLowerer, statement: Node, node: Node) -> Where | None:
+    """`node` is the statement without any `await`."""
+    if lowerer.lifetime is None:
+        return None
+    where = _beyond_await(lowerer, node) or (_later(lowerer, node) if node == statement else None)
+    return where if where and lowerer.lifetime.ends_before(statement, is_timer=where == "timer") else None
 
 
 def _names_a_check(lowerer: FunctionLowerer, call: Node) -> bool:
@@ -106,9 +124,10 @@ def _later(lowerer: FunctionLowerer, node: Node) -> Where | None:
     names = [link.name for link in links]
     target = lowerer.resolve(syntax.callee(node) if is_call else node)
     module, path = (target.module, target.path) if isinstance(target, External) else ("", ())
-    if not matchers.ASYNCHRONOUS.isdisjoint((*names, *path)):
-        return "promise" if _is_lost_assertion(lowerer, module, path, names) else None
-    if not path or not is_call:
+    if assertions.is_asynchronous(lowerer, node):
+        return None if _is_left_to_the_runner(lowerer, module, path, names) else "promise"
+    # What an earlier call gave has been waited for, or is not a promise.
+    if not path or not is_call or CALLED in path:
         return None
     if module in _ASYNC_MODULES and len(path) == 1 and not path[0].endswith("Sync"):
         return "callback"
@@ -117,8 +136,6 @@ def _later(lowerer: FunctionLowerer, node: Node) -> Where | None:
     return "promise" if is_query or is_combined else None
 
 
-def _is_lost_assertion(lowerer: FunctionLowerer, module: str, path: tuple[str, ...], names: list[str]) -> bool:
-    if path[:1] == ("expect",) and not {"resolves", "rejects"}.isdisjoint(names):
-        # Vitest waits for these by itself.
-        return module in ("@jest/globals", "expect") or "vitest" not in (module, lowerer.context.expect_runner)
-    return "notify" not in names and (path[:1] in (("expect",), ("assert",)) or "should" in names)
+def _is_left_to_the_runner(lowerer: FunctionLowerer, module: str, path: tuple[str, ...], names: list[str]) -> bool:
+    is_matcher = path[:1] == ("expect",) and not {"resolves", "rejects"}.isdisjoint(names)
+    return "notify" in names or (is_matcher and BY_MODULE.get(module, lowerer.context.runner).waits_for_matchers)

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from testcritic.ir import form
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.file_context import FileContext
-from testcritic.languages.javascript.lowering import detached, expressions, statements, variables
+from testcritic.languages.javascript.lowering import detached, expressions, statements, variables, wrappers
 from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
 from testcritic.languages.javascript.resolver import Defined, as_function
 from testcritic.languages.javascript.suites import Declared
@@ -54,10 +54,14 @@ class _Lowerer(FunctionLowerer):
         function = self.closure(self.function)
         if self.signals and not self.checks and not self.context.is_hook(self.function, self.test):
             self.way_to_fail(self.signals[0])
+        if self.lifetime and self.lifetime.lacks_required_check and not self.checks:
+            self.way_to_fail(self.function)
         if self.maybe_helpers and not self.checks:
             self.last_resorts.append(form.IfNoOtherCheck([form.OpaqueValue(self.maybe_helpers)]))
         function.body[:0] = [*self.last_resorts, form.Unpack(list(self.outer_names), form.OpaqueValue())]
         function.counts_checks = self.lifetime is not None and self.lifetime.counts_checks
+        runner = self.context.runner
+        function.late_failures_go_to = runner.title if runner.reports_late_failures else ""
         return function
 
     def given(self, test: Declared) -> list[form.Node]:
@@ -77,12 +81,16 @@ class _Lowerer(FunctionLowerer):
         node = syntax.unwrap(node)
         if spawned := detached.lower(self, node):
             return spawned
+        if body := wrappers.unrun_body(self, node):
+            return self.value(body)
         if node.type == "sequence_expression":
             return form.Try([self.effect(part) for part in children(node)])
         helper_calls = self.helper_calls
         lowered = self.value(node)
         if type(lowered) is form.Await and type(lowered.value) in (form.Check, form.With, form.Exit, form.Try):
             return lowered.value
+        if type(lowered) is form.Await and type(lowered.value) is form.Call and lowered.value.pure:
+            lowered = lowered.value
         if type(lowered) not in _ANSWERS or (type(lowered) is form.Compare and type(lowered.left) is form.NearCheck):
             return lowered
         if type(lowered) is form.Call and self.helper_calls > helper_calls and detached.may_fail_in_time(self, node):

@@ -74,7 +74,7 @@ def _object(lowerer: FunctionLowerer, node: Node) -> form.Node:
 def _member(lowerer: FunctionLowerer, node: Node) -> form.Node:
     target = lowerer.resolve(node)
     name = text(field(node, "property"))
-    if isinstance(target, External) and target.path[:1] == ("expect",) and len(target.path) > 1:
+    if isinstance(target, External) and target.path[:1] in (("expect",), ("expectAsync",)) and len(target.path) > 1:
         return expectations.expectation(lowerer, node, target)
     if isinstance(target, External) and "assert" in target.path[:2] and name != "assert":
         if syntax.holder(node).type == "expression_statement":
@@ -105,6 +105,13 @@ def _call(lowerer: FunctionLowerer, node: Node) -> form.Node:
     if getattr(lowered, "kind", "") and _may_stop_short(lowerer, node):
         lowered = form.OpaqueValue([lowered])
     return form.Await(lowered) if syntax.is_await(node) else lowered
+
+
+def _await(lowerer: FunctionLowerer, node: Node) -> form.Node:
+    """What is known not to be a promise stays as it is."""
+    value = lowerer.value(children(node)[0])
+    is_settled = (type(value), getattr(value, "kind", "")) in ((form.OpaqueValue, "object"), (form.Call, "nullable"))
+    return value if is_settled else form.Await(value)
 
 
 def _may_stop_short(lowerer: FunctionLowerer, node: Node) -> bool:
@@ -232,7 +239,7 @@ _LOWERINGS: dict[str, Callable[[FunctionLowerer, Node], form.Node]] = {
     "subscript_expression": _item,
     "call_expression": _call,
     "new_expression": builtins.constructed,
-    "await_expression": lambda lowerer, node: form.Await(lowerer.value(children(node)[0])),
+    "await_expression": _await,
     "unary_expression": _unary,
     "binary_expression": _binary,
     "ternary_expression": _ternary,

@@ -73,7 +73,7 @@ class FunctionLowerer(ABC):
 
     @cached_property
     def lifetime(self) -> Lifetime | None:
-        return Lifetime(self.function, self.module, self.test) if self.test else None
+        return Lifetime(self.function, self.module, self.test, self.context) if self.test else None
 
     @contextmanager
     def optional(self) -> Iterator[None]:

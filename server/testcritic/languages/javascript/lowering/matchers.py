@@ -7,6 +7,7 @@ def _words(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
+JEST_STYLE = re.compile(r"to[A-Z]")
 ABOUT_CALLS = re.compile(r"(?:to(?:HaveBeen|Be)(?:Last|Nth)?C|(?:last|nth|not|always)C|c)all(?:ed|Count)")
 # chai's words that only join others, or change what a later one means.
 CONNECTIVES = _words(
@@ -22,8 +23,5 @@ CHAI_METHODS = _words(
     "calledWith calledWithExactly calledWithMatch calledOnceWith calledOnceWithExactly calledOn calledBefore "
     "calledAfter callCount returned thrown rejectedWith become"
 )
-# These make a check return a promise, which has to be waited for.
-ASYNCHRONOUS = _words(
-    "resolves rejects doesNotReject eventually rejected rejectedWith fulfilled become "
-    "isRejected isFulfilled becomes doesNotBecome"
-)
+# chai's assertions that run when they are read, unless dirty-chai has made methods of them.
+CHAI_PROPERTIES = _words("ok true false null undefined NaN exist empty called calledOnce calledTwice calledThrice")

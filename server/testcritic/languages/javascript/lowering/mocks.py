@@ -1,4 +1,4 @@
-"""Lowers the mocks of Jest, Vitest, sinon and `node:test`."""
+"""Lowers the mocks of Jest, Vitest, Jasmine, Bun, sinon and `node:test`."""
 
 import re
 
@@ -13,12 +13,14 @@ from testcritic.languages.javascript.syntax import dotted, field, text
 
 _MAKERS = frozenset(
     {("jest", "fn"), ("vi", "fn"), ("mock", "fn"), ("sinon", "stub"), ("sinon", "spy"), ("sinon", "fake")}
+    | {("bun:test", "mock"), ("@std/expect", "fn")}
 )
 _PATCHERS = frozenset({"spyOn", "stub", "method"})
 _RETURNS = frozenset(
     {"mockReturnValue", "mockReturnValueOnce", "mockResolvedValue", "mockResolvedValueOnce", "returns", "resolves"}
+    | {"returnValue", "resolveTo"}
 )
-_IMPLEMENTS = frozenset({"mockImplementation", "mockImplementationOnce", "callsFake"})
+_IMPLEMENTS = frozenset({"mockImplementation", "mockImplementationOnce", "callsFake", "callFake"})
 STUBBING = _RETURNS | _IMPLEMENTS
 _RECORD = re.compile(r"\.(?:mock\.calls(?:\.length)?|mock\.callCount\(\)|callCount|called|calledOnce|notCalled)$")
 RECORDS = frozenset({"calls", "length", "callCount", "called", "calledOnce", "notCalled"})
@@ -34,6 +36,8 @@ def made(lowerer: FunctionLowerer, call: Node, target: External) -> form.Node | 
     maker, given = (target.module, *target.path)[-2:], syntax.arguments(call)
     if maker == ("mock", "method") and len(given) == 3 and (result := _fixed_result(lowerer, given[2])):
         return _stubbed(lowerer, call, form.OpaqueValue(lowerer.values(given[:2])), result)
+    if maker == ("jasmine", "createSpy") and len(given) <= 1:
+        return form.NewValue("mock")
     if maker not in _MAKERS:
         return None
     if not given:
@@ -67,10 +71,14 @@ def stubbing(lowerer: FunctionLowerer, call: Node, receiver: Node, method: str) 
     given = syntax.arguments(call)
     if len(given) != 1:
         return None
+    if receiver.type == "member_expression" and text(field(receiver, "property")) == "and":
+        receiver = syntax.unwrap(field(receiver, "object"))
     result = lowerer.value(given[0]) if method in _RETURNS else _fixed_result(lowerer, given[0])
     if result is None:
         return form.Store(lowerer.value(receiver), "", lowerer.value(given[0]))
-    return _stubbed(lowerer, receiver, lowerer.value(receiver), result)
+    stubbed = _stubbed(lowerer, receiver, lowerer.value(receiver), result)
+    # A check may ask whether the method gives the mock back.
+    return form.OpaqueValue([stubbed]) if syntax.receiving_call(call) else stubbed
 
 
 def _stubbed(lowerer: FunctionLowerer, mock: Node, lowered: form.Node, result: form.Node) -> form.Node:
@@ -87,7 +95,7 @@ def _shared_place(lowerer: FunctionLowerer, mock: Node) -> str | None:
     if lowerer.module.mentions(_UNDOES, lowerer.function):
         return None
     if mock.type == "call_expression":
-        method, given = syntax.method_call(mock)[1], syntax.arguments(mock)
+        method, given = syntax.called_name(mock), syntax.arguments(mock)
         if method in _PATCHERS and len(given) >= 2 and (name := syntax.string_value(given[1])):
             return f"{dotted(given[0])}.{name}"
         return dotted(given[0]) if method == "mocked" and given else None

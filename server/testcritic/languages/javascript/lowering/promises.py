@@ -7,7 +7,7 @@ from tree_sitter import Node
 from testcritic.base.source import Span
 from testcritic.ir import form
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.lowering import matchers
+from testcritic.languages.javascript.lowering import assertions
 from testcritic.languages.javascript.lowering.chains import Link, links_of
 from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
 from testcritic.languages.javascript.lowering.variables import caught_name
@@ -135,7 +135,7 @@ def _only_rejects(lowerer: FunctionLowerer, promise: Node) -> bool:
     """None of its checks can throw before `allSettled` has it."""
     if promise.type != "call_expression":
         return False
-    if not matchers.ASYNCHRONOUS.isdisjoint(link.name for link in links_of(promise)[1]):
+    if assertions.is_asynchronous(lowerer, promise):
         return True
     function = as_function(lowerer.resolve(syntax.callee(promise)))
     return function is not None and syntax.is_async(function.node)

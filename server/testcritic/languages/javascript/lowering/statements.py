@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from testcritic.ir import form
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.lowering import builtins, detached, expressions, variables
+from testcritic.languages.javascript.lowering import builtins, detached, expressions, variables, wrappers
 from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
 from testcritic.languages.javascript.syntax import children, field, text
 from testcritic.languages.javascript.vocabulary import TIMERS
@@ -141,19 +141,21 @@ def returned(lowerer: FunctionLowerer, place: Node, value: Node | None) -> Body:
     span = syntax.span(place)
     if value is None:
         return [form.Exit(span, "return")]
+    is_result = lowerer.test is not None and syntax.enclosing_function(value) == lowerer.function
+    if is_result and (body := wrappers.unrun_body(lowerer, syntax.unwrap(value))):
+        value = body if lowerer.lifetime and lowerer.lifetime.has_known_runner else value
     lowered = lowerer.value(value)
+    if is_result and lowerer.test and "prop" in lowerer.test.role.words:
+        # fast-check fails a property that returns false.
+        return [lowerer.opaque_check(value, [lowered], form.RECORDED), form.Exit(span, "return")]
     if type(lowered) in (form.Exit, form.Log):
         return [lowered, form.Exit(span, "return")]
-    return [form.Exit(span, "return", lowered, _is_ignored_by_runner(lowerer, syntax.unwrap(value)))]
+    return [form.Exit(span, "return", lowered, is_result and _is_ignored_by_runner(lowerer, syntax.unwrap(value)))]
 
 
 def _is_ignored_by_runner(lowerer: FunctionLowerer, value: Node) -> bool:
     """A runner neither calls a function that a test returns, nor throws an error that it returns."""
-    if (
-        lowerer.lifetime is None
-        or not lowerer.lifetime.has_known_runner
-        or syntax.enclosing_function(value) != lowerer.function
-    ):
+    if lowerer.lifetime is None or not lowerer.lifetime.has_known_runner:
         return False
     binding = lowerer.scope.find(text(value)) if value.type == "identifier" else None
     return value.type in syntax.FUNCTIONS or (binding is not None and binding.scope.node.type == "catch_clause")

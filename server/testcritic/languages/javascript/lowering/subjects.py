@@ -8,14 +8,18 @@ from tree_sitter import Node
 from testcritic.ir import form, library
 from testcritic.ir.walk import is_nil
 from testcritic.languages.javascript import syntax
-from testcritic.languages.javascript.lowering import mocks
+from testcritic.languages.javascript.lowering import mocks, results
+from testcritic.languages.javascript.lowering.chains import origin
 from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
 from testcritic.languages.javascript.resolver import as_function
 from testcritic.languages.javascript.syntax import children, field, text
 from testcritic.languages.javascript.vocabulary import CHECKING_TEXT, THROW_TEXT, WAITING_QUERY
 
 _NAMES_A_FAILURE = re.compile(rb"(?i)assert|expected")
+_IMMUTABLE = re.compile(rb"(?i)immutable")
 _LITERALS = frozenset({"string", "number", "true"})
+_TYPE_NAMES = frozenset({"undefined", "object", "boolean", "number", "bigint", "string", "symbol", "function"})
+_CONTAINER_PATTERNS = ("objectContaining", "arrayContaining")
 _GIVES_TEXT = frozenset({"String", "stringify", "toString", "join", "trim", "toLowerCase", "toUpperCase"})
 
 
@@ -39,7 +43,7 @@ def lower(lowerer: FunctionLowerer, assertion: Assertion) -> form.Node | None:
     """None where the form cannot express the claim."""
     claim, others = assertion.claim, assertion.others
     if claim.means == "throws":
-        return _completes(lowerer, assertion) if claim.negated else _throws(lowerer, assertion)
+        return _completes(lowerer, assertion) if claim.negated else _expects_error(lowerer, assertion)
     is_unary = library.operand_count(claim) == 1
     if claim.means in ("other", "calls") or (not is_unary and (not others or others[0].type == "spread_element")):
         return None
@@ -47,10 +51,15 @@ def lower(lowerer: FunctionLowerer, assertion: Assertion) -> form.Node | None:
     message = None
     if is_unary:
         operands = [_tested_for_presence(lowerer, assertion.subject, before, assertion.is_awaited)]
+        is_member = assertion.subject.type == "member_expression"
+        if claim.means == "truthy" and is_member and results.is_unasked_question(lowerer, assertion.subject):
+            operands = [form.OpaqueValue(operands, "function")]
         if others and not assertion.is_chain and claim.means in ("truthy", "true") and not claim.negated:
             message = _as_message(lowerer.value(others[0]))
     else:
         operands = lowerer.values([assertion.subject, others[0]])
+        if claim.means in ("equal", "same") and not claim.negated and (one := _one_value(lowerer, assertion)):
+            before, operands = operands, [one, one]
     check = lowerer.check(assertion.node, _condition(lowerer, assertion, operands), assertion.throws, message)
     check.stops &= not claim.is_loose
     check.is_plain = claim.means == "truthy" and not assertion.is_chain
@@ -69,6 +78,11 @@ def _condition(lowerer: FunctionLowerer, assertion: Assertion, operands: list[fo
         subject = form.OpaqueValue([subject], "str")
     if claim.means == "contains" and assertion.others[0].type == "regex":
         expected = [form.OpaqueValue()]
+    if claim.is_loose and claim.reads_as_equality and assertion.others[0].type == "array":
+        # `"" == []` and `0 == []`.
+        expected = [form.OpaqueValue(expected)]
+    if claim.means in ("same", "equal") and _is_never_the_type(lowerer, assertion):
+        return form.Compare("!=", subject, expected[0], names_no_type=True)
     if claim.means in ("nil", "defined") or any(map(is_nil, expected)):
         # An object need not have a length.
         is_boolean = type(subject) in (form.Not, form.Compare) or type(getattr(subject, "value", 0)) is bool
@@ -77,7 +91,27 @@ def _condition(lowerer: FunctionLowerer, assertion: Assertion, operands: list[fo
             if is_boolean or type(subject) is form.Length
             else subject
         )
-    return library.condition(claim, [subject, *expected], assertion.name, reflexive=True)
+    holds = library.condition(claim, [subject, *expected], assertion.name, reflexive=True)
+    if type(holds) is form.Compare and not claim.is_loose:
+        written = "null" if claim.means == "nil" else assertion.others[0].type if expected else ""
+        holds.only_null = written == "null" and claim.means != "equal"
+        holds.only_undefined |= written == "undefined" and claim.means == "same"
+    return holds
+
+
+def _one_value(lowerer: FunctionLowerer, assertion: Assertion) -> form.Node | None:
+    """What stands for both sides of `a.size, a.size` where that is a plain field, and of `list, list.sort()`."""
+    left, right = assertion.subject, assertion.others[0]
+    if left.type == "member_expression" and syntax.dotted(left) == syntax.dotted(right):
+        owner = field(left, "object")
+        is_plain = owner.type == "identifier" and results.is_plain_field(lowerer, left)
+        return form.Attr(form.Name(text(owner)), text(field(left, "property")), plain=True) if is_plain else None
+    for array, other in ((left, right), (right, left)) if assertion.claim.means == "equal" else ():
+        sorted_array, method = syntax.method_call(origin(lowerer, other))
+        binding = lowerer.scope.find(text(array)) if method == "sort" and text(sorted_array) == text(array) else None
+        if binding and not binding.writes and not lowerer.module.mentions(_IMMUTABLE):
+            return lowerer.value(array)
+    return None
 
 
 def _as_message(value: form.Node) -> form.Node:
@@ -94,6 +128,28 @@ def type_test(subject: form.Node, kind: Node) -> form.IsA | None:
         case "error":
             return form.IsA(subject, "error")
     return None
+
+
+def _is_never_the_type(lowerer: FunctionLowerer, assertion: Assertion) -> bool:
+    """It demands that `typeof x` differ from something that `typeof` never gives."""
+    subject, other = origin(lowerer, assertion.subject), assertion.others[0]
+    if subject.type != "unary_expression" or field(subject, "operator").type != "typeof":
+        return False
+    if (name := syntax.string_value(other)) is not None:
+        return assertion.claim.negated and name not in _TYPE_NAMES
+    is_excluded = syntax.dotted(other).startswith("expect.not.")
+    is_container = other.type in ("object", "array") or syntax.called_name(other) in _CONTAINER_PATTERNS
+    return is_container and assertion.claim.negated != is_excluded
+
+
+def _expects_error(lowerer: FunctionLowerer, assertion: Assertion) -> form.Node | None:
+    check, others = _throws(lowerer, assertion), assertion.others
+    if not assertion.claim.takes_text_as_message or len(others) != 1:
+        return check
+    if not (message := syntax.string_value(others[0])):
+        return check
+    check = check or lowerer.opaque_check(assertion.node, [lowerer.value(assertion.subject)], assertion.throws)
+    return form.OpaqueValue([check, lowerer.near_check(others[0], "comparison", assertion.name, [form.Const(message)])])
 
 
 def _throws(lowerer: FunctionLowerer, assertion: Assertion) -> form.Node | None:
@@ -117,8 +173,22 @@ def _completes(lowerer: FunctionLowerer, assertion: Assertion) -> form.Node | No
     subject = assertion.subject
     if subject.type not in syntax.FUNCTIONS or assertion.is_awaited:
         return None
-    completes = form.Completes(lowerer.value(subject), syntax.is_async(subject))
-    return lowerer.check(assertion.node, completes, assertion.throws)
+    is_async = syntax.is_async(subject) or _only_calls_async(lowerer, subject)
+    if assertion.is_chain and is_async and lowerer.context.runner.waits_for_throws:
+        return None
+    return lowerer.check(assertion.node, form.Completes(lowerer.value(subject), is_async), assertion.throws)
+
+
+def _only_calls_async(lowerer: FunctionLowerer, function: Node) -> bool:
+    """`() => store.close()`, where the project's source shows `close` to be async."""
+    steps, result = syntax.steps_and_result(function)
+    work = [children(step)[0] if step.type == "expression_statement" else step for step in steps]
+    work += [result] if result else []
+    calls = [node for node in syntax.own_nodes(function) if node.type in ("call_expression", "new_expression")]
+    if len(calls) != 1 or work != calls or syntax.parameters(function):
+        return False
+    callee = as_function(lowerer.context.resolver.callable(syntax.callee(calls[0]), lowerer.module.scope_at(calls[0])))
+    return callee is not None and results.gives_promise(lowerer, callee)
 
 
 def _tested_for_presence(
@@ -138,17 +208,9 @@ def _tested_for_presence(
     return form.OpaqueValue([value], "function") if mocks.is_function(lowerer, node) else value
 
 
-def _origin(lowerer: FunctionLowerer, node: Node) -> Node:
-    """The expression itself, or the one that a constant of the test holds."""
-    binding = lowerer.scope.find(text(node)) if node.type == "identifier" else None
-    if binding and binding.value and lowerer.is_local(binding) and not binding.path and not binding.writes:
-        return syntax.unwrap(binding.value)
-    return node
-
-
 def _is_text(lowerer: FunctionLowerer, node: Node) -> bool:
     """By the function that gives it, or by that function's declared type."""
-    node = _origin(lowerer, node)
+    node = origin(lowerer, node)
     if node.type != "call_expression":
         return syntax.dotted(node).endswith((".textContent", ".innerHTML"))
     function = as_function(lowerer.resolve(syntax.callee(node)))

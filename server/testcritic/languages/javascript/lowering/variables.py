@@ -22,7 +22,7 @@ def read(lowerer: FunctionLowerer, node: Node) -> form.Node:
     if lowerer.is_local(binding):
         if binding.kind == "parameter":
             _note_parameter(lowerer, node, binding)
-        return form.Name(binding.id)
+        return _unchanging_flag(binding) or form.Name(binding.id)
     target = lowerer.context.resolver.bound(binding)
     if function := as_function(target):
         if lowerer.context.part_played(function.scope.module, name) == "helper":
@@ -37,6 +37,15 @@ def read(lowerer: FunctionLowerer, node: Node) -> form.Node:
         lowerer.outer_names[binding.id] = None
         return form.Name(binding.id)
     return form.OpaqueValue()
+
+
+def _unchanging_flag(binding: Binding) -> form.Const | None:
+    """`let seen = true`, where each later assignment is `seen = true` too."""
+    first = binding.value.type if binding.value and not binding.path else ""
+    if first not in ("true", "false") or not binding.writes:
+        return None
+    later = (field(write, "right").type if write.type == "assignment_expression" else "" for _, write in binding.writes)
+    return form.Const(first == "true") if all(kind == first for kind in later) else None
 
 
 def outer_variable(lowerer: FunctionLowerer, node: Node) -> form.Outer | None:
@@ -107,7 +116,7 @@ def _note_parameter(lowerer: FunctionLowerer, node: Node, binding: Binding) -> N
     target = lowerer.context.resolver.bound(binding)
     if isinstance(target, External):
         _note_library(lowerer, node, target)
-    elif lowerer.test and binding.scope.node == lowerer.function and _is_called(node):
+    elif target is None and lowerer.test and binding.scope.node == lowerer.function and _is_called(node):
         lowerer.suspect(node, f"`{binding.name}`, which comes from its table")
 
 
