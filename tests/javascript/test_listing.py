@@ -57,6 +57,8 @@ def ids(listing):
             "function slow(seconds, title, body) { (ci ? it : it.skip)(`${title}!`, body) } slow(9, 'a', () => {})",
             ["a"],
         ),
+        ("function both(title, body) { it('b', f); it(title, body) } both('a', () => {})", ["b", "a"]),
+        ("function timed(title, limit) { it(title, shared, limit) } timed('a', 9)", ["title"]),
         ("const group = (name, body) => describe(name, body); group('a', () => { it('b', () => {}) })", ["a > b"]),
         ("/a/.test('b'); const test = (a, b) => a + b; test('c', 1); pattern.test('d', () => {})", []),
         ("// it('a', () => {})\nconst text = \"it('b', () => {})\"", []),

@@ -30,7 +30,7 @@ class FileContext:
         collector = Collector(module, self.resolver)
         self.declared = collector.collect()
         self._runner_callbacks = collector.callbacks
-        self._imported_runner = collector.runner
+        self._imported_runner = collector.roles.runner
         # Each function that a `Helper` node stands for, and the test whose body it is, if any.
         self.helpers: dict[str, tuple[Defined, Declared | None]] = {}
         # For each outer variable asked about: whether its value has checks in it.

@@ -45,7 +45,9 @@ VITEST = Runner(
     waits_for_matchers=True,
 )
 AVA = Runner("AVA", ("ava", "@fast-check/ava"), synonyms={"always": ()}, passes_checks=True, requires_check=True)
-PLAYWRIGHT = Runner("Playwright", ("@playwright/test",), synonyms={"fail": ("failing",)})
+PLAYWRIGHT = Runner(
+    "Playwright", ("@playwright/test",), re.compile(rb"@playwright/test"), synonyms={"fail": ("failing",)}
+)
 # Of those that a `package.json` names, the first is taken.
 RUNNERS = (
     VITEST,
