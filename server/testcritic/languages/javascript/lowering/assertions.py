@@ -70,10 +70,15 @@ def _marks_a_place(lowerer: FunctionLowerer, given: list[Node], library: str) ->
     kinds = ["string" if argument.type == "template_string" else argument.type for argument in given]
     is_worded = kinds in (["true", "string"], ["string"])
     lifetime = lowerer.lifetime
-    if lifetime is None or not (is_worded or kinds == ["true"]):
+    if lifetime is None:
+        return False
+    if lifetime.has_plan and (library == CONTEXT or lowerer.context.table_of(library) is None):
+        # Whatever keeps the plan counts this call.
+        return kinds[:1] == ["true"] or is_worded or set(kinds) == {"number"}
+    if not (is_worded or kinds == ["true"]):
         return False
     is_awaited = lowerer.optional_depth > 0 and not lifetime.is_done_at_once
-    return is_awaited or (library == CONTEXT and (is_worded or lifetime.has_plan))
+    return is_awaited or (library == CONTEXT and is_worded)
 
 
 def passed(lowerer: FunctionLowerer, call: Node) -> form.Node:
