@@ -111,18 +111,19 @@ class Conditions:
         items = loop.over or loop.condition
         if items is None:
             return "unrelated"
-        gives_errors = any(self._test.described(one.value).is_error for one in self._origins.loop_variables(loop))
-        if gives_errors and not self._is_result(items):
-            return "anomaly"
-        is_trouble = gives_errors or is_about_trouble(self._test.names_in(items))
-        return "anomaly" if is_trouble and any(map(self._denies, walk(loop.body))) else self.of_items(items)
+        inside = [node for node in walk(loop.body) if not isinstance(node, form.Handler)]
+        if any(self._test.described(one.value).is_error for one in self._origins.loop_variables(loop)):
+            is_report = not self._is_result(items) or any(map(self._denies, inside))
+        else:
+            is_report = is_about_trouble(self._test.names_in(items)) and self.may_fail_outright(inside)
+        return "anomaly" if is_report else self.of_items(items)
 
     def may_fail_outright(self, block: Sequence[Node]) -> bool:
         """As in `if rest: assert rest == []`. To require that there is no error is only to go on."""
         checks = map(unwrapped, block)
         return any(self._denies(one) and not self._error_tested(getattr(one, "holds", one)) for one in checks)
 
-    def _denies(self, node: Node | form.Handler) -> bool:
+    def _denies(self, node: Node) -> bool:
         """It is a check that there is nothing."""
         match node:
             case form.Check(holds=form.OpaqueValue(given)) | form.Call(callee=form.Helper(), arguments=given):
