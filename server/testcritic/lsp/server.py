@@ -103,14 +103,16 @@ class Server:
             self.session.change(document, text, params.text_document.version)
 
     def _will_save(self, params: types.WillSaveTextDocumentParams) -> None:
-        if params.reason != types.TextDocumentSaveReason.Manual:
+        """The reason holds until the next is given, since the notices of quick saves in a row may overlap."""
+        if params.reason == types.TextDocumentSaveReason.Manual:
+            self._auto_saving.discard(params.text_document.uri)
+        else:
             self._auto_saving.add(params.text_document.uri)
 
     def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
         uri = params.text_document.uri
         is_by_hand = uri not in self._auto_saving
         changed = _changed_paths(uri, changes_folder=uri in self._new_files)
-        self._auto_saving.discard(uri)
         self._new_files.discard(uri)
         saved = self.session.documents.get(uri)
         if saved and is_by_hand:

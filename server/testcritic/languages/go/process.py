@@ -43,14 +43,14 @@ class _Process:
             env={**os.environ, "GODEBUG": "gotypesalias=1"},
         )
 
-    def exchange(self, request: Request) -> Reply:
+    def exchange(self, request: Request, text: bytes) -> Reply:
         assert self._child.stdin and self._child.stdout
         watchdog = threading.Timer(ANSWER_SECONDS, self._child.kill)
         watchdog.daemon = True
         watchdog.start()
         try:
             with suppress(OSError):
-                self._child.stdin.write(msgspec.json.encode(request) + b"\n")
+                self._child.stdin.write(msgspec.json.encode(request) + b"\n" + text)
                 self._child.stdin.flush()
             line = self._child.stdout.readline()
         finally:
@@ -107,9 +107,12 @@ class Reader:
             request.names = {"test": JOINED_TEST_NAME, "ordinary": JOINED_ORDINARY_NAME}
             request.symbols = SYMBOLS
         request.refresh = self._is_stale
-        request.open = None if process.document is document and not self._is_stale else document
+        text = b""
+        if process.document is not document or self._is_stale:
+            text = document.text.encode()
+            request.open, request.checks, request.text_size = document.path, document.checks, len(text)
         try:
-            reply = process.exchange(request)
+            reply = process.exchange(request, text)
         except BaseException:
             # An answer that is left half read would be taken for the next one.
             self.close()

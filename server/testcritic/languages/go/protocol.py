@@ -29,8 +29,10 @@ class Request(Struct, omit_defaults=True):
     # Likewise: the patterns of languages/roles.py for a package's name.
     names: dict[str, str] = {}
     refresh: bool = False
-    # Left out while the reader still holds it.
-    open: Document | None = None
+    # A document's path, its checks, and the size of its text, which follows the line. Left out while it is still open.
+    open: str = ""
+    checks: tuple[str, ...] = ()
+    text_size: int = 0
     sections: bool = False
     # The ids of tests.
     lower: list[str] = []

@@ -8,7 +8,6 @@ import (
 	"go/types"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // A document is the test file that is being asked about, saved or not.
@@ -44,9 +43,9 @@ type located struct {
 	pkg *pkg
 }
 
-func openDocument(w *workspace, path, text string, checks []string, previous *document) *document {
+func openDocument(w *workspace, path string, text []byte, checks []string, previous *document) *document {
 	w.visit(filepath.Dir(path))
-	f := &file{path: path, text: append([]byte{}, text...)}
+	f := &file{path: path, text: text}
 	like := w.folder(w.visiting).file(path)
 	if previous != nil {
 		positions.RemoveFile(previous.source.lines)
@@ -54,7 +53,6 @@ func openDocument(w *workspace, path, text string, checks []string, previous *do
 			like = previous.source.file
 		}
 	}
-	f.skeletonLike(like)
 	f.source = parseSource(f)
 	d := &document{
 		workspace: w, source: f.source, checks: checks, testsByID: map[string]*test{},
@@ -66,10 +64,15 @@ func openDocument(w *workspace, path, text string, checks []string, previous *do
 	if errors.As(f.source.broken, &broken) {
 		// Errors come sorted by the positions that `//line` directives give.
 		first := slices.MinFunc(broken, func(a, b *scanner.Error) int { return a.Pos.Offset - b.Pos.Offset })
-		d.errorLine = 1 + strings.Count(text[:min(first.Pos.Offset, len(text))], "\n")
+		d.errorLine = 1 + bytes.Count(text[:min(first.Pos.Offset, len(text))], []byte("\n"))
 		d.problem = fmt.Sprintf("Syntax error on line %d: %s. Fix it, and the tests will be read.", d.errorLine, first.Msg)
+		// Most edits are passing errors, after which the package's types should still be valid.
+		if like != nil {
+			f.skeleton = like.reduced()
+		}
 		return d
 	}
+	f.skeletonLike(like)
 	d.listTests()
 	d.findUnread()
 	return d

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -22,12 +23,13 @@ type request struct {
 	Names *namePolicy
 	// Files may have changed on disk since the last request.
 	Refresh bool
-	// The file that this and later requests are about.
-	Open *struct {
-		Path, Text string
-		// Glob patterns for the names of functions that the user declares to be checks.
-		Checks []string
-	}
+	// The path of the file that this and later requests are about.
+	Open string
+	// Glob patterns for the names of functions that the user declares to be checks.
+	Checks []string
+	// The size of its text, which follows the line as it is: decoding it from JSON would be much of a keystroke.
+	TextSize int `json:"text_size"`
+	text     []byte
 	Sections bool
 	// The ids of tests.
 	Lower, Define []string
@@ -80,8 +82,8 @@ func (s *server) answer(r request) (answer reply) {
 	if r.Refresh {
 		s.workspace.refresh()
 	}
-	if r.Open != nil {
-		s.document = openDocument(s.workspace, r.Open.Path, r.Open.Text, r.Open.Checks, s.document)
+	if r.Open != "" {
+		s.document = openDocument(s.workspace, r.Open, r.text, r.Checks, s.document)
 		answer.Tests, answer.Unread = s.document.tests, s.document.unread
 	}
 	d := s.document
@@ -115,10 +117,13 @@ func main() {
 	// A start allocates what it keeps, so early collections would only cost time. These pages are never touched.
 	defer runtime.KeepAlive(make([]byte, 24<<20))
 	s := &server{workspace: newWorkspace(os.Args[1])}
-	requests, replies := json.NewDecoder(bufio.NewReaderSize(os.Stdin, 1<<16)), json.NewEncoder(os.Stdout)
-	for requests.More() {
-		var r request
-		if err := requests.Decode(&r); err != nil {
+	requests, replies := bufio.NewReaderSize(os.Stdin, 1<<16), json.NewEncoder(os.Stdout)
+	for {
+		r, err := readRequest(requests)
+		if err == io.EOF {
+			return
+		}
+		if err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
@@ -126,4 +131,16 @@ func main() {
 			return
 		}
 	}
+}
+
+func readRequest(from *bufio.Reader) (r request, err error) {
+	line, err := from.ReadBytes('\n')
+	if err == nil {
+		err = json.Unmarshal(line, &r)
+	}
+	if err == nil {
+		r.text = make([]byte, r.TextSize)
+		_, err = io.ReadFull(from, r.text)
+	}
+	return r, err
 }
