@@ -63,28 +63,37 @@ AUTO_SAVING = {
     "editor.quickSuggestions": {"other": "off"},
     "editor.suggestOnTriggerCharacters": False,
 }
-NOTE_EVERY_SQUIGGLE = """
-    window.squiggles = 0;
-    new MutationObserver(() => { window.squiggles += document.querySelectorAll("[class*=squiggly-]").length; })
-        .observe(document.body, { childList: true, subtree: true });
+NOTE_SQUIGGLED_TEXTS = """
+    window.squiggled = [];
+    new MutationObserver(() => {
+        if (document.querySelector("[class*=squiggly-]")) {
+            window.squiggled.push(document.querySelector(".view-lines").innerText);
+        }
+    }).observe(document.body, { childList: true, subtree: true });
 """
+SOUND_TESTS = {
+    ".py": "\ndef test_a():\n    assert 3 == total([3])\n",
+    ".go": "\nfunc TestA(t *testing.T) {\nif Count(nil) != 0 {\nt.Fail()\n}\n}\n",
+    ".js": '\nit("a", () => {\nexpect(total([])).toBe(0);\n});\n',
+}
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_typing_is_quiet_with_auto_save_and_a_pause_flags_what_is_left(editor, browser, tmp_path, model_server, name):
     if name.endswith(".go"):
         require_tool("go")
-    head, sound, unchecked = FILES[name]
+    head, _, unchecked = FILES[name]
+    sound = SOUND_TESTS[os.path.splitext(name)[1]]
     file = write_files(tmp_path / "shop", PROJECT_FILES | {name: head}) / name
     editor.configure(editor=AUTO_SAVING, model="scripted", baseUrl=model_server.url)
     with editor.window(browser, tmp_path / "shop") as window:
         window.open(file.name)
         expect(window.status).to_contain_text("0 findings")
-        window.page.evaluate(NOTE_EVERY_SQUIGGLE)
+        window.page.evaluate(NOTE_SQUIGGLED_TEXTS)
         window.page.keyboard.press("Control+End")
         window.type_slowly(sound + unchecked)
         expect(window.lenses.filter(has_text="Being edited")).to_be_visible()
-        assert window.page.evaluate("window.squiggles") == 0
+        assert window.page.evaluate("window.squiggled") == []
         assert model_server.calls == []
         window.page.screenshot(path=editor.home / "typing.png")
         wait_for(lambda: file.read_text().split() == (head + sound + unchecked).split())

@@ -139,8 +139,8 @@ class Window:
         self.page.keyboard.press("Enter")
 
     def type_slowly(self, text):
-        """Key by key, slowly enough for a result after each."""
-        self.page.keyboard.type(text, delay=40)
+        """Key by key, slowly enough that the editor, which holds changes back for a moment, sends each."""
+        self.page.keyboard.type(text, delay=300)
 
     def hover(self):
         self.command("Show or Focus Hover")
