@@ -18,3 +18,5 @@ class ListedTest(Struct, frozen=True):
     skipped: bool = False
     # Why it needs no check, as in "It is a benchmark."
     exempt: str = ""
+    # What it is, where the language's runner cannot run such a test by itself: "a Ginkgo spec".
+    cannot_run: str = ""

@@ -3,16 +3,26 @@ package main
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 )
 
-// A library and its claims are those of ir/library.py, which documents them.
+// A library and its claims are those of library.py and ir/library.py, which document them.
 type library struct {
-	Modules       []string
-	Checks        map[string]claim
-	Stops         bool
-	SkipArguments int  `json:"skip_arguments"`
-	ByName        bool `json:"by_name"`
+	Modules, Handles, Skips, Runners []string
+	Checks, Matchers                 map[string]claim
+	Appliers                         map[string]applier
+	ChainStarts                      map[string]int `json:"chain_starts"`
+	Outline                          string
+	Stops                            bool
+	SkipArguments                    int  `json:"skip_arguments"`
+	ByName                           bool `json:"by_name"`
+	IsAmbient                        bool `json:"is_ambient"`
+}
+
+func (table *library) has(name string) bool {
+	_, applies := table.Appliers[name]
+	return applies || table.Checks[name].Means != "" || table.Matchers[name].Means != "" || slices.Contains(table.Skips, name)
 }
 
 type claim struct {
@@ -41,7 +51,11 @@ func learnLibraries(tables []*library) {
 
 func isAssertion(to target) bool {
 	table := libraries[to.owner]
-	return table != nil && table.Checks[to.name].Means != ""
+	if table == nil {
+		return false
+	}
+	_, applies := table.Appliers[to.name]
+	return applies || table.Checks[to.name].Means != ""
 }
 
 // assertionCall lowers a call into a library that has a table. It is nil for any other call.
@@ -51,17 +65,26 @@ func (l *lowering) assertionCall(c *ast.CallExpr, to target) node {
 		return nil
 	}
 	claim, isListed := table.Checks[to.name]
-	if !isListed && (to.name == "New" || !l.givesHandle(c, target{})) {
+	at, arguments := l.span(c), c.Args
+	if slices.Contains(table.Skips, to.name) && !l.isOwnLibrary(to.owner) {
+		return &Exit{Span: at, How: "skip", Value: other(l.expressions(arguments)...)}
+	}
+	isOutlined := to.function != nil && !l.isOwnLibrary(to.owner)
+	if !isListed && (to.name == "New" || isOutlined || !l.givesHandle(c, target{})) {
 		return nil
 	}
-	at, arguments := l.span(c), c.Args
 	if l.isOwnLibrary(to.owner) {
 		return check(at, other(l.expressions(arguments)...))
 	}
 	if to.receiver == nil {
 		arguments = arguments[min(table.SkipArguments, len(arguments)):]
 	}
-	stops := table.Stops || strings.HasPrefix(to.name, "FailNow")
+	return l.claimed(c, claim, arguments, table.Stops || strings.HasPrefix(to.name, "FailNow"))
+}
+
+// claimed lowers an assertion that makes a claim about the first of its arguments.
+func (l *lowering) claimed(c *ast.CallExpr, claim claim, arguments []ast.Expr, stops bool) node {
+	at := l.span(c)
 	opposite := map[bool]string{false: "false", true: "true"}[claim.Negated]
 	if claim.Means == "failure" || claim.Means == "truthy" && len(arguments) > 0 && isNamed(arguments[0], opposite) {
 		return fail(at, l.expressions(arguments), stops)
@@ -123,9 +146,10 @@ func (l *lowering) aboutOne(c claim, e ast.Expr) node {
 		if answer := soleResult(e); answer != nil {
 			return l.expression(answer)
 		}
-	case "no error":
-		return l.nilTest("==", e)
-	case "nil":
+	case "no error", "nil":
+		if c.Means == "no error" && isError(t) {
+			return l.nilTest("==", e)
+		}
 		return l.isNil(e)
 	case "positive":
 		return compare(">", l.expression(e), constant(0), false)
@@ -169,7 +193,9 @@ func (l *lowering) aboutTwo(c claim, a, b ast.Expr) node {
 	case "equal":
 		return l.equalAsAny(c, a, b)
 	case "same":
-		return l.comparison("==", a, b)
+		if !isNamed(a, "nil") && !isNamed(b, "nil") {
+			return l.comparison("==", a, b)
+		}
 	case "like":
 		if c.IsLoose {
 			// It takes two NaNs for equal.

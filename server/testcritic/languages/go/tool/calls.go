@@ -21,7 +21,8 @@ func (l *lowering) call(c *ast.CallExpr) node {
 		return check(l.span(c), other(l.operands(c, to)...))
 	}
 	for _, lower := range []func(*ast.CallExpr, target) node{
-		l.throughThrowaway, l.handleCall, l.mockCall, l.testifyCall, l.assertionCall, l.libraryCall, l.helperCall, l.unreadableCall,
+		l.throughThrowaway, l.handleCall, l.mockCall, l.testifyCall, l.matcherCall, l.assertionCall,
+		l.libraryCall, l.helperCall, l.unreadableCall,
 	} {
 		if lowered := lower(c, to); lowered != nil {
 			return lowered

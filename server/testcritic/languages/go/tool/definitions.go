@@ -38,7 +38,9 @@ func (d *document) define(ids []string) (starts map[string][]int, definitions []
 	table := &definitionTable{doc: d, indices: map[*declaration]int{}, implementations: map[*types.Func][]int{}}
 	for _, id := range ids {
 		test := located{d.testsByID[id].declaration, d.pkg()}
-		starts[id] = append([]int{table.add(test, true)}, table.addEach(d.hooksOf(test))...)
+		for _, found := range append([]located{test}, d.hooksOf(d.testsByID[id])...) {
+			starts[id] = append(starts[id], table.add(found, true))
+		}
 		table.read(starts[id])
 	}
 	return starts, table.definitions
@@ -77,6 +79,8 @@ func (t *definitionTable) findReferences(user *definition) {
 			if candidates := t.implementationsOf(function); candidates != nil {
 				user.Alternatives = append(user.Alternatives, candidates)
 			}
+		} else if closure := t.doc.sharedClosure(user.found, object); closure != nil {
+			user.References = append(user.References, t.add(located{closure, user.found.pkg}, true))
 		} else if index, ok := t.addObject(object); ok {
 			user.References = append(user.References, index)
 		}
@@ -132,7 +136,7 @@ func (d *document) methodsOfFake(object types.Object) (methods []*types.Func) {
 	if object == nil {
 		return nil
 	}
-	if named, ok := object.Type().(*types.Named); ok && !isSuite(named) {
+	if named, ok := object.Type().(*types.Named); ok && !isSuite(named) && !d.hasTests(named) {
 		for i := range named.NumMethods() {
 			if method := named.Method(i); method.Exported() || !d.carriesHandle(named) {
 				methods = append(methods, method)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"go/ast"
 	"go/scanner"
 	"go/types"
 	"path/filepath"
@@ -19,6 +20,8 @@ type document struct {
 	tests     []*test
 	testsByID map[string]*test
 	unread    []unread
+	// The calls that declare listed specs, or blocks of them.
+	listedCalls map[*ast.CallExpr]bool
 	// Glob patterns for the names of functions that the user declares to be checks.
 	checks []string
 
@@ -27,7 +30,8 @@ type document struct {
 	studied  map[*declaration]*lowering
 	carriers map[types.Type]bool
 	variants map[*declaration]bool
-	used     map[string]bool
+	answers  map[string]bool
+	closures map[types.Object]*declaration
 	// Helpers that were referred to, and those of them that are not lowered yet.
 	reached    map[*declaration]bool
 	pending    []located
@@ -58,7 +62,8 @@ func openDocument(w *workspace, path string, text []byte, checks []string, previ
 		workspace: w, source: f.source, checks: checks, testsByID: map[string]*test{},
 		bodies: map[*declaration]*types.Info{}, carriers: map[types.Type]bool{},
 		reached: map[*declaration]bool{}, reported: map[string]bool{},
-		variants: map[*declaration]bool{}, used: map[string]bool{}, studied: map[*declaration]*lowering{},
+		variants: map[*declaration]bool{}, answers: map[string]bool{}, studied: map[*declaration]*lowering{},
+		listedCalls: map[*ast.CallExpr]bool{}, closures: map[types.Object]*declaration{},
 	}
 	var broken scanner.ErrorList
 	if errors.As(f.source.broken, &broken) {
@@ -100,6 +105,14 @@ func (d *document) anyTestFile(name string, wanted func(*source) bool) bool {
 	})
 }
 
+// remembered asks a question that may cost a search of the package only once.
+func (d *document) remembered(question string, ask func() bool) bool {
+	if _, isKnown := d.answers[question]; !isKnown {
+		d.answers[question] = ask()
+	}
+	return d.answers[question]
+}
+
 // home finds the package and the file that declare an object. Both are nil if it was not read from source.
 func (d *document) home(object types.Object) (*pkg, *file) {
 	lines := positions.File(object.Pos())
@@ -135,6 +148,10 @@ func (d *document) testFunction(function *types.Func) *lowering {
 	if !ok || found.function == nil || found.function.Body == nil {
 		return nil
 	}
+	return d.study(found)
+}
+
+func (d *document) study(found located) *lowering {
 	if d.studied[found.declaration] == nil {
 		d.studied[found.declaration] = newLowering(d, found)
 	}
@@ -142,6 +159,9 @@ func (d *document) testFunction(function *types.Func) *lowering {
 }
 
 func (d *document) typesOf(found located) *types.Info {
+	if found.inner != nil {
+		found.declaration = found.inner.top
+	}
 	if d.bodies[found.declaration] == nil {
 		d.bodies[found.declaration] = found.pkg.checkBody(found.declaration)
 	}

@@ -72,6 +72,9 @@ func (l *lowering) global(e ast.Expr, object types.Object) node {
 	case *types.Func:
 		return l.functionValue(e)
 	case *types.Var:
+		if l.isShared(object) && !object.IsField() {
+			return l.sharedVariable(e, object)
+		}
 		if !isGlobal(object) {
 			break
 		}

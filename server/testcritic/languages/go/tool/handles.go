@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"regexp"
+	"slices"
 )
 
 // A handle is a value through which a test can be failed: `t`, or something that stands for it.
@@ -15,6 +16,8 @@ func isHandle(t types.Type) bool {
 			return name == "T" || name == "B" || name == "F" || name == "TB"
 		case testifyPart(owner) != "":
 			return name == "Assertions" || name == "TestingT" || name == "CollectT"
+		case libraries[owner] != nil && slices.Contains(libraries[owner].Handles, name):
+			return true
 		}
 	}
 	return canFail(t) && !looksLikeLogger(t)
@@ -80,7 +83,10 @@ func (d *document) isTestCode(object types.Object) bool {
 	if f == nil || f.isTest() {
 		return f != nil
 	}
-	return p.folder != d.pkg().folder && !d.isLibrary(p) && servesTests(p.types.Name())
+	if p.folder == d.pkg().folder {
+		return p.isAmbient && importsAmbient(f.reduced().tree)
+	}
+	return !d.isLibrary(p) && (p.isAmbient || servesTests(p.types.Name()))
 }
 
 func (d *document) isLibrary(p *pkg) bool {

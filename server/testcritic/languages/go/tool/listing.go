@@ -15,27 +15,62 @@ type test struct {
 	ID          string `json:"id"`
 	Span        span   `json:"span"`
 	NameSpan    span   `json:"name_span"`
-	Body        span   `json:"body"`
+	Body        *span  `json:"body"`
 	Exempt      string `json:"exempt,omitempty"`
+	Skipped     bool   `json:"skipped,omitempty"`
+	CannotRun   string `json:"cannot_run,omitempty"`
 	declaration *declaration
+	// What finds it, where `go test` does not.
+	finder string
+	around container
 }
 
 func (d *document) listTests() {
+	hasSpecs := framework(d.source) == "Ginkgo"
 	for _, top := range d.source.tree.Decls {
-		function, ok := top.(*ast.FuncDecl)
-		if !ok || function.Body == nil || !isTestFunction(function) && !d.isSuiteTest(function) {
-			continue
+		switch top := top.(type) {
+		case *ast.FuncDecl:
+			if top.Body != nil && !d.listFunction(top) && hasSpecs {
+				found := &declaration{source: d.source, name: functionName(top), function: top}
+				d.listSpecs(top.Body, container{top: found, isShared: found.name != "init"})
+			}
+		case *ast.GenDecl:
+			for _, spec := range top.Specs {
+				for _, id := range declaredNames(spec) {
+					if found := (&declaration{source: d.source, name: id.Name, group: top, spec: spec}); hasSpecs && found.initial() != nil {
+						d.listSpecs(found.initial(), container{top: found})
+					}
+				}
+			}
 		}
-		found := d.source.declarations[functionName(function)]
-		if found.function != function {
-			continue
-		}
-		listed := &test{
-			ID: found.name, Span: d.source.between(found.extent()), NameSpan: d.source.span(function.Name),
-			Body: d.source.span(function.Body), Exempt: d.exemption(function), declaration: found,
-		}
-		d.tests, d.testsByID[listed.ID] = append(d.tests, listed), listed
 	}
+}
+
+// A suite's runner takes every method whose name starts with `Test`, whatever follows.
+func (d *document) listFunction(function *ast.FuncDecl) bool {
+	found, finder := d.source.declarations[functionName(function)], ""
+	if strings.HasPrefix(function.Name.Name, "Test") {
+		finder = d.finderOf(function)
+	}
+	isTest := found.function == function && (finder != "" || isTestFunction(function))
+	if isTest {
+		d.addTest(found, finder)
+	}
+	return isTest
+}
+
+var cannotRun = map[string]string{ginkgo: "a Ginkgo spec", gocheck: "a gocheck test"}
+
+func (d *document) addTest(found *declaration, finder string) *test {
+	listed := &test{
+		ID: found.name, Span: d.source.between(found.extent()), NameSpan: d.source.span(found.function.Name),
+		Exempt: d.exemption(found.function), CannotRun: cannotRun[finder], declaration: found, finder: finder,
+	}
+	if body := d.source.span(found.function.Body); found.isWrittenInPlace() {
+		listed.Body = &body
+	}
+	d.tests, d.testsByID[listed.ID] = append(d.tests, listed), listed
+	return listed
 }
 
 // isTestFunction follows `go test`: `Testify` is no test, and `TestMain` is one only if it takes a `*testing.T`.
@@ -51,33 +86,6 @@ func isTestFunction(function *ast.FuncDecl) bool {
 	}
 	pointer, ok := signature.Params.List[0].Type.(*ast.StarExpr)
 	return ok && lastName(pointer) == "T"
-}
-
-// testify runs every method whose name starts with `Test`, whatever follows.
-func (d *document) isSuiteTest(function *ast.FuncDecl) bool {
-	if function.Recv == nil || !strings.HasPrefix(function.Name.Name, "Test") || function.Type.Params.NumFields() != 0 {
-		return false
-	}
-	receiver := d.pkg().types.Scope().Lookup(receiverName(function))
-	return receiver != nil && isSuite(receiver.Type())
-}
-
-// A base suite from another module cannot be read, so its name has to do.
-func isSuite(t types.Type) bool { return embedsSuite(t, map[types.Type]bool{}) }
-
-func embedsSuite(t types.Type, seen map[types.Type]bool) bool {
-	fields, ok := pointee(t).Underlying().(*types.Struct)
-	if !ok || seen[fields] {
-		return false
-	}
-	seen[fields] = true
-	for i := range fields.NumFields() {
-		field := fields.Field(i)
-		if field.Embedded() && (strings.HasSuffix(field.Name(), "Suite") || embedsSuite(field.Type(), seen)) {
-			return true
-		}
-	}
-	return false
 }
 
 // A test that ends the process cannot be one that `go test` runs for itself.

@@ -3,6 +3,7 @@ package main
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 )
 
 // A lowering turns one declaration into the neutral form.
@@ -66,18 +67,21 @@ func (l *lowering) typeOf(e ast.Expr) types.Type {
 	return types.Typ[types.Invalid]
 }
 
-func (l *lowering) isTest() bool { return l.source == l.doc.source && l.doc.testsByID[l.name] != nil }
+func (l *lowering) isTest() bool {
+	listed := l.doc.testsByID[l.name]
+	return listed != nil && listed.declaration == l.declaration
+}
 
 func (l *lowering) test() *Function {
 	if suite := receiverName(l.function); suite != "" && l.doc.isNeverRun(suite) {
 		return l.declared([]node{&Uncollected{Span: l.span(l.function.Name), Because: "suite unused", Name: suite}})
 	}
-	return l.declared(append(l.suiteHooks(), l.body(l.function.Type, l.function.Body, false)...))
+	return l.declared(slices.Concat(l.hooks(), l.besideBody(), l.body(l.function.Type, l.function.Body, false)))
 }
 
 func (l *lowering) helper() *Function {
 	if l.function != nil {
-		return l.declared(l.body(l.function.Type, l.function.Body, false))
+		return l.declared(append(l.besideBody(), l.body(l.function.Type, l.function.Body, false)...))
 	}
 	// A variable: the functions in its value count as called by whoever uses it.
 	body := []node{other(l.expression(l.initial()))}

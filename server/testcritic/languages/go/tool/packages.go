@@ -20,6 +20,8 @@ type pkg struct {
 	// The folders of the imports that were read, or looked for.
 	imports      map[string]bool
 	checkedBytes int
+	// Its code, apart from its tests, can fail a test without being given a handle.
+	isAmbient bool
 }
 
 // go/types accepts a package that comes with an error, and takes each name that it lacks as unknown.
@@ -36,6 +38,7 @@ func (w *workspace) check(folder string, files []*file, inner *pkg) *pkg {
 	trees := make([]*ast.File, len(files))
 	for i, f := range files {
 		tree := f.reduced().tree
+		p.isAmbient = p.isAmbient || !f.isTest() && importsAmbient(tree)
 		trees[i] = p.withImports(tree, tree.Decls)
 	}
 	p.run(trees, nil)
@@ -136,7 +139,7 @@ func (p *pkg) Import(importPath string) (*types.Package, error) {
 	if p.inner != nil && folder == p.folder {
 		return p.inner.types, nil
 	}
-	if stub := p.testifyStub(importPath); stub != nil {
+	if stub := p.outlined(importPath); stub != nil && (folder == "" || testifyPart(importPath) != "") {
 		return stub, errNotRead
 	}
 	if folder != "" {

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"math"
-	"path"
 	"slices"
 )
 
@@ -29,6 +28,9 @@ func (d *document) sections() []section {
 		one := section{Line: at[0], EndLine: at[2], Names: names, Facts: facts}
 		if !isTest && slices.ContainsFunc(names, func(name string) bool { return isSharedBy(helpers, name) }) {
 			one.Serves = everyLine
+		}
+		if one.Serves == nil && slices.ContainsFunc(d.tests, func(t *test) bool { return t.finder == ginkgo && at.contains(t.Span) }) {
+			one.Serves = [][2]int{{at[0], at[2]}}
 		}
 		found = append(found, one)
 	}
@@ -65,16 +67,16 @@ func localName(spec *ast.ImportSpec) string {
 	if spec.Name != nil {
 		return spec.Name.Name
 	}
-	return path.Base(importPath(spec))
+	return usualName(importPath(spec))
 }
 
 // namesOfFunction adds the receiver's type for a method that may be called unnamed: a hook, or one of a fake.
 func (d *document) namesOfFunction(function *ast.FuncDecl) []string {
 	name, receiver := function.Name.Name, receiverName(function)
-	if slices.Contains(hookNames, name) && receiver != "" {
+	if isHookName(name) && receiver != "" {
 		return []string{receiver}
 	}
-	if receiver == "" {
+	if receiver == "" || d.testsByID[functionName(function)] != nil {
 		return []string{name}
 	}
 	if owner := d.pkg().types.Scope().Lookup(receiver); owner != nil && isSuite(owner.Type()) {

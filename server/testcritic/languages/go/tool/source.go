@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -25,6 +26,8 @@ type declaration struct {
 	function *ast.FuncDecl
 	group    *ast.GenDecl
 	spec     ast.Spec
+	// Nil for one at the top of a file.
+	inner *innerFunction
 }
 
 func parseSource(f *file) *source {
@@ -99,7 +102,12 @@ func isGlobal(object types.Object) bool {
 	return object.Pkg() != nil && object.Parent() == object.Pkg().Scope()
 }
 
-func (d *declaration) key() string { return d.source.file.path + "#" + d.name }
+func (d *declaration) key() string {
+	if d.inner != nil {
+		return fmt.Sprint(d.source.file.path, "#", d.name, d.source.span(d.inner.whole))
+	}
+	return d.source.file.path + "#" + d.name
+}
 
 // initial returns the expression that a variable or constant is declared with, if it has one of its own.
 func (d *declaration) initial() ast.Expr {
@@ -114,6 +122,9 @@ func (d *declaration) initial() ast.Expr {
 }
 
 func (d *declaration) syntax() ast.Node {
+	if d.inner != nil {
+		return d.inner.whole
+	}
 	if d.function != nil {
 		return d.function
 	}
@@ -125,7 +136,7 @@ func (d *declaration) extent() (start, end token.Pos) {
 	var whole ast.Node = d.spec
 	var doc *ast.CommentGroup
 	if d.function != nil {
-		whole, doc = d.function, d.function.Doc
+		whole, doc = d.syntax(), d.function.Doc
 	} else if len(d.group.Specs) == 1 || d.group.Tok == token.CONST && mentions(d.group, "iota") {
 		whole, doc = d.group, d.group.Doc
 	}

@@ -90,12 +90,9 @@ func (d *document) isNeverRun(suite string) bool {
 // isUsed reports whether any test file of the folder, for any platform, does more with a name than to declare it,
 // declare methods on it, or range over it.
 func (d *document) isUsed(name string) bool {
-	used, isKnown := d.used[name]
-	if !isKnown {
-		used = d.anyTestFile(name, func(s *source) bool { return uses(s.tree, name) })
-		d.used[name] = used
-	}
-	return used
+	return d.remembered("uses "+name, func() bool {
+		return d.anyTestFile(name, func(s *source) bool { return uses(s.tree, name) })
+	})
 }
 
 func uses(tree *ast.File, name string) bool {

@@ -28,7 +28,7 @@ func (l *lowering) target(callee ast.Expr) target {
 		case *types.Func:
 			return targetOf(object, nil)
 		case nil:
-			return target{owner: l.dotImportedLibrary(), name: e.Name}
+			return target{owner: l.source.dotImported(e.Name), name: e.Name}
 		}
 	case *ast.SelectorExpr:
 		return l.selected(e)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"go/ast"
-	"go/parser"
 	"go/types"
 	"strings"
 )
@@ -54,18 +53,6 @@ func testifyPart(importPath string) string {
 	return part
 }
 
-func (p *pkg) testifyStub(importPath string) *types.Package {
-	part, stubs := testifyPart(importPath), p.workspace.stubs
-	if part != "" && stubs[part] == nil {
-		tree, _ := parser.ParseFile(positions, "", "package "+part+"\n"+testifyOutlines[part], 0)
-		stub := *p
-		stub.types, stub.inner = types.NewPackage(testifyPath+part, part), nil
-		stub.run([]*ast.File{tree}, nil)
-		stubs[part] = stub.types
-	}
-	return stubs[part]
-}
-
 // testifyOwner finds the package of a method that the outlines leave out, from one that they have.
 func testifyOwner(receiver types.Type, name string) string {
 	known := "On"
@@ -75,19 +62,6 @@ func testifyOwner(receiver types.Type, name string) string {
 	method := methodOf(receiver, nil, known)
 	if method != nil && method.Pkg() != nil && testifyPart(method.Pkg().Path()) != "" {
 		return method.Pkg().Path()
-	}
-	return ""
-}
-
-func (l *lowering) dotImportedLibrary() string {
-	for _, spec := range l.source.tree.Imports {
-		path := importPath(spec)
-		if part := testifyPart(path); part != "" {
-			path = testifyPath + part
-		}
-		if spec.Name != nil && spec.Name.Name == "." && (libraries[path] != nil || testifyPart(path) != "") {
-			return path
-		}
 	}
 	return ""
 }

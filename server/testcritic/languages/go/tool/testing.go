@@ -2,7 +2,6 @@ package main
 
 import (
 	"go/ast"
-	"go/types"
 	"strings"
 )
 
@@ -64,45 +63,4 @@ func (l *lowering) literalText(arguments []ast.Expr) string {
 		}
 	}
 	return strings.Join(text, " ")
-}
-
-// The methods that testify calls around each test of a suite.
-var hookNames = []string{
-	"SetupSuite", "SetupTest", "BeforeTest", "SetupSubTest",
-	"TearDownSubTest", "AfterTest", "TearDownTest", "TearDownSuite",
-}
-
-func (d *document) hooksOf(test located) (hooks []*types.Func) {
-	if suite := test.pkg.types.Scope().Lookup(receiverName(test.function)); suite != nil {
-		for _, name := range hookNames {
-			if method := methodOf(suite.Type(), nil, name); method != nil {
-				hooks = append(hooks, method)
-			}
-		}
-	}
-	return hooks
-}
-
-func (l *lowering) suiteHooks() (lowered []node) {
-	for _, hook := range l.doc.hooksOf(l.located) {
-		if helper := l.helperFor(l.function.Name, hook, true); helper != nil {
-			lowered = append(lowered, &Implicit{Body: []node{other(helper)}})
-		}
-	}
-	return lowered
-}
-
-// isOnSuite reports whether e is the receiver of a suite's method, or comes of calls on it, as `s.Require()` does.
-func (l *lowering) isOnSuite(e ast.Expr) bool {
-	for {
-		c, isCall := e.(*ast.CallExpr)
-		if !isCall {
-			return e != nil && l.local(e) != nil && isSuite(l.typeOf(e))
-		}
-		selector, ok := c.Fun.(*ast.SelectorExpr)
-		if !ok {
-			return false
-		}
-		e = selector.X
-	}
 }

@@ -15,14 +15,11 @@ type unread struct {
 }
 
 // Frameworks by a part of their import path.
-var frameworks = [][2]string{
-	{"/ginkgo", "Ginkgo"}, {"/check.v1", "gocheck"}, {"/go-check/", "gocheck"}, {"/gocheck", "gocheck"},
-	{"pingcap/check", "gocheck"}, {"/gunit", "gunit"}, {"/grpctest", "gRPC's suites"},
-}
+var frameworks = [][2]string{{"/ginkgo", "Ginkgo"}, {"/gunit", "gunit"}}
 
 var declaresSpec = regexp.MustCompile(`^[FPX]?(It|Specify|Describe|DescribeTable)$`)
 
-// findUnread looks for tests that `go test` does not call itself, and that no suite of testify has.
+// findUnread looks for tests that `go test` does not call itself, and that are not listed.
 func (d *document) findUnread() {
 	for _, top := range d.source.tree.Decls {
 		// One is enough to make the file unread, and each may cost a search of the package.
@@ -37,12 +34,12 @@ func (d *document) findUnread() {
 			d.addUnread(function, "`testing.F`")
 			continue
 		}
-		if isFunction && d.isFoundByReflection(function) {
+		if isFunction && d.isUnlistedMethod(function) {
 			d.addUnread(function, d.runnerOf(function))
 			continue
 		}
 		each(top, func(call *ast.CallExpr) {
-			if d.isSpec(call) || isFunction && function.Name.Name == "init" && registersTest(call) {
+			if !d.listedCalls[call] && (d.isSpec(call) || isFunction && function.Name.Name == "init" && registersTest(call)) {
 				d.addUnread(call, "`"+lastName(call.Fun)+"(…)`")
 			}
 		})
@@ -76,7 +73,7 @@ func takesHandle(signature *ast.FuncType) bool {
 // noteRegistration finds `var _ = Group("title", func() { … })`, whatever the function is called.
 func (d *document) noteRegistration(spec *ast.ValueSpec) {
 	if len(spec.Values) == 1 && isNamed(spec.Names[0], "_") {
-		if call, ok := spec.Values[0].(*ast.CallExpr); ok && specBody(call) != nil && hasTitle(call) {
+		if call, ok := spec.Values[0].(*ast.CallExpr); ok && specBody(call) != nil && hasTitle(call) && !d.listedCalls[call] {
 			d.addUnread(call, "`"+lastName(call.Fun)+"(…)`")
 		}
 	}
@@ -99,20 +96,12 @@ func hasTitle(call *ast.CallExpr) bool {
 	})
 }
 
-// isFoundByReflection is true of a `Test…` method that nothing names. A fake's `TestConnection(ctx) error` is none.
-func (d *document) isFoundByReflection(method *ast.FuncDecl) bool {
-	signature, name := method.Type, method.Name.Name
-	if method.Recv == nil || method.Body == nil || !strings.HasPrefix(name, "Test") || signature.Results.NumFields() > 0 {
+// isUnlistedMethod is true of a method that looks like a test, but has the signature of no runner that is known.
+func (d *document) isUnlistedMethod(method *ast.FuncDecl) bool {
+	if method.Recv == nil || method.Body == nil || !strings.HasPrefix(method.Name.Name, "Test") {
 		return false
 	}
-	if !takesHandle(signature) && !containsCall(method.Body, looksLikeCheck) {
-		return false
-	}
-	selects := func(n ast.Node) bool {
-		selector, ok := n.(*ast.SelectorExpr)
-		return ok && selector.Sel.Name == name
-	}
-	return framework(d.source) != "" || !d.anyTestFile(name, func(s *source) bool { return contains(s.tree, selects) })
+	return (takesHandle(method.Type) || containsCall(method.Body, looksLikeCheck)) && d.isUnnamedTestMethod(method)
 }
 
 var isHandleName = set("T", "TB", "C", "TestingT")
@@ -150,8 +139,5 @@ func framework(s *source) string {
 }
 
 func (d *document) addUnread(at ast.Node, form string) {
-	if name := framework(d.source); name != "" {
-		form = name
-	}
 	d.unread = append(d.unread, unread{d.source.span(at)[0], form})
 }

@@ -30,8 +30,12 @@ func (l *lowering) unreadableCall(c *ast.CallExpr, to target) node {
 
 // mayCheckUnseen goes by the name of a function that is not declared, or of a method on a value of an unknown type.
 func (l *lowering) mayCheckUnseen(c *ast.CallExpr, to target) bool {
+	if l.dropped == c && l.inner != nil {
+		// Any code can fail a spec.
+		return true
+	}
 	if to.receiver == nil {
-		return to.owner == "" && checkName.MatchString(to.name)
+		return (to.owner == "" || knownPath(to.owner) != "" || importsAmbient(l.source.tree)) && checkName.MatchString(to.name)
 	}
 	_, isFailure := stopsTest[to.name]
 	isMessageOfError := to.name == "Error" && len(c.Args) == 0

@@ -35,7 +35,7 @@ func (l *lowering) local(e ast.Expr) *variable {
 }
 
 func (l *lowering) variableFor(object types.Object) *variable {
-	if declared, ok := object.(*types.Var); !ok || declared.IsField() || isGlobal(declared) {
+	if declared, ok := object.(*types.Var); !ok || declared.IsField() || isGlobal(declared) || l.isShared(declared) {
 		return nil
 	}
 	if l.variables[object] == nil {
