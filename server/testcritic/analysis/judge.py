@@ -12,6 +12,7 @@ from testcritic.analysis.flow import summarise_test
 from testcritic.analysis.flow.near_checks import why_uncollected
 from testcritic.base.source import Span
 from testcritic.excuses.types import Excuse, WholeTest
+from testcritic.ir.form import Uncollected
 from testcritic.ir.frontend import ListedTest, Listing
 from testcritic.results.types import CheckSite, Excused, Finding, TestResult
 from testcritic.results.verdict import Cause, Judgement
@@ -19,7 +20,13 @@ from testcritic.results.verdict import Cause, Judgement
 
 def judge_file(listing: Listing) -> tuple[Finding, ...]:
     """The findings that belong to no listed test."""
-    return tuple(word_finding(listing, None, why_uncollected(node)) for node in listing.uncollected)
+    return tuple(_never_runs(listing, node) for node in listing.uncollected)
+
+
+def _never_runs(listing: Listing, node: Uncollected) -> Finding:
+    finding = word_finding(listing, None, why_uncollected(node))
+    is_meant = node.because.endswith("name") and excuses.names.switches_off(node.name)
+    return replace(finding, severity="information") if is_meant else finding
 
 
 def judge_test(listing: Listing, test: ListedTest) -> TestResult:

@@ -36,6 +36,10 @@ _FORBIDDING = (
 )
 _ABOUT_A_CHECK = r"\b(should\w*|throw\w*|threw|rais\w*|reject\w*|expect(s|ing)?|fails|errors|did|when|if)\b|^expected"
 _PERMISSION = r"\b(allow\w*|tolerat\w*|ignor\w*|accept\w*|permit\w*|benign|ok)\b"
+_SWITCHED_OFF = (
+    r"^(x+|no|not|dont|do not|skip\w*|disabled?|broken|off|old|todo|fixme|ignored?|manual|slow|pending|wip) ?tests?\b"
+    r"|^(skip|skipped|disabled|todo|fixme)\b"
+)
 _TRUTH = r"\b(bool|boolean|truth\w*|nonzero|fals[ey]y?)\b"
 
 
@@ -71,6 +75,11 @@ def forbids(message: str) -> bool:
 
 def announces_skip(message: str) -> bool:
     return bool(re.search(r"\bskip(s|ped|ping)?\b", words(message)))
+
+
+def switches_off(name: str) -> bool:
+    """As `_test_total`, `xtest_total` and `DisabledTestTotal` keep a test from its runner."""
+    return name.startswith("_") or bool(re.search(_SWITCHED_OFF, words(name)))
 
 
 def permits(name: str) -> bool:

@@ -408,8 +408,11 @@ class Uncollected(Form):
     """A definition of tests that the runner passes over."""
 
     span: Span
-    because: Literal["replaced", "constructor", "suite unused", "nested"]
+    # name, group name, file name: `name` is not one that the runner looks for.  folder: it is not searched.
+    because: Literal["replaced", "constructor", "suite unused", "name", "group name", "file name", "folder"]
     name: str
+    # A name that the runner would collect, or the file that the folder lacks.
+    wanted: str = ""
 
 
 # Statements. An expression may stand as a statement too; wrap it in `Discard` if dropping its value could be a flaw.

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from testcritic.rules.uncalled_assertion import UncalledAssertion as UncalledAssertion
     from testcritic.rules.uncalled_matcher import UncalledMatcher as UncalledMatcher
     from testcritic.rules.uncollected_class import UncollectedClass as UncollectedClass
+    from testcritic.rules.uncollected_test import UncollectedTest as UncollectedTest
     from testcritic.rules.unentered_context import UnenteredContext as UnenteredContext
     from testcritic.rules.unforced_error import UnforcedError as UnforcedError
     from testcritic.rules.unforced_handler import UnforcedHandler as UnforcedHandler

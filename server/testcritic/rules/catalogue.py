@@ -28,6 +28,7 @@ _NAMES_BY_OWNER = {
         "silent-branch",
         "stale-check",
         "swallowed-check",
+        "uncollected-test",
         "unforced-handler",
         "unreachable-check",
         "unset-column",

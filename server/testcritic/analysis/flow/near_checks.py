@@ -53,6 +53,8 @@ def why_uncollected(node: form.Uncollected) -> Defect:
             return rules.NeverCalled("nested test", span=node.span)
         case "suite unused":
             return rules.UnrunSuite(node.name, span=node.span)
+        case _:
+            return rules.UncollectedTest(node.because, node.name, node.wanted, span=node.span)
 
 
 @step(form.Discard)

@@ -1,0 +1,55 @@
+"""A test that the runner passes over, because of its name or that of its class, file or folder.
+
+## Why it matters
+Runners find tests by name, and say nothing about the rest. The test reads as coverage, and has never run.
+
+## Example
+    class TestCart:
+        def test_empty(self):
+            assert total([]) == 0
+
+        def tset_two_items(self):
+            assert total([10, 20]) == 30
+
+## Instead
+        def test_two_items(self):
+            assert total([10, 20]) == 30
+
+## Not reported
+Code that holds no check, takes arguments that the runner would not give it, or has no running test beside it. Helpers,
+mixins and base classes: anything that other code names. A name that plainly switches a test off, such as `_test_total`
+or `xtest_total`, is information.
+"""
+
+from typing import Literal
+
+from testcritic.rules.defect import Defect, Explanation
+
+_CASES = {
+    "name": (
+        "`{name}` never runs: the runner does not take this name for a test's, and nothing calls it.",
+        "Give it a name like `{wanted}`. If it is a helper that is no longer needed, remove it.",
+    ),
+    "group name": (
+        "The tests in `{name}` never run: the runner does not collect this name, and nothing uses it.",
+        "Give it a name like `{wanted}`.",
+    ),
+    "file name": (
+        "The tests in this file never run: unlike the files beside it, `{name}` has no name that the runner collects.",
+        "Give it a name like `{wanted}`.",
+    ),
+    "folder": (
+        "The tests in this file never run: the runner does not search `{name}`, which has no `{wanted}`.",
+        "Add `{wanted}` to that folder.",
+    ),
+}
+
+
+class UncollectedTest(Defect, frozen=True):
+    because: Literal["name", "group name", "file name", "folder"]
+    name: str
+    # A name that the runner would collect, or the file that the folder lacks.
+    wanted: str
+
+    def explain(self, cause: str) -> Explanation:
+        return Explanation(*(text.format(name=self.name, wanted=self.wanted) for text in _CASES[self.because]))
