@@ -107,7 +107,10 @@ class _Planter:
     def _shortfall(self) -> str | None:
         if len(self._plants) == self._count:
             return None
-        commonest = max(self._obstacles, key=self._obstacles.count, default="No other test can take such a plant.")
+        listed = self._original.listing.tests if self._original.listing else ()
+        unrunnable = (f"`bench` cannot run {test.cannot_run}." for test in listed if test.cannot_run)
+        otherwise = next(unrunnable, "No other test can take such a plant.")
+        commonest = max(self._obstacles, key=self._obstacles.count, default=otherwise)
         return f"{len(self._plants)} of {self._count} plants were proven. {commonest}"
 
     def _draw(self) -> list[_Candidate]:
@@ -178,6 +181,7 @@ def _plantable(original: Analysed) -> list[TestResult]:
         return []
     slicer, tests = Slicer(original.listing), original.result.tests
     reached = ({(one.path, one.line) for one in slicer.test_code_of(test)} for test in original.listing.tests)
+    unrunnable = {test.id for test in original.listing.tests if test.cannot_run}
     users = Counter(start for starts in reached for start in starts)
     return [
         test
@@ -186,5 +190,6 @@ def _plantable(original: Analysed) -> list[TestResult]:
         and test.checks
         and all(check.live for check in test.checks)
         and test.home is None
+        and test.id not in unrunnable
         and users[original.source.path, test.span.line] == 1
     ]

@@ -409,10 +409,23 @@ class Uncollected(Form):
 
     span: Span
     # name, group name, file name: `name` is not one that the runner looks for.  folder: it is not searched.
-    because: Literal["replaced", "constructor", "suite unused", "name", "group name", "file name", "folder"]
+    # never started, result dropped: `name` is the function that takes over the run of all the tests.
+    because: Literal[
+        "replaced", "constructor", "suite unused", "name", "group name", "file name", "folder",
+        "nested", "never started", "result dropped",
+    ]  # fmt: skip
     name: str
-    # A name that the runner would collect, or the file that the folder lacks.
+    # A name that the runner would collect, the file that the folder lacks, or the function that would run the suite.
     wanted: str = ""
+
+
+class LateRead(Form):
+    """A closure reads a variable that all rounds of a loop share, and does so only after the loop has ended."""
+
+    span: Span
+    name: str
+    # What makes the closure wait.
+    wait: Span
 
 
 # Statements. An expression may stand as a statement too; wrap it in `Discard` if dropping its value could be a flaw.
@@ -581,5 +594,5 @@ Node = (
     | Message | Not | Logic | Arithmetic | OpaqueValue | Helper | Call | Await | Function | Stub | Escape
     | NeverRead | MockCalls | Expectation | Verification | Check | Fail | Log | Unknown | WayToFail | Finish
     | NearCheck | Uncollected | Discard | Assign | Unpack | Store | Branch | Loop | Try | With | Defer
-    | Spawn | Implicit | IfNoOtherCheck | Exit | Label
+    | LateRead | Spawn | Implicit | IfNoOtherCheck | Exit | Label
 )  # fmt: skip

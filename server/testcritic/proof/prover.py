@@ -25,6 +25,7 @@ async def prove(
     on_progress: Callable[[TestResult], None] | None = None,
 ) -> FileResult:
     """Settles the tests whose ids are in `only`, or all of them. A test that cannot be run is `run_failed`."""
+    from testcritic.proof.decide import unjudged
     from testcritic.proof.proving import Proving
     from testcritic.proof.scratch import sharing_copies
 
@@ -36,6 +37,11 @@ async def prove(
             on_progress(test)
 
     chosen = [test for test in result.tests if only is None or test.id in only]
+    kinds = {test.id: test.cannot_run for test in analysed.listing.tests if test.cannot_run} if analysed.listing else {}
+    for test in chosen:
+        if test.id in kinds and test.cause != "skipped":
+            take(unjudged(test, "run_failed", f"`prove` cannot run {kinds[test.id]}. Use `check` for it."))
+    chosen = [test for test in chosen if (test.id, test.span) not in proven]
     with sharing_copies():
         await Proving(analysed.source, result, options, store, take).prove(chosen)
     return replace(result, tests=tuple(proven.get((test.id, test.span), test) for test in result.tests))

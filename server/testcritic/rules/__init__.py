@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from testcritic.rules.same_object import SameObject as SameObject
     from testcritic.rules.self_comparison import SelfComparison as SelfComparison
     from testcritic.rules.shadowed_test import ShadowedTest as ShadowedTest
+    from testcritic.rules.shared_loop_variable import SharedLoopVariable as SharedLoopVariable
     from testcritic.rules.silent_branch import SilentBranch as SilentBranch
     from testcritic.rules.stale_check import StaleCheck as StaleCheck
     from testcritic.rules.suspected_dead_check import SuspectedDeadCheck as SuspectedDeadCheck
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from testcritic.rules.unentered_context import UnenteredContext as UnenteredContext
     from testcritic.rules.unforced_error import UnforcedError as UnforcedError
     from testcritic.rules.unforced_handler import UnforcedHandler as UnforcedHandler
+    from testcritic.rules.unheeded_run import UnheededRun as UnheededRun
     from testcritic.rules.unmatchable_call import UnmatchableCall as UnmatchableCall
     from testcritic.rules.unreachable_check import UnreachableCheck as UnreachableCheck
     from testcritic.rules.unrun_suite import UnrunSuite as UnrunSuite

@@ -7,10 +7,12 @@ looks for nothing until it is used, and Cypress's `should("be", …)` names no a
 ## Example
     expect(cart.isEmpty());
     expect(cart.count() === 3);
+    Eventually(cart.IsEmpty)
 
 ## Instead
     expect(cart.isEmpty()).toBe(true);
     expect(cart.count()).toBe(3);
+    Eventually(cart.IsEmpty).Should(BeTrue())
 
 ## Not reported
 An `expect(…)` that is stored, or returned from a helper, for a matcher to follow. One around a query that throws by

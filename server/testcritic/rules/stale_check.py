@@ -37,6 +37,8 @@ class StaleCheck(Defect, frozen=True):
     # It is the condition of a branch that is always taken.
     is_always_taken: bool = False
     is_about_text: bool = False
+    # What settled it is a branch that skips the test.
+    follows_skip: bool = False
 
     def excuses(self) -> tuple[Excuse, ...]:
         accepted = {
@@ -47,6 +49,12 @@ class StaleCheck(Defect, frozen=True):
         return tuple(excuse for excuse in self.EXCUSES if accepted.get(excuse, True))
 
     def explain(self, cause: str) -> Explanation:
+        if self.follows_skip:
+            return Explanation(
+                "This check cannot fail: whenever it would, the test has already been skipped.",
+                "Skip only for the cause that you expect, so that any other gets here. Or remove this check.",
+                "The test is skipped here.",
+            )
         return Explanation(
             "This check cannot fail: an earlier one has settled this variable, and nothing has assigned it since.",
             "Assign the result that was meant to be checked.",

@@ -9,11 +9,16 @@ from testcritic.base.source import Span
 from testcritic.excuses.shapes import is_formality
 from testcritic.ir import form
 from testcritic.ir.form import Node
-from testcritic.ir.walk import contains
+from testcritic.ir.walk import contains, walk
 from testcritic.rules.defect import Defect
 
 
-def why_fixed(condition: Value, span: Span, is_guard: bool = False) -> Defect:
+def _skips_at(condition: Span | None, function: form.Function) -> bool:
+    branches = (node for node in walk(function.body) if type(node) is form.Branch and node.span == condition)
+    return any(type(step) is form.Exit and step.how == "skip" for branch in branches for step in walk(branch.then))
+
+
+def why_fixed(flow: Flow, condition: Value, span: Span, is_guard: bool = False) -> Defect:
     """The defect of a condition whose outcome is known."""
     if condition.stubbed_value is not None:
         return rules.MockOnly(condition.stubbed_value.kind == "mock", span=span)
@@ -23,7 +28,9 @@ def why_fixed(condition: Value, span: Span, is_guard: bool = False) -> Defect:
             return rules.SelfComparison(span=span)
         case "stale":
             is_taken = is_guard and bool(condition.truth)
-            return rules.StaleCheck(subject == "present", is_taken, subject == "str", span=span, cause=condition.origin)
+            cause = condition.origin
+            facts = (subject == "present", is_taken, subject == "str", _skips_at(cause, flow.function))
+            return rules.StaleCheck(*facts, span=span, cause=cause)
         case "fresh literal":
             return rules.FreshLiteral(subject, span=span)
         case "never nil":
@@ -48,7 +55,7 @@ def check(flow: Flow, node: form.Check) -> Value:
         # It can only fail, so it is another way to write "must not get here".
         path.kind, path.node = "failure", None
     elif value.truth or value.stubbed_value is not None:
-        flow.cast(path, why_fixed(value, node.span), node)
+        flow.cast(path, why_fixed(flow, value, node.span), node)
     elif type(holds) is form.Verification and (defect := _why_unverified(flow, holds, node.span)):
         flow.cast(path, defect, node)
     elif node.is_plain and type(holds) is form.Compare and holds.op == "is not":

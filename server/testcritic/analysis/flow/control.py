@@ -67,12 +67,12 @@ def _review_checks(flow: Flow, node: form.Branch, condition: Value, inside: list
     elif condition.stubbed_value is not None:
         for path in inside:
             if path.kind == "failure" and path.guard is node.span:
-                flow.cast(path, why_fixed(condition, node.span), node)
+                flow.cast(path, why_fixed(flow, condition, node.span), node)
 
 
 def _run_fixed(flow: Flow, node: form.Branch, condition: Value) -> None:
     """The condition has one outcome. With an excuse for that, it is taken for one that has two."""
-    fixed = why_fixed(condition, node.span, is_guard=True)
+    fixed = why_fixed(flow, condition, node.span, is_guard=True)
     excuse = next((excuse for excuse in flow.excuses_for(fixed, node) if excuse.outcome == "live check"), None)
     taken, untaken = (node.then, node.otherwise) if condition.truth else (node.otherwise, node.then)
     if excuse is None:

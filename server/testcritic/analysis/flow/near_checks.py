@@ -52,9 +52,17 @@ def why_uncollected(node: form.Uncollected) -> Defect:
         case "nested":
             return rules.NeverCalled("nested test", span=node.span)
         case "suite unused":
-            return rules.UnrunSuite(node.name, span=node.span)
+            return rules.UnrunSuite(node.name, node.wanted, span=node.span)
+        case "never started" | "result dropped":
+            return rules.UnheededRun(node.because, node.name, span=node.span)
         case _:
             return rules.UncollectedTest(node.because, node.name, node.wanted, span=node.span)
+
+
+@step(form.LateRead)
+def late_read(flow: Flow, node: form.LateRead) -> Value:
+    flow.record_defect(rules.SharedLoopVariable(node.name, span=node.span, cause=node.wait), node, "remark")
+    return UNKNOWN
 
 
 @step(form.Discard)

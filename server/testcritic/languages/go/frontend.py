@@ -36,6 +36,7 @@ class GoListing(Listing):
         self._read: set[str] = set()
         opened = self.ask(Request(sections=is_edited))
         self.tests, self.unread, self._sections = opened.tests, opened.unread, opened.sections
+        self.uncollected = opened.uncollected
 
     def ask(self, request: Request) -> Reply:
         reply = self._reader.ask(self._document, request)

@@ -7,7 +7,7 @@ from msgspec import Raw, Struct
 
 from testcritic.base.source import Span
 from testcritic.ir.definitions import DefinitionKind
-from testcritic.ir.form import Form, Function
+from testcritic.ir.form import Form, Function, Uncollected
 from testcritic.ir.frontend import ListedTest, Unread
 from testcritic.ir.full_form import Expression, FullForm
 from testcritic.ir.library import Library
@@ -117,6 +117,7 @@ class Reply(Struct):
     error_line: int | None = None
     tests: list[ListedTest] = []
     unread: list[Unread] = []
+    uncollected: list[Uncollected] = []
     sections: list[Section] = []
     lowered: dict[str, Function] = {}
     in_full: FullTest | None = None

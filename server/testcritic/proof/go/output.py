@@ -19,7 +19,7 @@ class Output:
         if exit_code:
             crash = _CRASH.search(self._text)
             return "failed", crash[0] if crash else self._messages()
-        result = re.search(rf"--- (PASS|SKIP): (\S+/)?{re.escape(name)} \(", self._text)
+        result = re.search(rf"--- (PASS|SKIP): (\S+/(Test)?|Test){re.escape(name.removeprefix('Test'))} \(", self._text)
         if result is None:
             return "missing", "`go test` did not run it."
         return ("passed", "") if result[1] == "PASS" else ("skipped", self._messages())

@@ -140,7 +140,7 @@ class LanguageRunner(Runner):
         runners = "|".join(sorted(self._instrumented.runners.get(suite, ()))) or ".*"
         if "testify/suite" in self.source.text:
             return [f"-test.run=^({runners})$", f"-testify.m=^{name}$"]
-        return [f"-test.run=^({runners})$/^{name}$"]
+        return [f"-test.run=^({runners})$/^(Test)?{name.removeprefix('Test')}$"]
 
     def _failed(self, test: TestResult, ran: frozenset[int], events: Events, output: Output) -> frozenset[int]:
         placed = routes_to_checks(self._surveys[test.id].outline.body)

@@ -172,10 +172,35 @@ func (l *lowering) isNil(e ast.Expr) node {
 	if isNeverNil(t) && !isReceive(e) {
 		return &Compare{Op: "is", Left: other(l.expression(e)), Right: constant(nil), Types: []Type{typeFacts(t)}}
 	}
-	if is[*types.Interface](t) && !isError(t) {
+	if is[*types.Interface](t) && (!isError(t) || l.isTestedStrictlyNext(e)) {
 		return compare("is", other(l.expression(e)), constant(nil), false)
 	}
 	return l.nilTest("==", e)
+}
+
+// isTestedStrictlyNext reports whether the next mention of an error asks if it is nil itself, which a typed nil is not.
+func (l *lowering) isTestedStrictlyNext(e ast.Expr) (isStrict bool) {
+	isFound := l.local(e) == nil
+	strict := map[ast.Node]bool{}
+	ast.Inspect(l.syntax(), func(n ast.Node) bool {
+		if isFound || n == nil || n.End() <= e.End() {
+			return false
+		}
+		switch n := n.(type) {
+		case *ast.BinaryExpr:
+			strict[comparedWithNil(n, n.Op)] = true
+		case *ast.CallExpr:
+			if to := l.target(n.Fun); libraries[to.owner] != nil && libraries[to.owner].Checks[to.name].Means == "no error" {
+				for _, argument := range n.Args {
+					strict[argument] = true
+				}
+			}
+		case *ast.Ident:
+			isFound, isStrict = l.local(n) == l.local(e), strict[n] && l.local(n) == l.local(e)
+		}
+		return true
+	})
+	return isStrict
 }
 
 func negatedIf(negated bool, holds node) node {
@@ -230,6 +255,9 @@ func (l *lowering) equalAsAny(c claim, a, b ast.Expr) node {
 	case c.IsLoose:
 	case isNamed(b, "nil") && isNeverNil(first):
 		return l.isNil(a)
+	case isNamed(b, "nil") && c.Negated && isExact(first) && !is[*types.Basic](first) && !is[*types.Signature](first):
+		// As `any`, a nil pointer is not nil.
+		return &Compare{Op: "==", Left: other(l.expression(a)), Right: other(), Types: []Type{typeFacts(first), {Name: "untyped nil", CanBeNil: true, IsExact: true}}}
 	case !isNamed(b, "nil") && !types.Identical(types.Default(first), types.Default(second)):
 		if facts := []Type{typeFacts(first), typeFacts(second)}; isExact(first) && isExact(second) {
 			return &Compare{Op: "==", Left: other(l.expression(a)), Right: other(l.expression(b)), Types: facts}

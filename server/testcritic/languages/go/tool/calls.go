@@ -145,7 +145,7 @@ func (l *lowering) helperCall(c *ast.CallExpr, to target) node {
 	if to.function == nil || l.onlyPrepares(c, to) {
 		return nil
 	}
-	helper := l.helperFor(c.Fun, to.function, l.givesHandle(c, to))
+	helper := l.helperFor(c.Fun, to.function, l.givesHandle(c, to) || isSubtest(l.typeOf(c)))
 	if helper == nil {
 		return nil
 	}

@@ -10,6 +10,8 @@ import (
 
 func (f *Function) MarshalJSON() ([]byte, error) { return appendJSON(nil, reflect.ValueOf(f)), nil }
 
+func (u *Uncollected) MarshalJSON() ([]byte, error) { return appendJSON(nil, reflect.ValueOf(u)), nil }
+
 func (e *Expression) MarshalJSON() ([]byte, error) { return appendJSON(nil, reflect.ValueOf(e)), nil }
 
 func appendJSON(out []byte, value reflect.Value) []byte {

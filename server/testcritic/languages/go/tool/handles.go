@@ -23,6 +23,12 @@ func isHandle(t types.Type) bool {
 	return canFail(t) && !looksLikeLogger(t)
 }
 
+// isSubtest is true of `func(*testing.T)` and its like.
+func isSubtest(t types.Type) bool {
+	signature, ok := t.Underlying().(*types.Signature)
+	return ok && signature.Params().Len() > 0 && isHandle(signature.Params().At(0).Type())
+}
+
 func canFail(t types.Type) bool {
 	return is[*types.Interface](t) && hasMethod(t, "Errorf", "Fatalf", "Fatal", "FailNow", "Helper")
 }
@@ -175,7 +181,8 @@ func (l *lowering) mayFail(c *ast.CallExpr) bool {
 	if _, isFailure := stopsTest[to.name]; l.isHandleMethod(to) {
 		return isFailure
 	}
-	return l.givesHandle(c, to) || l.callsBuiltin(c, "panic") || l.role(to) == "exits" || l.role(to) == "panics"
+	isAmbient := libraries[to.owner] != nil && libraries[to.owner].IsAmbient
+	return l.givesHandle(c, to) || isAmbient || l.callsBuiltin(c, "panic") || l.role(to) == "exits" || l.role(to) == "panics"
 }
 
 // reachesFailure is `mayFail` for all of a function, and for the closures and test functions that it calls.

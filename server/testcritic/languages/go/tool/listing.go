@@ -77,11 +77,12 @@ func (d *document) addTest(found *declaration, finder string) *test {
 func isTestFunction(function *ast.FuncDecl) bool {
 	rest, prefixed := strings.CutPrefix(function.Name.Name, "Test")
 	next, _ := utf8.DecodeRuneInString(rest)
+	return prefixed && !unicode.IsLower(next) && hasTestSignature(function)
+}
+
+func hasTestSignature(function *ast.FuncDecl) bool {
 	signature := function.Type
-	if !prefixed || unicode.IsLower(next) || function.Recv != nil || signature.TypeParams != nil {
-		return false
-	}
-	if signature.Params.NumFields() != 1 || signature.Results.NumFields() != 0 {
+	if function.Recv != nil || signature.TypeParams != nil || signature.Params.NumFields() != 1 || signature.Results.NumFields() != 0 {
 		return false
 	}
 	pointer, ok := signature.Params.List[0].Type.(*ast.StarExpr)

@@ -74,7 +74,8 @@ func (l *lowering) isTest() bool {
 
 func (l *lowering) test() *Function {
 	if suite := receiverName(l.function); suite != "" && l.doc.isNeverRun(suite) {
-		return l.declared([]node{&Uncollected{Span: l.span(l.function.Name), Because: "suite unused", Name: suite}})
+		runner := map[string]string{testifySuite: "suite.Run", gocheck: "Suite"}[l.doc.testsByID[l.name].finder]
+		return l.declared([]node{&Uncollected{Span: l.span(l.function.Name), Because: "suite unused", Name: suite, Wanted: runner}})
 	}
 	return l.declared(slices.Concat(l.hooks(), l.besideBody(), l.body(l.function.Type, l.function.Body, false)))
 }

@@ -49,12 +49,13 @@ func (r request) testIDs() []string {
 }
 
 type reply struct {
-	Problem   string               `json:"problem,omitempty"`
-	ErrorLine int                  `json:"error_line,omitempty"`
-	Tests     []*test              `json:"tests,omitempty"`
-	Unread    []unread             `json:"unread,omitempty"`
-	Lowered   map[string]*Function `json:"lowered,omitempty"`
-	InFull    *fullForm            `json:"in_full,omitempty"`
+	Problem     string               `json:"problem,omitempty"`
+	ErrorLine   int                  `json:"error_line,omitempty"`
+	Tests       []*test              `json:"tests,omitempty"`
+	Unread      []unread             `json:"unread,omitempty"`
+	Lowered     map[string]*Function `json:"lowered,omitempty"`
+	InFull      *fullForm            `json:"in_full,omitempty"`
+	Uncollected []*Uncollected       `json:"uncollected,omitempty"`
 	// Those that the lowered tests reach, unless an earlier reply about this document had them.
 	Helpers map[string]*Function `json:"helpers,omitempty"`
 	Repairs []repair             `json:"repairs,omitempty"`
@@ -85,6 +86,9 @@ func (s *server) answer(r request) (answer reply) {
 	if r.Open != "" {
 		s.document = openDocument(s.workspace, r.Open, r.text, r.Checks, s.document)
 		answer.Tests, answer.Unread = s.document.tests, s.document.unread
+		if s.document.problem == "" {
+			answer.Uncollected = s.document.findUncollected()
+		}
 	}
 	d := s.document
 	answer.Problem, answer.ErrorLine = d.problem, d.errorLine

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"go/version"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,8 +15,9 @@ import (
 type module struct {
 	root, name string
 	// Its go.work, if it has one.
-	work        string
-	hasGenerics bool
+	work string
+	// The version of the language that it asks for, as in `go1.21`. Empty where there is no go.mod.
+	version string
 	// Where its go.mod and go.work name a folder.
 	folders []namedFolder
 	// The root of each module that is read from source: this one, those of its workspace, and local replacements.
@@ -40,9 +42,6 @@ type word struct {
 	start, end int
 }
 
-// Other versions have none, and neither has a go.mod that states no version.
-var versionWithGenerics = regexp.MustCompile(`^1\.(1[89]|[2-9]\d|\d{3})`)
-
 func findModule(folder string) *module {
 	m := &module{roots: map[string]string{}, manifests: map[string]stamp{}, importNames: map[string]string{}}
 	if m.root = m.nearest(folder, "go.mod"); m.root == "" {
@@ -51,8 +50,10 @@ func findModule(folder string) *module {
 	}
 	manifest := filepath.Join(m.root, "go.mod")
 	m.addReplacements(manifest)
-	for _, version := range m.directives(manifest, "go") {
-		m.hasGenerics = versionWithGenerics.MatchString(version[0].text)
+	// What Go assumes of a go.mod that states none.
+	m.version = "go1.16"
+	for _, stated := range m.directives(manifest, "go") {
+		m.version = "go" + stated[0].text
 	}
 	if workspace := m.nearest(m.root, "go.work"); workspace != "" {
 		m.work = filepath.Join(workspace, "go.work")
@@ -152,7 +153,7 @@ func isBelow(importPath, root string) bool { return strings.HasPrefix(importPath
 // MarshalJSON gives the Module of protocol.py.
 func (m *module) MarshalJSON() ([]byte, error) {
 	return json.Marshal(map[string]any{
-		"folder": m.root, "path": m.name, "work": m.work, "has_generics": m.hasGenerics,
+		"folder": m.root, "path": m.name, "work": m.work, "has_generics": version.Compare(m.version, "go1.18") >= 0,
 		"named_folders": append([]namedFolder{}, m.folders...),
 	})
 }

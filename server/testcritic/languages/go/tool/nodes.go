@@ -138,8 +138,13 @@ type NearCheck struct {
 	Nearest     string
 }
 type Uncollected struct {
-	Span          span
-	Because, Name string
+	Span                  span
+	Because, Name, Wanted string
+}
+type LateRead struct {
+	Span span
+	Name string
+	Wait span
 }
 type Discard struct {
 	Span          span
@@ -249,6 +254,7 @@ func (*Unknown) fewestFields() int        { return 2 }
 func (*WayToFail) fewestFields() int      { return 1 }
 func (*NearCheck) fewestFields() int      { return 3 }
 func (*Uncollected) fewestFields() int    { return 3 }
+func (*LateRead) fewestFields() int       { return 3 }
 func (*Discard) fewestFields() int        { return 2 }
 func (*Assign) fewestFields() int         { return 2 }
 func (*Unpack) fewestFields() int         { return 2 }

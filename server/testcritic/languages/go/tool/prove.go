@@ -118,13 +118,26 @@ func (p *project) suiteRunners() map[string][]string {
 		}
 		for _, file := range p.tests {
 			each(file.tree, func(function *ast.FuncDecl) {
-				if function.Recv == nil && mentions(function, suite) {
+				if function.Recv == nil && mentionsType(function, suite, test.finder == reflection) {
 					runners[suite] = append(runners[suite], function.Name.Name)
 				}
 			})
 		}
 	}
 	return runners
+}
+
+// mentionsType can ask for `name{}` or `new(name)`: gRPC calls its suites `s`, as most tests call a variable.
+func mentionsType(function *ast.FuncDecl, name string, mustBuild bool) bool {
+	return contains(function, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.CompositeLit:
+			return isNamed(n.Type, name)
+		case *ast.CallExpr:
+			return isNamed(n.Fun, "new") && len(n.Args) == 1 && isNamed(n.Args[0], name)
+		}
+		return !mustBuild && isNamed(n, name)
+	})
 }
 
 // importedFolders are those of a file's imports that lie in the module. In the standard library that would be all.

@@ -61,7 +61,7 @@ func (l *lowering) plainStatement(s ast.Stmt) []node {
 	case *ast.ForStmt:
 		return l.forStatement(s)
 	case *ast.RangeStmt:
-		return []node{l.rangeStatement(s)}
+		return append(l.lateReadsOfRange(s), l.rangeStatement(s))
 	}
 	return nil
 }
@@ -156,6 +156,9 @@ func (l *lowering) loopBody(block *ast.BlockStmt) []node {
 
 func (l *lowering) forStatement(s *ast.ForStmt) []node {
 	lowered := l.statement(s.Init)
+	if start, ok := s.Init.(*ast.AssignStmt); ok {
+		lowered = append(lowered, l.lateReads(s, s.Body, start.Lhs...)...)
+	}
 	at, condition := l.source.between(s.For, s.For+token.Pos(len("for"))), constant(true)
 	if scanner := l.scannerOf(s.Cond); scanner != nil {
 		body := append([]node{l.synchronise(s.Cond)}, l.loopBody(s.Body)...)

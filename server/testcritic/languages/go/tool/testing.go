@@ -2,6 +2,7 @@ package main
 
 import (
 	"go/ast"
+	"go/types"
 	"strings"
 )
 
@@ -38,6 +39,10 @@ func (l *lowering) handleCall(c *ast.CallExpr, to target) node {
 		return other()
 	case to.name == "Cleanup" && len(c.Args) == 1:
 		return &Defer{Body: []node{call(at, l.expression(c.Args[0]), nil, "")}}
+	}
+	if to.name == "Run" && len(c.Args) == 2 && isUnknown(l.typeOf(c.Args[1])) {
+		doubt := unknown(l.span(c.Args[1]), "the subtest `"+types.ExprString(c.Args[1])+"`, whose code cannot be read")
+		return call(at, nil, append(l.arguments(c), fallback(doubt)), l.kind(c))
 	}
 	// A subtest is handed on and not called in place: a `Fatal` or `Skip` in it ends only the subtest.
 	arguments := l.arguments(c)
