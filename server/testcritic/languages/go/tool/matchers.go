@@ -87,9 +87,9 @@ func (l *lowering) application(c *ast.CallExpr, to target, how applier, links []
 // A matcher that is called takes its own arguments. One that is only named takes those that follow it.
 func (l *lowering) matcher(e ast.Expr, subjects, following []ast.Expr) (claim, []ast.Expr) {
 	switch {
-	case subjects == nil && l.kind(e) == "bool":
+	case len(subjects) == 0 && l.kind(e) == "bool":
 		return claim{Means: "truthy"}, append([]ast.Expr{e}, following...)
-	case subjects == nil && isError(l.typeOf(e)):
+	case len(subjects) == 0 && isError(l.typeOf(e)):
 		return claim{Means: "no error"}, []ast.Expr{e}
 	}
 	c, isCalled := ast.Unparen(e).(*ast.CallExpr)

@@ -100,6 +100,7 @@ func uses(tree *ast.File, name string) bool {
 	return contains(tree, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.FuncDecl:
+			harmless[n.Name] = true
 			if n.Recv != nil {
 				each(n.Recv, func(id *ast.Ident) { harmless[id] = true })
 			}

@@ -63,7 +63,7 @@ func (s *source) mayCallRunner(c *ast.CallExpr) bool {
 }
 
 var (
-	isHelperName = regexp.MustCompile(`(?i)set_?up|tear_?down|clean|^(before|after|benchmark|fuzz|example|handle|assert|check|verify|expect|require|ensure|must|mock|fake|make|create|new|init|close|start|stop|reset|wait|prepare|skipIf|skipUnless|run|do)([^a-z]|$)`)
+	isHelperName = regexp.MustCompile(`(?i:set_?up|tear_?down|clean)|^(?i:before|after|benchmark|fuzz|example|handle|assert|check|verify|expect|require|ensure|must|mock|fake|make|create|new|init|close|start|stop|reset|wait|prepare|skipIf|skipUnless|run|do)([^a-z]|$)`)
 	testPrefix   = regexp.MustCompile(`^.{0,9}?(?i:test|tset|tets|tst)_?`)
 )
 
