@@ -26,7 +26,7 @@ NAMES = """
 
     type cart struct{}
 
-    func (cart) TestMethod(t *check.T) {}
+    func (cart) TestConnection(t *check.T) error { return nil }
     func (cart) TestOutsideSuite() {}
 """
 

@@ -56,9 +56,8 @@ JAVASCRIPT_ALONE = {
     "`@test`": "class Cart { @test adds() { expect(f()).toBe(1); } }\n",
 }
 GO = {
-    "Ginkgo": 'import . "github.com/onsi/ginkgo/v2"\nvar _ = Describe("cart", func() { It("adds", func() {}) })\n',
-    "gocheck": 'import . "gopkg.in/check.v1"\ntype S struct{}\nfunc (s *S) TestAdds(c *C) { c.Check(1, IsNil) }\n',
-    "reflection": "type s struct{}\nfunc (s) TestAdds(t *testing.T) { t.Fail() }\n",
+    "`Describe(…)`": 'import . "example.org/specs"\nvar _ = Describe("cart", func() { It("adds", func() {}) })\n',
+    "reflection": "type s struct{}\nfunc (s) TestAdds(t *testing.T, n int) { t.Fail() }\n",
     "`Register(…)`": 'func init() { Register("adds", func(t *testing.T) { t.Fail() }) }\n',
     "`Group(…)`": 'var _ = Group("cart", func() {})\n',
 }
@@ -111,9 +110,9 @@ def test_finding_in_a_partly_listed_file_is_reported_also_from_the_cache(tmp_pat
 
 
 def test_go_runner_is_named_by_the_file_that_declares_the_suite(tmp_path):
-    suite = 'package shop\nimport "google.golang.org/grpc/internal/grpctest"\ntype s struct{ grpctest.Tester }\n'
-    result = review(tmp_path, {"a_test.go": GO_HEAD + "func (s) TestAdds(t *testing.T) {}\n", "s_test.go": suite})
-    assert "gRPC" in result.report["files"][0]["problem"]
+    suite = 'package shop\nimport "github.com/smartystreets/gunit"\ntype s struct{ *gunit.Fixture }\n'
+    result = review(tmp_path, {"a_test.go": GO_HEAD + "func (f s) TestAdds() { f.So(1) }\n", "s_test.go": suite})
+    assert "gunit" in result.report["files"][0]["problem"]
 
 
 def test_class_with_an_unreadable_base_is_judged(tmp_path):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from testcritic.rules.always_true import AlwaysTrue as AlwaysTrue
+    from testcritic.rules.and_for_or import AndForOr as AndForOr
     from testcritic.rules.async_never_throws import AsyncNeverThrows as AsyncNeverThrows
     from testcritic.rules.check_after_raise import CheckAfterRaise as CheckAfterRaise
     from testcritic.rules.comma_for_comparison import CommaForComparison as CommaForComparison

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _NAMES_BY_OWNER = {
     "analysis": (
         "always-true",
+        "and-for-or",
         "check-after-raise",
         "comma-for-comparison",
         "detached-check",

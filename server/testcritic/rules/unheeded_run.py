@@ -37,6 +37,8 @@ _CASES = {
 
 
 class UnheededRun(Defect, frozen=True):
+    UNFINISHED = True
+
     because: Literal["never started", "result dropped"]
     name: str
 

@@ -19,6 +19,8 @@ def branch(flow: Flow, node: form.Branch) -> Value:
     before_condition = len(flow.paths)
     if _may_inspect_an_error(node) and (unforced := rules.unforced_error.find(node, flow)):
         flow.record_defect(unforced, node)
+    if type(node.condition) is form.Logic and (joined := rules.and_for_or.find(node)):
+        flow.record_defect(joined, node, "remark")
     condition = flow.evaluate(node.condition)
     if flow.top.has_table and not node.otherwise and any(type(step) is form.Fail for step in node.then):
         watch_for_empty_cell(flow, node.span, node.condition, passes_if=False)
