@@ -75,7 +75,8 @@ REFLECTED = """
     func Test(t *testing.T) {
         suite := reflect.ValueOf(s{})
         for i := range suite.NumMethod() {
-            t.Run(strings.TrimPrefix(suite.Type().Method(i).Name, "Test"), suite.Method(i).Interface().(func(*testing.T)))
+            name := strings.TrimPrefix(suite.Type().Method(i).Name, "Test")
+            t.Run(name, suite.Method(i).Interface().(func(*testing.T)))
         }
     }
 

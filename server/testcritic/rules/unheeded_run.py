@@ -17,7 +17,7 @@
 
 ## Not reported
 A `TestMain` that just returns after `m.Run()`, since Go then exits with the result. One that hands `m` to other code,
-or leaves early under a condition. One that runs nothing in a file with a build constraint, or in a package with no test.
+or leaves early under a condition. One that runs nothing under a build constraint, or in a package with no test.
 """
 
 from typing import Literal

@@ -2,7 +2,7 @@
 
 ## Why it matters
 `go test` knows only functions. A suite's methods run when one of those passes the suite to testify's `suite.Run`.
-gocheck's suites must be registered, and need a test that calls `TestingT`. Ginkgo's specs need one that calls `RunSpecs`.
+gocheck's suites must be registered, and need a test that calls `TestingT`. Ginkgo's specs need `RunSpecs`.
 
 ## Example
     type cartSuite struct{ suite.Suite }

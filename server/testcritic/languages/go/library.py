@@ -1,6 +1,6 @@
 """What the table of a Go library holds beyond that of any language."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from testcritic.ir.library import Library
 
@@ -20,9 +20,9 @@ class GoLibrary(Library, frozen=True):
     outline: str = ""
     # Its types through which a test can be failed.
     handles: tuple[str, ...] = ()
-    appliers: dict[str, Applier] = {}
+    appliers: dict[str, Applier] = field(default_factory=dict)
     # The functions that start a chain, each with the position of the subject. -1 where the subject is polled.
-    chain_starts: dict[str, int] = {}
+    chain_starts: dict[str, int] = field(default_factory=dict)
     # The functions that skip the test.
     skips: tuple[str, ...] = ()
     # Any code can fail the test through it, without being given a handle.
