@@ -29,9 +29,6 @@ func (d *document) sections() []section {
 		if !isTest && slices.ContainsFunc(names, func(name string) bool { return isSharedBy(helpers, name) }) {
 			one.Serves = everyLine
 		}
-		if one.Serves == nil && slices.ContainsFunc(d.tests, func(t *test) bool { return t.finder == ginkgo && at.contains(t.Span) }) {
-			one.Serves = [][2]int{{at[0], at[2]}}
-		}
 		found = append(found, one)
 	}
 	for _, top := range tree.Decls {
