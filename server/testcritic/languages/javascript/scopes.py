@@ -100,7 +100,9 @@ class Binding:
         module = self.scope.module
         # A name that is followed by `.` or `(`, or that ends a call's arguments, is only read.
         mentions = module.identifiers(self.name, self.scope.node, rb"(?![.(\[]|\)[.;)])")
-        found = ((node, _assignment_to(node)) for node in mentions if node != self.node)
+        # A declaration of the same name makes a new variable.
+        others = (node for node in mentions if not module.data.endswith((b"const ", b"let "), 0, node.start_byte))
+        found = ((node, _assignment_to(node)) for node in others if node != self.node)
         return [(node, write) for node, write in found if write and module.scope_at(node).find(self.name) is self]
 
 
