@@ -70,6 +70,8 @@ class Resolver:
         self._bindings: dict[Binding, Target] = {}
         self._imports: dict[tuple[str, str], Target] = {}
         self._exports: dict[Module, list[Export]] = {}
+        # Of each class and object: its members with their names, from the last.
+        self._members: dict[Node, list[tuple[str | None, Node]]] = {}
         self._aliases: dict[str, Aliases] = {}
         self._steps = 0
 
@@ -254,12 +256,15 @@ class Resolver:
         node, scope = owner.node, owner.scope
         if node.type != "object" and node.type not in syntax.CLASSES:
             return None
-        for item in reversed(children(node.child_by_field_name("body") or node)):
-            if item.type == "spread_element":
-                if found := self.member(self.resolve(children(item)[0], scope), name):
-                    return found
-            elif syntax.member_name(item) == name:
+        if node not in self._members:
+            items = reversed(children(node.child_by_field_name("body") or node))
+            self._members[node] = [(syntax.member_name(item), item) for item in items]
+        for key, item in self._members[node]:
+            if key == name:
                 return self.resolve(item.child_by_field_name("value") or item, scope)
+            is_spread = key is None and item.type == "spread_element"
+            if is_spread and (found := self.member(self.resolve(children(item)[0], scope), name)):
+                return found
         for heritage in (child for child in node.named_children if child.type == "class_heritage"):
             base = children(heritage)[0]
             return self.member(self.resolve(base.child_by_field_name("value") or base, scope), name)
