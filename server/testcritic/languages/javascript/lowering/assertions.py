@@ -7,7 +7,6 @@ from testcritic.ir import form
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.libraries import asynchronous_words, common_names
 from testcritic.languages.javascript.lowering import subjects
-from testcritic.languages.javascript.lowering.chains import links_of
 from testcritic.languages.javascript.lowering.lowerer import FunctionLowerer
 from testcritic.languages.javascript.resolver import CALLED, UNTRACED, External
 from testcritic.languages.javascript.runners import PLAYWRIGHT
@@ -45,10 +44,9 @@ def assertion(lowerer: FunctionLowerer, call: Node, path: tuple[str, ...], libra
     return lowerer.opaque_check(call, lowerer.values(given), throws)
 
 
-def is_asynchronous(lowerer: FunctionLowerer, node: Node) -> bool:
-    """Whether it is an assertion that gives its failure to a promise."""
+def is_asynchronous(lowerer: FunctionLowerer, node: Node, names: list[str]) -> bool:
+    """Whether it is an assertion that gives its failure to a promise. `names` are those of its links."""
     target = lowerer.resolve(syntax.callee(node) if node.type == "call_expression" else node)
-    names = [link.name for link in links_of(node)[1]]
     if "should" in names:
         return not asynchronous_words().isdisjoint(names[names.index("should") :])
     if not isinstance(target, External) or not target.path:

@@ -48,7 +48,7 @@ def _retries(lowerer: FunctionLowerer, node: Node) -> bool:
     if lowerer.context.runner is not PLAYWRIGHT or node.type != "call_expression":
         return False
     name = syntax.called_name(node)
-    return name != "poll" and name in playwright.LIBRARY.matchers and assertions.is_asynchronous(lowerer, node)
+    return name != "poll" and name in playwright.LIBRARY.matchers and assertions.is_asynchronous(lowerer, node, [name])
 
 
 def _after_the_test(lowerer: FunctionLowerer, statement: Node, node: Node) -> Where | None:
@@ -124,7 +124,7 @@ def _later(lowerer: FunctionLowerer, node: Node) -> Where | None:
     names = [link.name for link in links]
     target = lowerer.resolve(syntax.callee(node) if is_call else node)
     module, path = (target.module, target.path) if isinstance(target, External) else ("", ())
-    if assertions.is_asynchronous(lowerer, node):
+    if assertions.is_asynchronous(lowerer, node, names):
         return None if _is_left_to_the_runner(lowerer, module, path, names) else "promise"
     # What an earlier call gave has been waited for, or is not a promise.
     if not path or not is_call or CALLED in path:

@@ -11,7 +11,7 @@ from testcritic.ir import form
 from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.file_context import FileContext
 from testcritic.languages.javascript.resolver import Defined, Target
-from testcritic.languages.javascript.scopes import Binding
+from testcritic.languages.javascript.scopes import Binding, Scope
 from testcritic.languages.javascript.suites import Declared
 from testcritic.languages.javascript.waiting import Lifetime
 
@@ -39,6 +39,7 @@ class FunctionLowerer(ABC):
         self.outer_names: dict[str, None] = {}
         # Methods and imports that the test has stubbed, as they are written.
         self.stubbed: set[str] = set()
+        self._targets: dict[tuple[int, Scope], Target] = {}
 
     @abstractmethod
     def value(self, node: Node) -> form.Node: ...
@@ -66,7 +67,10 @@ class FunctionLowerer(ABC):
         return [self.value(node) for node in nodes]
 
     def resolve(self, node: Node) -> Target:
-        return self.context.resolver.callable(node, self.scope)
+        key = node.id, self.scope
+        if key not in self._targets:
+            self._targets[key] = self.context.resolver.callable(node, self.scope)
+        return self._targets[key]
 
     def is_local(self, binding: Binding) -> bool:
         return syntax.within(binding.scope.node, self.function) and binding.scope.parent is not None

@@ -135,7 +135,7 @@ def _only_rejects(lowerer: FunctionLowerer, promise: Node) -> bool:
     """None of its checks can throw before `allSettled` has it."""
     if promise.type != "call_expression":
         return False
-    if assertions.is_asynchronous(lowerer, promise):
+    if assertions.is_asynchronous(lowerer, promise, [link.name for link in links_of(promise)[1]]):
         return True
     function = as_function(lowerer.resolve(syntax.callee(promise)))
     return function is not None and syntax.is_async(function.node)

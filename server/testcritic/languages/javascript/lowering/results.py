@@ -12,6 +12,7 @@ from testcritic.languages.javascript.syntax import children, field, text
 
 # Other objects have a `getAttribute` too, so a file has to show that it works with the DOM.
 _USES_DOM = re.compile(rb"\bdocument\.|testing-library|\bquerySelector\(|\bqueryBy[A-Z]")
+_KNOWN_METHODS = frozenset({"match", "exec", "get", "query", "test", "exists", "find", "findLast", "some", "every"})
 _NULLABLE_METHOD = re.compile(r"(?:searchParams\.get|[dD]ebugElement\.query)$")
 # These give a wrapper, whether or not it holds anything.
 _MOUNTERS = ("@vue/test-utils", "enzyme")
@@ -22,16 +23,16 @@ _MAY_DO_WORK = re.compile(rb"[\w)\]]\(|\+\+|--|(?<![=!<>])=(?!=)|\b(?:await|new|
 
 
 def of_unread_call(lowerer: FunctionLowerer, call: Node, target: Target, name: str) -> form.Kind:
-    receiver, given = syntax.method_call(call)[0], [argument.type for argument in syntax.arguments(call)]
     if vocabulary.NULL_QUERY.match(name) and lowerer.module.mentions(_USES_DOM):
         return "nullable"
     if vocabulary.LISTING_QUERY.match(name) or (name in _WRAPPER_MAKERS and _is_of_a_wrapper(target)):
         return "object"
-    if receiver == call:
+    if name not in _KNOWN_METHODS or (receiver := syntax.method_call(call)[0]) == call:
         return ""
+    given = [argument.type for argument in syntax.arguments(call)]
     if (name, given) == ("match", ["regex"]) or (name, receiver.type) == ("exec", "regex"):
         return "nullable"
-    if name in ("get", "query") and _NULLABLE_METHOD.search(syntax.dotted(syntax.callee(call))):
+    if receiver.type != "call_expression" and _NULLABLE_METHOD.search(f"{text(receiver)}.{name}"):
         return "nullable"
     if (name, receiver.type) == ("test", "regex") or (name == "exists" and _is_of_a_wrapper(target)):
         return "bool"
