@@ -51,6 +51,10 @@ def compare(node: form.Compare, left: Value, right: Value) -> Value:
         return outcome if outcome.truth else PREDICATE_RESULT
     if op not in OPERATORS:
         return _membership(op, left, right)
+    if left is UNKNOWN is right and op == "==" and type(node.left) is form.Attr and _are_one(node, left, right):
+        return settled(True, "self", "" if node.reflexive else "unknown type")
+    if op == "==" and left.kind == "nil" == right.kind and left.constant is VARIES is right.constant:
+        return settled(True, "self", "nil")
     if left is UNKNOWN is right and not node.reflexive and type(node.left) is not form.Length:
         return PREDICATE_RESULT
     if left.constant is not VARIES and right.constant is not VARIES and left is not right:

@@ -4,6 +4,7 @@ import os
 
 from testcritic.analysis.evidence import CheckPath
 from testcritic.base.source import Place, Source, Span
+from testcritic.excuses.names import own_name
 from testcritic.ir.frontend import ListedTest, Listing
 from testcritic.results.types import Finding, Fix, Related
 from testcritic.rules.defect import Defect
@@ -23,7 +24,7 @@ def word_finding(listing: Listing, test: ListedTest | None, defect: Defect, way:
         message, span = f"In the helper `{way.helper}`: {message}", way.span
         related.append(Related(Place(path, defect.span), "The check in the helper."))
     if test is not None and home != here and span != test.name_span:
-        message = f"Inherited from {os.path.basename(home)}: {message}"
+        message = f"In `{own_name(test.id)}`, inherited from {os.path.basename(home)}: {message}"
         related.append(Related(Place(home, span), "The inherited check."))
         span = test.name_span
     if defect.cause is not None and explanation.related:

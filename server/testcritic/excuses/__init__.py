@@ -174,6 +174,12 @@ SHARED_MEMORY = Excuse(
     "Text that is compared again in a test whose name is about reuse or aliasing.",
     provided=lambda test: names.is_about_identity(test.id),
 )
+ABOUT_EQUALITY = Excuse(
+    "about-equality",
+    "A field that is compared with itself in a test whose name is about equality, caching or stability.",
+    lambda node, at: names.is_about_equality(at.function.name) or names.is_about_identity(at.function.name),
+    outcome="live check",
+)
 EXEMPT = Excuse(
     "exempt",
     "A test that needs no check: a benchmark, an expected failure, a type test, an empty override.",

@@ -38,8 +38,9 @@ _ABOUT_A_CHECK = r"\b(should\w*|throw\w*|threw|rais\w*|reject\w*|expect(s|ing)?|
 _PERMISSION = r"\b(allow\w*|tolerat\w*|ignor\w*|accept\w*|permit\w*|benign|ok)\b"
 _SWITCHED_OFF = (
     r"^(x+|no|not|dont|do not|skip\w*|disabled?|broken|off|old|todo|fixme|ignored?|manual|slow|pending|wip) ?tests?\b"
-    r"|^(skip|skipped|disabled|todo|fixme)\b"
+    r"|^(x+|skip|skipped|disabled|todo|fixme)\b"
 )
+_EQUALITY = r"\b(eq|equal\w*|reflexiv\w*|compar\w*|cmp|hash\w*|nan|operators?|idempot\w*|consistent|same)\b"
 _TRUTH = r"\b(bool|boolean|truth\w*|nonzero|fals[ey]y?)\b"
 
 
@@ -99,6 +100,10 @@ def is_about_trouble(names: Iterable[str]) -> bool:
 
 def is_about_identity(test_id: str) -> bool:
     return bool(re.search(_IDENTITY, words(own_name(test_id))))
+
+
+def is_about_equality(name: str) -> bool:
+    return bool(re.search(_EQUALITY, words(name)))
 
 
 def is_about_truth(test_id: str) -> bool:

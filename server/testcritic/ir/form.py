@@ -390,7 +390,10 @@ class Finish(Form):
 # entry: nothing enters a context manager.  definition: the mock has no such assertion, and answers any name.
 # failure: the library's function only prints.  runner: it reports to a handle that the runner did not give.
 # use: a lazy query is built, and nothing runs it.  comparison: text meant for the error is only the failure message.
-Lack = Literal["call", "matcher call", "matcher", "entry", "definition", "failure", "runner", "use", "comparison"]
+# expectation: it is given nil in place of what to expect.
+Lack = Literal[
+    "call", "matcher call", "matcher", "entry", "definition", "failure", "runner", "use", "comparison", "expectation",
+]  # fmt: skip
 
 
 class NearCheck(Form):
@@ -404,18 +407,21 @@ class NearCheck(Form):
     nearest: str = ""
 
 
+# The first four: the runner does not look for such a name.  folder: it lacks a file.  base: it lacks a base class.
+# undriven: it is async, and lacks a mark.  generator: nothing iterates over it.
+PassedOver = Literal["name", "group name", "file name", "folder name", "folder", "base", "undriven", "generator"]
+
+
 class Uncollected(Form):
     """A definition of tests that the runner passes over."""
 
     span: Span
-    # name, group name, file name: `name` is not one that the runner looks for.  folder: it is not searched.
     # never started, result dropped: `name` is the function that takes over the run of all the tests.
     because: Literal[
-        "replaced", "constructor", "suite unused", "name", "group name", "file name", "folder",
-        "nested", "never started", "result dropped",
+        "replaced", "constructor", "suite unused", "nested", "never started", "result dropped", PassedOver,
     ]  # fmt: skip
     name: str
-    # A name that the runner would collect, the file that the folder lacks, or the function that would run the suite.
+    # What it lacks: a name that the runner would collect, a file, a setting, a base class, a mark or a function to run it.
     wanted: str = ""
 
 
@@ -525,6 +531,8 @@ class Try(Form):
     handlers: list[Handler] = []
     otherwise: "list[Node]" = []
     final: "list[Node]" = []
+    # `body` runs no code of the project, so that whether it throws is the test's own doing.
+    is_self_contained: bool = False
 
 
 class With(Form):

@@ -37,6 +37,14 @@ _OF_KIND = {
     "error": ("an error that was just caught or built is always there", "Check its type or its message."),
     "address": ("the address of a variable is never nil", "Check the variable, without the `&`."),
     "str": ("a string that is not empty is always true", "Compare it with the expected text."),
+    "text and message": (
+        "it tests the text itself, and what follows the comma is only the failure message",
+        "Put the missing operator, such as `in` or `==`, in place of the comma.",
+    ),
+    "no expectation": (
+        "given `None`, it passes with any warning and with none",
+        'To forbid warnings, use `warnings.simplefilter("error")`. To expect one, name its class.',
+    ),
     "substring": ("every string contains the empty string", "Compare the whole string, or look for real text."),
     "type name": ("`typeof` gives the name of a type, and this is none", "Check the value, or name a real type."),
     "bool": ("every value satisfies it", "Compare with the expected value."),
@@ -86,6 +94,6 @@ class AlwaysTrue(Defect, frozen=True):
         because, hint = _OF_PROOF[self.because]
         if self.is_guard and self.because == "contradiction":
             because, hint = _NEVER_MET
-        elif self.because == "kind" or self.subject in ("empty", "unassigned"):
+        elif self.because == "kind" or self.subject in ("empty", "unassigned", "text and message"):
             because, hint = _OF_KIND.get(self.subject, (because, hint))
         return Explanation(f"This check cannot fail: {because}.", hint)

@@ -15,7 +15,8 @@ The exception ends the block, so the check is skipped on every passing run.
 
 ## Not reported
 A check that may itself be what raises, as any check that calls code may. Position alone decides nothing: the check
-must follow a literal `raise`, read the caught exception, or run no code that could raise.
+must follow a literal `raise`, read the caught exception, run no code that could raise, or be one of several that end
+a block which accepts any exception.
 """
 
 from typing import Literal
@@ -27,6 +28,7 @@ from testcritic.rules.defect import Defect, Explanation
 _BECAUSE = {
     "raise": "the `raise` before it ends the `{block}` block",
     "name": "`{name}` holds the exception only once the `{block}` block has ended",
+    "any": "the exception ends the `{block}` block before it, and a failure of its own would pass for that exception",
     "inert": "it cannot be what raises, so the `{block}` block has ended before it",
 }
 
@@ -35,7 +37,7 @@ class CheckAfterRaise(Defect, frozen=True):
     FIX = "move after block"
     EXCUSES = (excuses.OTHER_CHECK,)
 
-    because: Literal["raise", "name", "inert"]
+    because: Literal["raise", "name", "inert", "any"]
     # The variable that gets the exception.
     name: str = ""
     # What never runs only throws, and is no assertion.

@@ -25,7 +25,7 @@ from testcritic.rules.defect import Defect, Explanation
 
 _CASES = {
     "comparison": ("The result of this comparison is dropped", "Assert it. If an assignment was meant, write `=`."),
-    "call": ("This call only answers yes or no, and the answer is dropped", "Assert its result."),
+    "call": ("This only answers yes or no, and the answer is dropped", "Assert its result."),
     "returned": ("This result is returned, and the test runner ignores it", "Assert it instead of returning it."),
     "unread": ("Nothing reads the result of the comparison in `{name}`", "Assert it."),
     "uncompared": ("`{name}` and the value beside it are made anew and never compared", "Repeat the check after them."),

@@ -10,7 +10,9 @@ A mock answers any name with another mock, which checks nothing and is always tr
     send.assert_called_once_with("kim@example.org")
 
 ## Not reported
-An object that is not proven to be a mock, since it may define the method.
+An object that is not proven to be a mock, since it may define the method. A name for which the mock raises: one that
+starts with `assert`, any on a mock with a `spec`, and `called_once_with` and its like in a project that needs Python
+3.12 or later.
 """
 
 from testcritic.rules.defect import Defect, Explanation
@@ -28,6 +30,6 @@ class MisspeltMockAssertion(Defect, frozen=True):
 
     def explain(self, cause: str) -> Explanation:
         return Explanation(
-            f"`{self.name}` is not one of a mock's assertions: it gives another mock, and checks nothing.",
+            f"`{self.name}` is not one of a mock's assertions, and checks nothing about its calls.",
             f"Call `{self.nearest}`.",
         )

@@ -14,18 +14,30 @@ Assignment does not copy, so both sides change together and are always equal.
     assert rows == before
 
 ## Not reported
-Two calls, as in a test of determinism. Floats, which may be NaN. Attributes, and any value whose type is not proven to
+Two calls, as in a test of determinism. Floats, which may be NaN. Properties. A variable whose type is not proven to
 be built in: it may have operators of its own, and those are worth testing.
 """
 
 from testcritic import excuses
+from testcritic.excuses.types import Excuse
 from testcritic.rules.defect import Defect, Explanation
 
 
 class SelfComparison(Defect, frozen=True):
-    EXCUSES = (excuses.ENVIRONMENT, excuses.COUNTED, excuses.FORMALITY)
+    EXCUSES = (excuses.ENVIRONMENT, excuses.COUNTED, excuses.FORMALITY, excuses.ABOUT_EQUALITY)
+
+    # "unknown type" for a field whose value may have operators of its own, and "nil" for calls that give no result.
+    subject: str = ""
+
+    def excuses(self) -> tuple[Excuse, ...]:
+        return self.EXCUSES if self.subject == "unknown type" else self.EXCUSES[:-1]
 
     def explain(self, cause: str) -> Explanation:
+        if self.subject == "nil":
+            return Explanation(
+                "This check cannot fail: the function on both sides returns nothing.",
+                "Compare what the calls change, or return a result.",
+            )
         return Explanation(
             "This check cannot fail: both sides are the same value.",
             "Compare with the expected value, or with a real copy taken earlier.",

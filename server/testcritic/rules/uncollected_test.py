@@ -1,7 +1,8 @@
-"""A test that the runner passes over, because of its name or that of its class, file or folder.
+"""A test that the runner passes over, because of its name, its class, its file or its folder.
 
 ## Why it matters
-Runners find tests by name, and say nothing about the rest. The test reads as coverage, and has never run.
+Runners find tests by name, and say nothing about the rest. The test reads as coverage, and has never run. The same
+goes for a generator, and for an async test that lacks the mark which would have it awaited.
 
 ## Example
     class TestCart:
@@ -21,8 +22,7 @@ mixins and base classes: anything that other code names. A name that plainly swi
 or `xtest_total`, is information.
 """
 
-from typing import Literal
-
+from testcritic.ir.form import PassedOver
 from testcritic.rules.defect import Defect, Explanation
 
 _CASES = {
@@ -38,6 +38,22 @@ _CASES = {
         "The tests in this file never run: unlike the files beside it, `{name}` has no name that the runner collects.",
         "Give it a name like `{wanted}`.",
     ),
+    "folder name": (
+        "The tests in this file never run: the runner does not search a folder called `{name}`.",
+        "Rename the folder, or set `{wanted}` to a list without it.",
+    ),
+    "base": (
+        "`{name}` never runs: this project's runner only collects the methods of a `{wanted}`.",
+        "Make it part of a subclass of `{wanted}`.",
+    ),
+    "undriven": (
+        "The body of `{name}` never runs: nothing awaits it, so the runner skips or rejects it.",
+        "Add `{wanted}`, as the async tests beside it have.",
+    ),
+    "generator": (
+        "The body of `{name}` never runs: its `yield` makes it a generator, which the runner skips or rejects.",
+        "Remove the `yield`. To run one check on many values, use parameters.",
+    ),
     "folder": (
         "The tests in this file never run: the runner does not search `{name}`, which has no `{wanted}`.",
         "Add `{wanted}` to that folder.",
@@ -46,9 +62,9 @@ _CASES = {
 
 
 class UncollectedTest(Defect, frozen=True):
-    because: Literal["name", "group name", "file name", "folder"]
+    because: PassedOver
     name: str
-    # A name that the runner would collect, or the file that the folder lacks.
+    # What it lacks.
     wanted: str
 
     def explain(self, cause: str) -> Explanation:

@@ -15,7 +15,8 @@ It is there to show that the code raises, but when no exception comes, nothing r
 
 ## Not reported
 A `try` with a failure after the call or in its `else`. A test with any other check, such as `expect.assertions`. A
-handler that only says which error must not come, or that sits in a loop of a worker or callback.
+handler that only says which error must not come, or that sits in a loop of a worker or callback. A `try` that runs only
+the test's own code, to get a real exception.
 """
 
 from testcritic import excuses

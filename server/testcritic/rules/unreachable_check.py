@@ -42,7 +42,7 @@ class UnreachableCheck(Defect, frozen=True):
     def explain(self, cause: str) -> Explanation:
         if self.is_under_condition:
             return Explanation(
-                f"This check never runs: `{cause}` always has the outcome that leads past it.",
+                f"This check never runs: the condition `{cause}` always goes the other way.",
                 "Correct the condition, or remove it.",
                 "This condition always has the same outcome.",
             )

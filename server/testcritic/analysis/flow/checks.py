@@ -25,7 +25,7 @@ def why_fixed(flow: Flow, condition: Value, span: Span, is_guard: bool = False) 
     subject = condition.subject
     match because := condition.known_because:
         case "self":
-            return rules.SelfComparison(span=span)
+            return rules.SelfComparison(subject, span=span)
         case "stale":
             is_taken = is_guard and bool(condition.truth)
             cause = condition.origin
@@ -55,6 +55,8 @@ def check(flow: Flow, node: form.Check) -> Value:
         # It can only fail, so it is another way to write "must not get here".
         path.kind, path.node = "failure", None
     elif value.truth or value.stubbed_value is not None:
+        if type(holds) is form.Const and value.kind == "str" and type(node.message) not in (form.Const, type(None)):
+            value.subject = "text and message"
         flow.cast(path, why_fixed(flow, value, node.span), node)
     elif type(holds) is form.Verification and (defect := _why_unverified(flow, holds, node.span)):
         flow.cast(path, defect, node)
@@ -85,10 +87,20 @@ def _question_message(flow: Flow, node: form.Check, message: Node, is_dead: bool
     is_data = value.kind in ("int", "float") or (value.kind in ("list", "tuple") and value.size is not None)
     # A container of variables is there to help debug, whatever they held at first.
     is_data &= type(message) is not form.NewValue or not contains([message], form.Name)
-    is_operand = is_data and constants_in(value) is not None and type(node.holds) not in (form.Compare, form.Not)
+    is_written_out = (is_data and constants_in(value) is not None) or _mixes_literals_and_globals(flow, message)
+    is_operand = is_written_out and type(node.holds) not in (form.Compare, form.Not)
     flow.escape(value)
     if not is_dead and (is_operand or type(message) is form.Compare):
         flow.record_defect(rules.CommaForComparison(is_operand, span=node.span), node, "remark")
+
+
+def _mixes_literals_and_globals(flow: Flow, message: Node) -> bool:
+    """`["Market", TERMINUS]` is an expected value, as no part of it tells anything about the run."""
+    if type(message) is not form.NewValue or message.kind != "list" or not message.literal:
+        return False
+    own = {*flow.top.usage.writes, *flow.function.parameters, *flow.top.function.parameters}
+    others = [part for part in message.parts if type(part) is not form.Const]
+    return len(others) < len(message.parts) and all(type(one) is form.Name and one.id not in own for one in others)
 
 
 def _runs_no_code(flow: Flow, node: Node) -> bool:
@@ -103,6 +115,8 @@ def _runs_no_code(flow: Flow, node: Node) -> bool:
         return all(
             type(side) in (form.Name, form.Const) or _runs_no_code(flow, side) for side in (node.left, node.right)
         )
+    if type(node) is form.Attr:
+        return node.plain
     if type(node) is form.Compare:
         return node.op in ("==", "!=") and _runs_no_code(flow, node.left) and _runs_no_code(flow, node.right)
     if type(node) is form.NewValue:

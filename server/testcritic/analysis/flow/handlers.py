@@ -56,7 +56,8 @@ def _run_with_handlers(flow: Flow, node: form.Try, before: Variables) -> None:
     if times_out_if_not is not None:
         flow.record(times_out_if_not, "failure")
     # With nothing of the project in it, the block raises or not by its own text.
-    is_own_doing = not contains(node.body, form.Call, form.Name, form.Await, form.OpaqueValue, form.Helper)
+    runs_code = contains(node.body, form.Call, form.Name, form.Await, form.OpaqueValue, form.Helper)
+    is_own_doing = node.is_self_contained or not runs_code
     is_forced = is_own_doing or not falls_through or any(path.defect is None for path in flow.paths[start:])
     stops, flow.stop = [flow.stop], None
     interrupt(flow, before, [*node.body, *node.otherwise])

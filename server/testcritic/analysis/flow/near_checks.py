@@ -33,6 +33,8 @@ def _what_it_lacks(node: form.NearCheck) -> Defect:
             return rules.MisspeltMockAssertion(name, node.nearest, span=span)
         case "failure":
             return rules.ConsoleAssert(span=span)
+        case "expectation":
+            return rules.AlwaysTrue("kind", "no expectation", span=span)
         case "runner":
             return rules.ThrowawayT(name, span=span)
 

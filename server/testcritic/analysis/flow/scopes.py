@@ -82,9 +82,15 @@ def _cast_after_trigger(flow: Flow, node: form.With, inside: list[CheckPath]) ->
                 flow.cast(reader, rules.CheckAfterRaise("name", node.name, span=reader.span, cause=node.span))
     last_other = max((index for index, check in enumerate(checks) if check is None), default=-1)
     raises = last_other >= 0 and _ends_by_throwing(node.body[last_other])
-    for check in reversed(checks[max(last_other, 0) + 1 :]):
+    trailing = checks[max(last_other, 0) + 1 :]
+    # One check may be meant to give the exception. Of several, most are not.
+    takes_failures = node.accepts == "any" and not node.is_callback and last_other >= 0 and len(trailing) > 1
+    for check in reversed(trailing):
         assert check is not None
         if isinstance(check.defect, rules.CheckAfterRaise):
+            continue
+        if takes_failures and not raises:
+            flow.cast(check, rules.CheckAfterRaise("any", span=check.span, cause=node.span))
             continue
         if not raises and (node.expects_failure or not check.inert):
             break

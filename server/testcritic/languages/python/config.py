@@ -24,7 +24,7 @@ _OPTIONS = r"python_(?:files|classes|functions)|pythonpath|testpaths|filterwarni
 _OVERRIDE = r"\0(?:-o|--override-ini)[\0=]?(\w+)=([^\0]*)"
 _DEPENDENCY_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "pytest.ini", "requirements.txt")
 _NEEDS_DJANGO = r"""(?im)DJANGO_SETTINGS_MODULE|Framework :: Django|(?:^\s*|["'])django\s*(?:[<>=~\["']|$)"""
-_THREAD_WARNINGS_FAIL = r"(?:^|\s|-W)error(?:\s|$|:.*(?:ThreadException|:Warning|PytestWarning))"
+_WARNING_OPTION = r"\0(?:-W|--pythonwarnings)[\0=]?([^\0]+)"
 
 # Gives a file's text, or None where there is no such file.
 Reader = Callable[[str], str | None]
@@ -36,9 +36,11 @@ class PytestConfig(Struct, frozen=True):
     classes: tuple[str, ...] = ("Test",)
     functions: tuple[str, ...] = ("test",)
     import_folders: tuple[str, ...] = ()
-    thread_failures_count: bool = False
+    warning_filters: tuple[str, ...] = ()
     # `testpaths`, as absolute globs.
     test_paths: tuple[str, ...] = ()
+    # The project has a file of pytest settings.
+    is_written: bool = False
 
     def names_class(self, name: str) -> bool:
         return _matches(name, self.classes)
@@ -73,7 +75,7 @@ def config_in(folder: str, read: Reader) -> PytestConfig | None:
         # The parsers are slow to import, and most projects set none of these.
         if not re.search(_OPTIONS, text):
             if is_pytests_own or re.search(rf"(?m)^\[{section}(?:\.ini_options)?\]", text):
-                return PytestConfig()
+                return PytestConfig(is_written=True)
             continue
         options = (_toml_options if name.endswith(".toml") else _ini_options)(path, text, section)
         if options is not None or is_pytests_own:
@@ -105,7 +107,7 @@ def _ini_options(path: str, text: str, section: str) -> Mapping[str, object] | N
 
 
 def _overridden(options: Mapping[str, object]) -> Mapping[str, object]:
-    """With each `-o name=value` of `addopts` applied."""
+    """With each `-o name=value` of `addopts` applied, and its `-W` filters under "-W"."""
     import shlex
 
     given = options.get("addopts", "")
@@ -113,7 +115,8 @@ def _overridden(options: Mapping[str, object]) -> Mapping[str, object]:
         arguments = map(str, given) if isinstance(given, list) else shlex.split(str(given))
     except ValueError as error:
         raise Unlistable(f"pytest's `addopts` setting does not parse: {error}. Correct it.", "other_file") from error
-    return {**options, **dict(re.findall(_OVERRIDE, "\0".join(["", *arguments])))}
+    joined = "\0".join(["", *arguments])
+    return {**options, **dict(re.findall(_OVERRIDE, joined)), "-W": re.findall(_WARNING_OPTION, joined)}
 
 
 def _from_options(folder: str, options: Mapping[str, object]) -> PytestConfig:
@@ -124,16 +127,16 @@ def _from_options(folder: str, options: Mapping[str, object]) -> PytestConfig:
     def paths(name: str) -> tuple[str, ...]:
         return tuple(os.path.normpath(os.path.join(folder, entry)) for entry in words(name))
 
-    default = PytestConfig()
+    default, filters = PytestConfig(), options.get("filterwarnings", "")
+    lines = tuple(filter(None, map(str, filters if isinstance(filters, list) else str(filters).splitlines())))
     return PytestConfig(
         files=words("python_files") or None,
         classes=words("python_classes") or default.classes,
         functions=words("python_functions") or default.functions,
         import_folders=paths("pythonpath"),
         test_paths=paths("testpaths"),
-        thread_failures_count=bool(
-            re.search(_THREAD_WARNINGS_FAIL, " ".join(words("filterwarnings") + words("addopts")))
-        ),
+        warning_filters=lines + words("-W"),
+        is_written=True,
     )
 
 

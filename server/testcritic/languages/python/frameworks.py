@@ -22,6 +22,8 @@ MOCK_ASSERTIONS = frozenset(
 MOCK_RECORDS = frozenset(
     ("called", "call_count", "call_args", "call_args_list", "mock_calls", "method_calls", "await_count", "await_args")
 )
+# A mock raises for any other name that starts like this.
+REFUSED_BY_MOCKS = ("assert", "assret", "asert", "aseert", "assrt")
 _ABOUT_CALLS = r"(?i)called|awaited|(?:any|has|no)_?(?:call|await)|^as[a-z]{2,4}t_?call"
 MOCK_CLASSES = frozenset(
     ("Mock", "MagicMock", "AsyncMock", "NonCallableMock", "NonCallableMagicMock", "create_autospec")

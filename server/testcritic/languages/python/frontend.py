@@ -2,7 +2,6 @@
 
 import ast
 import os
-import sys
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -29,7 +28,10 @@ class Frontend(Language):
         return self._workspaces[project]
 
     def is_test_file(self, path: str, project: Project) -> bool:
-        return is_test_file(path, Layout(self._workspace(project).disk, project.root, os.path.dirname(path)))
+        return is_test_file(path, self._layout(path, project))
+
+    def _layout(self, path: str, project: Project) -> Layout:
+        return Layout(self._workspace(project).disk, project.root, os.path.dirname(path))
 
     def list_tests(self, source: Source, project: Project) -> Listing:
         return self._listing(source, project, parse)
@@ -50,7 +52,9 @@ class Frontend(Language):
         try:
             tree = parse(source)
         except SyntaxError as error:
-            raise Unlistable(_syntax_problem(error), error_line=error.lineno or 1) from error
+            from testcritic.languages.python.syntax_errors import syntax_problem
+
+            raise syntax_problem(error, source, self._layout(source.path, project)) from error
         except (ValueError, MemoryError) as error:
             raise Unlistable(f"Python cannot parse it: {error or 'it is nested too deeply'}. Correct it.") from error
         return PythonListing(Module(self._workspace(project), source, tree, has_tests=True))
@@ -62,12 +66,3 @@ class Frontend(Language):
 
     def refresh(self) -> None:
         self._workspaces = {project: space for project, space in self._workspaces.items() if space.disk.is_current()}
-
-
-def _syntax_problem(error: SyntaxError) -> str:
-    where = f" on line {error.lineno}" if error.lineno else ""
-    running = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return (
-        f"Syntax error{where}: {error.msg}. Correct it. If it is syntax newer than Python {running}, which runs "
-        "testcritic, install testcritic with the Python version that the project uses."
-    )

@@ -12,6 +12,7 @@ from testcritic.ir.sections import Section
 from testcritic.languages.python.collection import Collected, Collector
 from testcritic.languages.python.fixtures import Fixtures
 from testcritic.languages.python.lowering.functions import lower_helper, lower_test
+from testcritic.languages.python.passed_over import passed_over
 from testcritic.languages.python.spec import SPEC
 from testcritic.languages.python.symbols import Class, Module
 from testcritic.languages.python.unread import find_unread
@@ -29,7 +30,7 @@ class PythonListing(Listing):
         collector = Collector(module, config)
         self._collected = {test.listed.id: test for test in collector.collect()}
         self.tests = [test.listed for test in self._collected.values()]
-        self.uncollected = collector.uncollected
+        self.uncollected = [*collector.uncollected, *passed_over(module, list(self._collected.values()))]
         self.unread = find_unread(module, config, [test.function for test in self._collected.values()])
         self._fixtures: dict[tuple[Class, ...], Fixtures] = {}
 

@@ -10,6 +10,10 @@ from testcritic.languages.python.symbols import Class, Def, Func, Module, Namesp
 _SKIPS = ("pytest.mark.skip", "unittest.skip")
 # Plugins such as CodSpeed time every test of a folder, with no marker.
 _BENCHMARK_FOLDERS = frozenset({"benchmark", "benchmarks"})
+_PASSIVE_MARKS = (
+    *(f"pytest.mark.{name}" for name in ("parametrize", "skipif", "filterwarnings", "usefixtures", "slow")),
+    *("unittest.mock.patch", "unittest.skipIf", "unittest.skipUnless"),
+)
 _NOT_FUNCTIONS = ("property", "cached_property", "nottest")
 _EXEMPT_BY_DECORATOR = {
     "benchmark": "It is a benchmark.",
@@ -55,6 +59,11 @@ def class_marks(classes: tuple[Class, ...]) -> Iterator[tuple[Module, ast.expr]]
 def all_marks(function: Func, classes: tuple[Class, ...], module: Module) -> list[tuple[Module, ast.expr]]:
     own = [(function.module, decorator) for decorator in function.node.decorator_list]
     return [*own, *class_marks(classes), *((module, mark) for mark in _pytestmark(module))]
+
+
+def leaves_the_call_alone(module: Module, mark: ast.expr) -> bool:
+    """Whether a decorator or a mark is known not to run a coroutine or a generator that the test gives."""
+    return dotted_name(module, mark).startswith(_PASSIVE_MARKS)
 
 
 def _always_skips(module: Module, mark: ast.expr) -> bool:

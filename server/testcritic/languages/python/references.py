@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from testcritic.languages.python.symbols import last_name
+from testcritic.languages.python.symbols import DEFS, Def, last_name
 
 
 def outermost_references(nodes: Sequence[ast.AST]) -> Iterator[tuple[ast.expr, ast.Call | None]]:
@@ -29,3 +29,17 @@ def names_in(node: ast.AST) -> set[str]:
     """Of variables and attributes, and `os.name` whole, since neither half says much."""
     names = {last_name(part) for part in ast.walk(node) if isinstance(part, ast.Name | ast.Attribute)}
     return names | {"platform"} if {"os", "name"} <= names or {"os", "sep"} <= names else names
+
+
+def own_nodes(function: Def) -> Iterator[ast.AST]:
+    """Those of its body, without the functions and classes that it defines."""
+    pending = list[ast.AST](function.body)
+    while pending:
+        node = pending.pop()
+        if not isinstance(node, (*DEFS, ast.Lambda, ast.ClassDef)):
+            yield node
+            pending += ast.iter_child_nodes(node)
+
+
+def is_generator(function: Def) -> bool:
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(function))

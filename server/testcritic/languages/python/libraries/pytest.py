@@ -1,5 +1,7 @@
 """pytest's own checks."""
 
+import sys
+
 from testcritic.ir.library import Claim, Library, rows
 
 # Its failures are no `Exception`, so `except Exception` lets them through.
@@ -11,7 +13,7 @@ LIBRARY = Library(
     checks=rows(
         ("fail", Claim("failure")),
         ("raises", Claim("throws", manager_arguments=1)),
-        ("RaisesGroup RaisesExc", Claim("throws")),
+        ("RaisesGroup RaisesExc", Claim("throws", manager_arguments=sys.maxsize)),
         ("warns", Claim("other", manager_arguments=1)),
         ("deprecated_call", Claim("other", manager_arguments=0)),
         ("xfail", Claim("other")),

@@ -6,13 +6,15 @@ from typing import Literal
 from testcritic.base.source import Span
 from testcritic.ir import form
 from testcritic.ir.form import ANY_ERROR, ASSERTION_ERROR, Node
+from testcritic.ir.walk import contains
 from testcritic.languages.python import frameworks
 from testcritic.languages.python.libraries.pytest import FAILED as PYTEST_FAILED
 from testcritic.languages.python.lowering import mocks
 from testcritic.languages.python.lowering.calls import call
 from testcritic.languages.python.lowering.checks import claim_of
-from testcritic.languages.python.lowering.inference import MOCK, makes_mock
+from testcritic.languages.python.lowering.inference import mock_entered
 from testcritic.languages.python.lowering.loops import bound_names
+from testcritic.languages.python.lowering.own_code import is_self_contained
 from testcritic.languages.python.lowering.scope import STATEMENTS, Assigned, Scope, lowers
 from testcritic.languages.python.lowering.swallowers import swallowed_by
 from testcritic.languages.python.symbols import Typed, last_name, span_of
@@ -50,7 +52,9 @@ def attempt(scope: Scope, node: ast.Try | ast.TryStar, body: list[Node]) -> None
             scope.rebind(clause.name)
         handler.body = scope.block(clause.body)
         handlers.append(handler)
-    body.append(form.Try(tried, handlers, scope.block(node.orelse), scope.block(node.finalbody)))
+    has_checks = any(contains(handler.body, form.Check, form.Helper) for handler in handlers)
+    is_own = has_checks and is_self_contained(scope, node.body)
+    body.append(form.Try(tried, handlers, scope.block(node.orelse), scope.block(node.finalbody), is_own))
 
 
 @lowers(STATEMENTS, ast.With, ast.AsyncWith)
@@ -77,20 +81,22 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
         manager = scope.value(expression)
     block = form.With(span, scope.noted(expression, manager), [], suppresses=_suppresses(scope, expression, manager))
     block.maker = name if type(expression) is ast.Call else ""
+    outer_expects = scope.expects_exception
     if block.suppresses == "yes":
         expected = _error_names(expression.args[:1]) if type(expression) is ast.Call else []
         # A name in lower case is a variable, which may hold any class.
         block.expects_failure = not expected or any(n in _CATCHES_FAILURES or not n[:1].isupper() for n in expected)
         is_bare = type(expression) is ast.Call and not expression.keywords and len(expression.args) == len(items) == 1
         block.accepts = "any" if is_bare and expected == ["Exception"] else "some"
+        scope.expects_exception = set(expected).isdisjoint(("AttributeError", "TypeError"))
     prologue: list[Node] = []
     if type(target) is ast.Name:
         block.name = target.id
-        is_mock = type(expression) is ast.Call and name in ("patch", "object") and makes_mock(scope, expression)
-        scope.rebind(target.id, MOCK if is_mock else CAUGHT if block.suppresses == "yes" else None)
+        mock = mock_entered(scope, expression) if name in ("patch", "object") else None
+        scope.rebind(target.id, mock or (CAUGHT if block.suppresses == "yes" else None))
         if name == "ThreadPoolExecutor":
             scope.locals[target.id] = Assigned(expression)
-        if not is_mock and block.suppresses == "no":
+        if mock is None and block.suppresses == "no":
             block.manager = manager if type(manager) is form.Check else form.OpaqueValue([manager])
     elif target is not None:
         prologue.append(form.Unpack(bound_names(scope, target), form.OpaqueValue()))
@@ -100,6 +106,7 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
     block.body = prologue + _entered(scope, items[1:], statements)
     scope.subtests -= is_subtest
     scope.patched &= patched
+    scope.expects_exception = outer_expects
     return [block]
 
 

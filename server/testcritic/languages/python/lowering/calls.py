@@ -158,6 +158,8 @@ def _library_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
 
 
 def _framework_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
+    if dotted == "pytest.warns" and _expects_nothing(scope, node):
+        return form.NearCheck(span_of(node), "expectation", "warns", arguments_of(scope, node))
     if row := row_for(dotted):
         return library_check(scope, node, row)
     if dotted == "pytest.exit" or (
@@ -169,6 +171,14 @@ def _framework_call(scope: Scope, node: ast.Call, dotted: str) -> Node | None:
     if dotted == "subprocess.run" and any(k.arg == "check" and getattr(k.value, "value", 1) for k in node.keywords):
         return opaque_check(scope, node, form.RECORDED)
     return None
+
+
+def _expects_nothing(scope: Scope, warns: ast.Call) -> bool:
+    """`warns(None)`, unless the test keeps what it records."""
+    if not warns.args or getattr(warns.args[0], "value", True) is not None:
+        return False
+    items = (node for node in ast.walk(scope.function.node) if type(node) is ast.withitem)
+    return len(warns.args) > 1 or any(item.context_expr is warns and not item.optional_vars for item in items)
 
 
 def _builtin(scope: Scope, node: ast.Call, name: str) -> Node:

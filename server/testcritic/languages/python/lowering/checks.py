@@ -8,11 +8,12 @@ from testcritic.ir import form, library
 from testcritic.ir.form import ASSERTION_ERROR, Node
 from testcritic.languages.python import frameworks
 from testcritic.languages.python.libraries import Row, row_for
-from testcritic.languages.python.lowering.conditions import condition
+from testcritic.languages.python.lowering.conditions import condition, describe_operands, mark_plain
 from testcritic.languages.python.lowering.expressions import is_one_plain_value, other, parts
-from testcritic.languages.python.lowering.inference import MOCK, type_of
+from testcritic.languages.python.lowering.inference import MOCK, MOCKS, UNSAFE_MOCK, type_of
 from testcritic.languages.python.lowering.loops import loop_over
 from testcritic.languages.python.lowering.scope import STATEMENTS, Scope, lowers
+from testcritic.languages.python.runs import oldest_python
 from testcritic.languages.python.symbols import last_name, span_of
 
 
@@ -37,6 +38,8 @@ def truth_check(scope: Scope, span: Span, test: ast.expr, message: ast.expr | No
     holds = condition(scope, test)
     if type(holds) is form.Check and (near := unentered(scope, test, holds)):
         return near
+    if scope.expects_exception and type(test) is ast.Compare and type(holds) is form.Compare:
+        mark_plain(scope, test.left, holds.left)
     said = None if message is None else scope.value(message)
     return form.Check(span, holds, scope.throws(ASSERTION_ERROR), not scope.subtests, said, is_plain=True)
 
@@ -77,13 +80,24 @@ def near_assertion(scope: Scope, span: Span, node: ast.expr) -> Node | None:
     lacks: Literal["call", "definition"]
     if (row and row[1].manager_arguments is None) or (method is node and name in frameworks.MOCK_ASSERTIONS):
         lacks = "call"
-    elif nearest not in ("", name) and type_of(scope, method.value) is MOCK:
+    elif nearest not in ("", name) and (mock := type_of(scope, method.value)) in MOCKS:
+        if _refuses(scope, mock, name):
+            return form.Check(span, other(scope, (node,)), form.RECORDED)
         lacks = "definition"
     else:
         return None
     scope.followed.add(method)
     given = arguments_of(scope, node) if type(node) is ast.Call else []
     return form.NearCheck(span, lacks, name, parts(scope, (method.value,), given), nearest)
+
+
+def _refuses(scope: Scope, mock: object, name: str) -> bool:
+    """Whether the mock raises for a name that it does not know, on every Python that the project supports."""
+    if mock is not MOCK:
+        return mock is not UNSAFE_MOCK
+    if f"assert_{name}" in frameworks.MOCK_ASSERTIONS and "await" not in name:
+        return (oldest_python(scope.module.layout) or (3, 0)) >= (3, 12)
+    return name.startswith(frameworks.REFUSED_BY_MOCKS)
 
 
 def claim_of(scope: Scope, call: ast.expr) -> library.Claim | None:
@@ -131,6 +145,10 @@ def library_check(scope: Scope, call: ast.Call, row: Row) -> Node:
         return form.Check(span, form.IsA(scope.value(given[0]), "anything"), throws, stops)
     operands = [scope.value(operand) for operand in given[:count]]
     holds = library.condition(claim, operands, last_name(call), is_one_plain_value(scope, given[0], given[count - 1]))
+    if type(holds) is form.Compare and count == 2:
+        describe_operands(scope, holds, given[0], given[1])
+    if scope.expects_exception and type(holds) is form.Compare:
+        mark_plain(scope, given[0], operands[0])
     return form.Check(span, holds, throws, stops and not claim.is_loose)
 
 

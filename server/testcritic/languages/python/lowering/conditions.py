@@ -1,12 +1,14 @@
 """Lowers an expression that is tested for truth, where its Python type may settle the answer."""
 
 import ast
+import re
 
 from testcritic.ir import form
 from testcritic.ir.form import Kind, Node
 from testcritic.languages.python import frameworks
-from testcritic.languages.python.lowering.inference import PATH, type_of
-from testcritic.languages.python.lowering.scope import Scope
+from testcritic.languages.python.lowering import product
+from testcritic.languages.python.lowering.inference import PATH, Made, type_of
+from testcritic.languages.python.lowering.scope import Assigned, Scope
 from testcritic.languages.python.resolve import member
 from testcritic.languages.python.symbols import Func, Instance, Typed, last_name
 
@@ -16,6 +18,8 @@ def condition(scope: Scope, node: ast.expr) -> Node:
     if type(node) is ast.Compare:
         if type(value) is form.Compare and value.op == "is" and type(node.comparators[0]) is ast.Name:
             value.reflexive = True
+        if type(value) is form.Compare:
+            describe_operands(scope, value, node.left, node.comparators[0])
         is_any = _starts_with_wildcard(node) and scope.dotted(node.left) == "unittest.mock.ANY"
         return form.NewValue("bool", [value], truth=True) if is_any else value
     if type(node) is ast.Call and last_name(node) == "iter":
@@ -25,6 +29,35 @@ def condition(scope: Scope, node: ast.expr) -> Node:
         return form.IsA(form.OpaqueValue([value]), "anything")
     kind = _always_true_kind(scope, node)
     return value if kind is None else form.NewValue(kind, [value], truth=True)
+
+
+def describe_operands(scope: Scope, comparison: form.Compare, left: ast.expr, right: ast.expr) -> None:
+    """Adds what the project's source says about two sides that are written alike."""
+    if type(left) is not type(right) or last_name(left) != last_name(right) or comparison.op != "==":
+        return
+    if type(left) is ast.Call and type(right) is ast.Call:
+        if product.gives_nothing(scope, left) and product.gives_nothing(scope, right):
+            comparison.left = form.OpaqueValue([comparison.left], "nil")
+            comparison.right = form.OpaqueValue([comparison.right], "nil")
+    elif type(left) is ast.Attribute and (text := ast.unparse(left)) == ast.unparse(right):
+        # A field of the test's own class is no more than a variable, whose `__eq__` may be under test.
+        is_own_field = type(scope.meaning(left.value)) is Instance
+        # A helper may be there to try the operators of whatever it is given.
+        if scope.fixtures and not is_own_field and not _is_compared_again(scope, text):
+            mark_plain(scope, left, comparison.left)
+            mark_plain(scope, right, comparison.right)
+
+
+def _is_compared_again(scope: Scope, text: str) -> bool:
+    """A test that goes through a value's operators compares it with others too."""
+    return scope.text.count(text) > 2 and re.search(r"!=|NotEqual|<=|>=|hash\(|assert not .*==", scope.text) is not None
+
+
+def mark_plain(scope: Scope, written: ast.expr, value: Node) -> None:
+    """Tells the lowered form of `a.b.c` if reading it runs no code."""
+    if type(written) is ast.Attribute and product.is_plain_attribute(scope, written):
+        while type(value) is form.Attr:
+            value.plain, value = True, value.base
 
 
 def _starts_with_wildcard(node: ast.Compare) -> bool:
@@ -51,7 +84,14 @@ def _always_true_kind(scope: Scope, node: ast.expr) -> Kind | None:
         return "list" if not others and not clause.ifs and getattr(clause.iter, "elts", None) else None
     if type(node) is ast.Call and type(node.func) is ast.Attribute and node.func.attr in ("glob", "rglob", "iterdir"):
         return "generator" if type_of(scope, node.func.value) == PATH else None
-    return None
+    if type(node) is ast.Name and type(local := scope.locals.get(node.id)) is Assigned:
+        # A coroutine that is used again may be awaited there.
+        node = (
+            local.value
+            if type(local.value) is ast.Call and len(re.findall(rf"\b{node.id}\b", scope.text)) == 2
+            else node
+        )
+    return "coroutine" if type(node) is ast.Call and product.gives_coroutine(scope, node) else None
 
 
 def holds_answers(scope: Scope, node: ast.expr) -> bool:
@@ -66,4 +106,6 @@ def _is_method(scope: Scope, node: ast.Attribute) -> bool:
     if type(owner) is Instance:
         method = member(owner, node.attr)
         return type(method) is Func and not method.node.decorator_list
+    if type(owner) is Made:
+        return product.is_uncalled_method(scope, node)
     return type(owner) is Typed and node.attr in frameworks.QUESTION_METHODS.get(owner.name, ())

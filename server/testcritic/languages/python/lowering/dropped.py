@@ -5,17 +5,24 @@ import re
 
 from testcritic.ir import form
 from testcritic.ir.form import ASSERTION_ERROR, Node
+from testcritic.languages.python.lowering import product
 from testcritic.languages.python.lowering.blocks import CAUGHT
 from testcritic.languages.python.lowering.calls import call
 from testcritic.languages.python.lowering.checks import near_assertion, opaque_check, unentered
 from testcritic.languages.python.lowering.expressions import parts
-from testcritic.languages.python.lowering.inference import MOCK, type_of
+from testcritic.languages.python.lowering.inference import MOCKS, type_of
 from testcritic.languages.python.lowering.scope import NOTHING, STATEMENTS, Assigned, Scope, lowers, operands_of
-from testcritic.languages.python.lowering.signs import asserts
+from testcritic.languages.python.lowering.signs import asserts, fails_by_itself
 from testcritic.languages.python.lowering.threads import forgotten_task
-from testcritic.languages.python.symbols import Func, Instance, last_name, span_of
+from testcritic.languages.python.resolve import lineage
+from testcritic.languages.python.symbols import Def, Func, last_name, span_of
 
 _OPERATOR_METHOD = re.compile(r"\b__(?:eq|ne|lt|le|gt|ge|contains)__\b")
+_METHODS_OF: dict[type, tuple[str, ...]] = {
+    **dict.fromkeys((ast.Eq, ast.NotEq), ("__eq__", "__ne__")),
+    **dict.fromkeys((ast.Lt, ast.Gt, ast.LtE, ast.GtE), ("__lt__", "__gt__", "__le__", "__ge__")),
+    **dict.fromkeys((ast.In, ast.NotIn), ("__contains__", "__iter__", "__getitem__", "__eq__", "__hash__")),
+}
 _STARTERS = ("submit", "map", "create_task", "ensure_future", "gather")
 
 
@@ -45,16 +52,32 @@ def expression_statement(scope: Scope, node: ast.Expr, body: list[Node]) -> None
 
 def _may_have_effect(scope: Scope, question: ast.expr) -> bool:
     nodes = list(ast.walk(scope.function.node))
+    if "recwarn" in scope.locals or (last_name(question) == "approx" and _watches_warnings(nodes)):
+        return True
     searched = question.args if type(question) is ast.Call else getattr(question, "comparators", [])
     if any(type(operand) is ast.Name and _is_iterator(scope, operand, nodes) for operand in searched):
         return True
     if type(question) is not ast.Compare:
         return False
-    owner = type_of(scope, question.left)
-    has_checking_operator = type(owner) is Instance and asserts(owner.of.node) and "__eq__" in owner.of.names
+    classes = filter(None, (product.class_of(scope, side) for side in (question.left, *question.comparators)))
+    methods = (lineage(cls).names.get(name) for cls in classes for name in _METHODS_OF.get(type(question.ops[0]), ()))
+    has_acting_operator = any(type(method) is Func and _acts(method.node) for method in methods)
     # `a < b` beside `a > b`, or `a == b` beside `b == a`, is there to run the operators.
     tries_each_operator = len(scope.bare_comparisons.get(operands_of(question), ())) > 1
-    return has_checking_operator or tries_each_operator or _OPERATOR_METHOD.search(scope.text) is not None
+    return has_acting_operator or tries_each_operator or _OPERATOR_METHOD.search(scope.text) is not None
+
+
+def _watches_warnings(nodes: list[ast.AST]) -> bool:
+    return any(type(node) is ast.Call and fails_by_itself(node) for node in nodes)
+
+
+def _acts(operator: Def) -> bool:
+    """It checks, warns, stores or adds to something, as a call whose result it drops must."""
+    for node in ast.walk(operator):
+        is_store = isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is ast.Store
+        if is_store or (type(node) is ast.Expr and type(node.value) is ast.Call):
+            return True
+    return asserts(operator)
 
 
 def _is_iterator(scope: Scope, name: ast.Name, nodes: list[ast.AST]) -> bool:
@@ -80,6 +103,9 @@ def _call_statement(scope: Scope, node: ast.Call) -> Node:
         return unentered(scope, node, value) or value
     if type(value) is form.Call and type(value.callee) is form.Helper and _is_checking_manager(scope, callee):
         return form.NearCheck(value.span, "entry", name, value.arguments)
+    # A test without an assertion has its finding already.
+    if type(value) in (form.Call, form.OpaqueValue) and product.only_answers(scope, node) and "assert" in scope.text:
+        return form.Call(span_of(node), None, [value], "bool", pure=True)
     return value
 
 
@@ -105,9 +131,20 @@ def _is_checking_manager(scope: Scope, callee: ast.expr) -> bool:
 def _attribute_statement(scope: Scope, node: ast.expr) -> Node | None:
     if type(node) is not ast.Attribute:
         return None
-    if node.attr == "called" and type_of(scope, node.value) is MOCK:
+    if node.attr == "called" and type_of(scope, node.value) in MOCKS:
         return form.Call(span_of(node), None, parts(scope, (node.value,), []), "bool", pure=True)
     if node.attr == "fail" and last_name(node.value) in ("self", "pytest"):
         scope.followed.add(node)
         return form.NearCheck(span_of(node), "call", node.attr)
+    if _is_asserted_elsewhere(scope, node.attr) and _reads_plain_field(scope, node):
+        return form.Call(span_of(node), None, [scope.value(node)], "bool", pure=True)
     return near_assertion(scope, span_of(node), node)
+
+
+def _is_asserted_elsewhere(scope: Scope, name: str) -> bool:
+    """The test takes an attribute of this name for a yes or a no."""
+    return re.search(rf"(?m)(?:assert |assert(?:True|False)\()[^=<>\n]*\.{name}\)?$", scope.text) is not None
+
+
+def _reads_plain_field(scope: Scope, node: ast.Attribute) -> bool:
+    return product.class_of(scope, node.value) is not None and product.is_plain_field(scope, node)

@@ -12,19 +12,23 @@ from testcritic.languages.python.lowering import dropped, mocks, statements
 from testcritic.languages.python.lowering.blocks import discarding
 from testcritic.languages.python.lowering.closures import deferred_as
 from testcritic.languages.python.lowering.inference import (
-    MOCK,
+    MOCKS,
     declare_parameters,
     makes_mock,
+    mock_type,
     takes_receiver,
 )
 from testcritic.languages.python.lowering.scope import NOTHING, Scope
 from testcritic.languages.python.lowering.tables import columns_of
-from testcritic.languages.python.resolve import lineage
+from testcritic.languages.python.markers import class_marks, leaves_the_call_alone
+from testcritic.languages.python.references import is_generator
+from testcritic.languages.python.resolve import dotted_name, lineage
 from testcritic.languages.python.symbols import Def, Func, Module, last_name, name_span
 
 # Importing these registers the lowering of every statement.
 __all__ = ["dropped", "lower_helper", "lower_test", "lower_test_in", "statements"]
 
+_ASYNC_MARKS = ("pytest.mark.asyncio", "pytest.mark.anyio")
 _PLAIN_DECORATORS = ("staticmethod", "classmethod")
 
 
@@ -39,7 +43,7 @@ def lower_test_in(scope: Scope, test: Collected, module: Module, fixtures: Calla
     body = _patched_by_decorators(scope, parameters) if node.decorator_list else []
     scope.is_sparse = not (scope.is_full or _needs_every_use(node, function.module))
     if scope.is_sparse:
-        scope.opaque = {name for name in parameters if scope.locals[name] is not MOCK}
+        scope.opaque = {name for name in parameters if scope.locals[name] not in MOCKS}
     body += scope.block(node.body)
     if node.decorator_list and not all(
         scope.dotted(getattr(d, "func", d)).startswith(("pytest.", "unittest.")) for d in node.decorator_list
@@ -47,9 +51,9 @@ def lower_test_in(scope: Scope, test: Collected, module: Module, fixtures: Calla
         _hide_results(body)
         # A decorator further in could catch a failure first.
         body = discarding(scope, node.decorator_list[-1], body)
-    elif type(node) is ast.AsyncFunctionDef and _is_never_awaited(test):
+    elif (deferred := deferred_as(scope, node)) and _drops_its_result(test):
         where = name_span(node, function.module.source)
-        body = [form.Call(where, form.Function(where, node.name, parameters, body, "coroutine"))]
+        body = [form.Call(where, form.Function(where, node.name, parameters, body, deferred))]
 
     def indirect_checks() -> list[Node]:
         from testcritic.languages.python.lowering.indirect_checks import around_test
@@ -97,15 +101,21 @@ def _hide_results(body: list[Node]) -> None:
             node.value = form.OpaqueValue([node.value])
 
 
-def _is_never_awaited(test: Collected) -> bool:
-    """Plain `unittest.TestCase` calls an async test, drops the coroutine, and reports a pass."""
-    if not test.classes or test.function.node.decorator_list:
+def _drops_its_result(test: Collected) -> bool:
+    """Plain `unittest.TestCase` calls an async test or a generator, drops what it gets, and reports a pass."""
+    if not test.classes:
         return False
-    ancestry = lineage(test.classes[-1])
-    is_customised = any(base.node.keywords or base.node.decorator_list for base in ancestry.classes) or any(
-        name in ("run", "_callTestMethod", "pytestmark") or name.startswith("__") for name in ancestry.names
+    ancestry, function = lineage(test.classes[-1]), test.function
+    marks = [*((function.module, one) for one in function.node.decorator_list), *class_marks(test.classes)]
+    # The plugins for async tests leave the methods of a `TestCase` to unittest.
+    if not all(leaves_the_call_alone(*mark) or dotted_name(*mark) in _ASYNC_MARKS for mark in marks):
+        return False
+    is_customised = any(base.node.keywords for base in ancestry.classes) or any(
+        name in ("run", "_callTestMethod") or name.startswith("__") for name in ancestry.names
     )
-    return ancestry.foreign == ["unittest.TestCase"] and not is_customised
+    is_awaited = type(function.node) is ast.AsyncFunctionDef and not is_generator(function.node)
+    bases = [["unittest.TestCase"]] + ([] if is_awaited else [["unittest.IsolatedAsyncioTestCase"]])
+    return ancestry.foreign in bases and not is_customised
 
 
 def _patched_by_decorators(scope: Scope, parameters: list[str]) -> list[Node]:
@@ -118,6 +128,6 @@ def _patched_by_decorators(scope: Scope, parameters: list[str]) -> list[Node]:
         if any(keyword.arg == "new_callable" for keyword in decorator.keywords):
             next(names, None)
         elif makes_mock(scope, decorator) and (name := next(names, None)):
-            scope.locals[name] = MOCK
+            scope.locals[name] = mock_type(decorator)
             body.append(form.Assign(name, mocks.patch(scope, decorator) or NOTHING))
     return body

@@ -15,7 +15,7 @@ from testcritic.languages.python import frameworks
 from testcritic.languages.python.collection import Collected
 from testcritic.languages.python.fixtures import Fixtures, requested_by
 from testcritic.languages.python.lowering import signs
-from testcritic.languages.python.lowering.inference import type_of
+from testcritic.languages.python.lowering.inference import Made, type_of
 from testcritic.languages.python.lowering.scope import NOTHING, Local, Scope
 from testcritic.languages.python.lowering.targets import helper_for
 from testcritic.languages.python.markers import all_marks
@@ -158,7 +158,7 @@ class _Search:
             owner = self._meaning(node.value)
             self._symbol(owner, None)
             typed = follow(owner) if type(owner) in (Class, Variable) else type_of(self.scope, node.value)
-            return member(typed, node.attr)
+            return None if isinstance(typed, Made) else member(typed, node.attr)
         if local is None and type(node) is ast.Name and node.id not in self.scope.locals:
             return global_name(self.scope.module, node.id) if not hasattr(builtins, node.id) else None
         return local if isinstance(local, Imported | Func | Class | Variable | Module) else None

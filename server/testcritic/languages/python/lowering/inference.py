@@ -3,17 +3,35 @@
 import ast
 import re
 
+from msgspec import Struct
+
 from testcritic.languages.python.frameworks import BUILTIN_RESULTS, MOCK_CLASSES, PATH_RESULTS, QUESTION_METHODS
 from testcritic.languages.python.lowering.scope import Assigned, Element, Parameter, Scope
 from testcritic.languages.python.resolve import follow, is_support_import, lineage
 from testcritic.languages.python.symbols import DEFS, Class, Func, Imported, Instance, Typed, Variable, last_name
 
 MOCK = Typed("mock")
+# It has only the names of its `spec`. With `autospec`, the same goes for its attributes.
+MOCK_WITH_SPEC = Typed("mock with spec")
+MOCK_WITH_AUTOSPEC = Typed("mock with autospec")
+# It answers even the names that look like misspelt assertions.
+UNSAFE_MOCK = Typed("unsafe mock")
+MOCKS = (MOCK, MOCK_WITH_SPEC, MOCK_WITH_AUTOSPEC, UNSAFE_MOCK)
 PATH = Typed("pathlib.Path")
 _MOST_HOPS = 8
 _PLAIN_DATA = (ast.Constant, ast.List, ast.Tuple, ast.Dict, ast.Set, ast.UnaryOp, ast.USub, ast.Load)
 _SET_UP_METHODS = ("setUp", "asyncSetUp", "setUpClass", "setup_method", "setup_class", "setup", "__init__")
 _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+
+
+class Made(Struct, frozen=True):
+    """What calling an import gives, and then calling each of `methods` on the result. No file has been read for it."""
+
+    origin: Imported
+    methods: tuple[str, ...] = ()
+
+
+Inferred = Typed | Instance | Made | None
 
 
 def mock_api(scope: Scope, callee: ast.expr) -> str:
@@ -34,7 +52,21 @@ def makes_mock(scope: Scope, call: ast.Call) -> bool:
     return api in MOCK_CLASSES
 
 
-def type_of(scope: Scope, node: ast.expr, hops: int = 0) -> Typed | Instance | None:
+def mock_type(call: ast.Call) -> Typed:
+    """For a call that makes a mock."""
+    given = {keyword.arg for keyword in call.keywords if getattr(keyword.value, "value", True)}
+    if "autospec" in given or last_name(call) == "create_autospec":
+        return MOCK_WITH_AUTOSPEC
+    if given & {"spec", "spec_set", "wraps"} or (call.args and last_name(call) in MOCK_CLASSES):
+        return MOCK_WITH_SPEC
+    return UNSAFE_MOCK if "unsafe" in given else MOCK
+
+
+def mock_entered(scope: Scope, manager: ast.expr) -> Typed | None:
+    return mock_type(manager) if type(manager) is ast.Call and makes_mock(scope, manager) else None
+
+
+def type_of(scope: Scope, node: ast.expr, hops: int = 0) -> Inferred:
     if hops > _MOST_HOPS:
         return None
     if type(node) is ast.Name:
@@ -43,7 +75,9 @@ def type_of(scope: Scope, node: ast.expr, hops: int = 0) -> Typed | Instance | N
         base = type_of(scope, node.value, hops)
         if type(base) is Instance:
             return _type_of_field(base.of, node.attr, hops)
-        return base if base is MOCK or (base == PATH and node.attr in PATH_RESULTS) else None
+        if base in MOCKS:
+            return base if base is MOCK_WITH_AUTOSPEC else MOCK
+        return base if base == PATH and node.attr in PATH_RESULTS else None
     if type(node) is ast.Call:
         return _type_of_result(scope, node, hops)
     if type(node) is ast.BinOp:
@@ -53,7 +87,7 @@ def type_of(scope: Scope, node: ast.expr, hops: int = 0) -> Typed | Instance | N
     return Typed("list") if isinstance(node, _CONTAINERS) else None
 
 
-def _type_of_name(scope: Scope, node: ast.Name, hops: int) -> Typed | Instance | None:
+def _type_of_name(scope: Scope, node: ast.Name, hops: int) -> Inferred:
     local = scope.meaning(node)
     if type(local) is Assigned:
         return type_of(scope, local.value, hops + 1)
@@ -61,13 +95,13 @@ def _type_of_name(scope: Scope, node: ast.Name, hops: int) -> Typed | Instance |
         if local.name == "tmp_path":
             return PATH
         fixture = scope.fixtures().nearest(local.name)
-        return None if fixture is None else fixture.keeper.remembered(_type_returned, fixture)
+        return None if fixture is None else fixture.keeper.remembered(type_returned, fixture)
     return local if isinstance(local, Typed | Instance) else None
 
 
-def _type_of_result(scope: Scope, call: ast.Call, hops: int) -> Typed | Instance | None:
+def _type_of_result(scope: Scope, call: ast.Call, hops: int) -> Inferred:
     if makes_mock(scope, call):
-        return MOCK
+        return mock_type(call)
     dotted = scope.dotted(call.func)
     if dotted in QUESTION_METHODS or BUILTIN_RESULTS.get(dotted) in ("str", "list"):
         return Typed(BUILTIN_RESULTS.get(dotted, dotted))
@@ -77,23 +111,28 @@ def _type_of_result(scope: Scope, call: ast.Call, hops: int) -> Typed | Instance
     if type(callee) is Class:
         return Instance(callee)
     if type(callee) is Func and not callee.node.decorator_list:
-        return _type_returned(callee, hops)
+        return type_returned(callee, hops)
+    if type(callee) is Imported:
+        return Made(callee)
     if type(call.func) is not ast.Attribute:
         return None
     receiver = call.func.value
     if call.func.attr == "start" and type(receiver) is ast.Call and makes_mock(scope, receiver):
-        return MOCK
-    return PATH if call.func.attr in PATH_RESULTS and type_of(scope, receiver, hops + 1) == PATH else None
+        return mock_type(receiver)
+    owner = type_of(scope, receiver, hops + 1)
+    if type(owner) is Made:
+        return Made(owner.origin, (*owner.methods, call.func.attr))
+    return PATH if call.func.attr in PATH_RESULTS and owner == PATH else None
 
 
-def _type_returned(function: Func, hops: int = 0) -> Typed | Instance | None:
+def type_returned(function: Func, hops: int = 0) -> Inferred:
     scope = scope_at_end(function)
     results = [n.value for n in ast.walk(function.node) if isinstance(n, ast.Return | ast.Yield) and n.value]
     has_closures = any(isinstance(node, DEFS) for statement in function.node.body for node in ast.walk(statement))
     return type_of(scope, results[0], hops + 1) if len(results) == 1 and not has_closures else None
 
 
-def _type_of_field(cls: Class, name: str, hops: int) -> Typed | Instance | None:
+def _type_of_field(cls: Class, name: str, hops: int) -> Inferred:
     """From what the set-up methods assign to `self.name`."""
     setups = (base.names.get(hook) for base in lineage(cls).classes for hook in _SET_UP_METHODS)
     for method in (setup for setup in setups if type(setup) is Func):
@@ -131,8 +170,7 @@ def scope_at_end(function: Func) -> Scope:
         if type(node) is ast.Assign and type(node.targets[0]) is ast.Name:
             scope.locals[node.targets[0].id] = Assigned(node.value)
         elif type(node) is ast.withitem and type(node.optional_vars) is ast.Name:
-            is_mock = type(node.context_expr) is ast.Call and makes_mock(scope, node.context_expr)
-            scope.locals[node.optional_vars.id] = MOCK if is_mock else None
+            scope.locals[node.optional_vars.id] = mock_entered(scope, node.context_expr)
     return scope
 
 

@@ -7,7 +7,7 @@ from testcritic.ir.form import Node
 from testcritic.languages.python.frameworks import MOCK_CLASSES
 from testcritic.languages.python.lowering.checks import arguments_of
 from testcritic.languages.python.lowering.expressions import parts
-from testcritic.languages.python.lowering.inference import MOCK, makes_mock, mock_api
+from testcritic.languages.python.lowering.inference import MOCKS, makes_mock, mock_api
 from testcritic.languages.python.lowering.scope import Assigned, Parameter, Scope
 from testcritic.languages.python.symbols import last_name
 
@@ -84,6 +84,6 @@ def stub(scope: Scope, mock: ast.expr, result: ast.expr) -> Node:
     is_own = type(local) is Assigned and last_name(local.value) in MOCK_CLASSES
     path = scope.path(mock)
     is_own &= ".return_value" not in path
-    if type(root) is not ast.Name or is_own or path in scope.patched or (local is MOCK and root is mock):
+    if type(root) is not ast.Name or is_own or path in scope.patched or (local in MOCKS and root is mock):
         return form.Stub(scope.value(mock), scope.value(result))
     return _install(scope, path, form.Stub(form.NewValue("mock", parts(scope, (mock,), [])), scope.value(result)))

@@ -81,6 +81,8 @@ class Scope:
         self.yields = False
         # Inside `subTest`, a failure is recorded and the test goes on.
         self.subtests = 0
+        # In a block that expects an exception, other than one which reading an attribute or comparing it can give.
+        self.expects_exception = False
 
     @cached_property
     def text(self) -> str:

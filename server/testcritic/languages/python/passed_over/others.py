@@ -1,0 +1,31 @@
+"""Reads the other files of a test suite, any of which may use what seems unused."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from testcritic.base.disk import Disk
+from testcritic.languages.evidence import TEST_FOLDERS
+from testcritic.languages.python.symbols import Module
+
+
+def is_mentioned_elsewhere(module: Module, pattern: str, word: str) -> bool:
+    """In any other file under the outermost test folder that also holds `word`."""
+    folders = module.layout.folders_up()
+    top = next((folder for folder in reversed(folders) if os.path.basename(folder) in TEST_FOLDERS), None)
+    paths = module.disk.remembered(_modules_under, top or module.folder, top is not None)
+    texts = (module.disk.text(path) or "" for path in paths if path != module.path)
+    return any(word in text and re.search(pattern, text) for text in texts)
+
+
+def _modules_under(disk: Disk, folder: str, goes_deep: bool) -> list[str]:
+    return list(_walk(disk, folder, goes_deep))
+
+
+def _walk(disk: Disk, folder: str, goes_deep: bool) -> Iterator[str]:
+    for name in disk.names_in(folder):
+        path = os.path.join(folder, name)
+        if name.endswith(".py"):
+            yield path
+        elif goes_deep and name.isidentifier() and name != "__pycache__" and not os.path.islink(path):
+            yield from _walk(disk, path, goes_deep) if os.path.isdir(path) else ()
