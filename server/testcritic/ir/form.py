@@ -421,7 +421,7 @@ class Uncollected(Form):
         "replaced", "constructor", "suite unused", "nested", "never started", "result dropped", PassedOver,
     ]  # fmt: skip
     name: str
-    # What it lacks: a name that the runner would collect, a file, a setting, a base class, a mark or a function to run it.
+    # What it lacks: a name that would be collected, a file, a setting, a base class, a mark or a function to run it.
     wanted: str = ""
 
 
