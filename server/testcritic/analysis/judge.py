@@ -12,6 +12,7 @@ from testcritic.analysis.flow import summarise_test
 from testcritic.analysis.flow.near_checks import why_uncollected
 from testcritic.base.source import Span
 from testcritic.excuses.types import Excuse, WholeTest
+from testcritic.ir.effects import set_up_guards
 from testcritic.ir.form import Uncollected
 from testcritic.ir.frontend import ListedTest, Listing
 from testcritic.results.types import CheckSite, Excused, Finding, TestResult
@@ -32,7 +33,11 @@ def _never_runs(listing: Listing, node: Uncollected) -> Finding:
 def judge_test(listing: Listing, test: ListedTest) -> TestResult:
     if test.skipped:
         return _unjudged(test, "skipped", "It is always skipped.")
-    summary = summarise_test(listing.lower(test), listing)
+    function = listing.lower(test)
+    summary = summarise_test(function, listing)
+    if (guards := set_up_guards(function)) and summary.ends != "skip":
+        others = [path for path in summary.paths if not (path.live and {path.span, path.guard} & guards)]
+        summary = summary if any(path.live for path in others) else replace(summary, paths=others)
     paths = summary.paths
     if summary.ends == "skip" and not any(path.live and not path.excused and path.kind != "implicit" for path in paths):
         return _unjudged(test, "skipped", "It is always skipped.")

@@ -1,10 +1,12 @@
 """Decides what a function or a block does, beyond giving its result."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+from testcritic.base.source import Span
 from testcritic.ir import form
 from testcritic.ir.form import Node
-from testcritic.ir.walk import Usage, contains, unwrapped, walk
+from testcritic.ir.walk import Usage, contains, is_nil, unwrapped, walk
 
 _JUDGING = (form.Compare, form.IsA)
 _REACHING_OUT = (form.Store, form.Defer, form.Spawn, form.Unknown, form.Stub, form.Await)
@@ -41,6 +43,17 @@ def ends_with_its_checks(function: form.Function) -> bool:
     steps = [step for step in _simple_statements(function.body) if type(step) is not form.IfNoOtherCheck]
     checks = [_is_check(step) for step in steps]
     return all(checks) if contains(function.body, form.Loop) else any(checks) and checks == sorted(checks)
+
+
+def set_up_guards(function: form.Function) -> set[Span]:
+    """The checks, and the conditions, that only ask whether the statement before them could prepare the test."""
+    guards = set()
+    for before, step in pairwise(function.body):
+        if isinstance(before, form.Assign | form.Unpack) and type(before.value) is form.Call and before.value.prepares:
+            asked = step.condition if type(step) is form.Branch else step.holds if type(step) is form.Check else None
+            if isinstance(step, form.Branch | form.Check) and type(asked) is form.Compare and is_nil(asked.right):
+                guards.add(step.span)
+    return guards
 
 
 def _is_check(statement: Node) -> bool:

@@ -228,6 +228,8 @@ class Call(Form):
     pure: bool = False
     # The library's function that it resolves to, where the result's kind comes from knowing that function.
     symbol: str = ""
+    # It gives the test a place to work in, such as a temporary folder. Its error says nothing of the code under test.
+    prepares: bool = False
 
 
 class Await(Form):

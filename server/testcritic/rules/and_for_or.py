@@ -32,9 +32,15 @@ class AndForOr(Defect, frozen=True):
 
 def find(branch: form.Branch) -> AndForOr | None:
     first, *others = operands_of(branch.condition, "and")
-    match first:
-        case form.Compare("!=" | "is not", form.Length(items), form.Const(int(size))) if size > 0:
-            reads_element = any(type(node) is form.Item and node.base == items for node in walk(others))
-            if reads_element and any(type(step) is form.Fail for step in map(unwrapped, branch.then)):
-                return AndForOr(span=branch.span)
-    return None
+    items = _counted(first.left) if type(first) is form.Compare and first.op in ("!=", "is not") else None
+    size = first.right.value if type(first) is form.Compare and type(first.right) is form.Const else None
+    reads_element = items and size and any(type(node) is form.Item and node.base == items for node in walk(others))
+    fails = reads_element and any(type(step) is form.Fail for step in map(unwrapped, branch.then))
+    return AndForOr(span=branch.span) if fails else None
+
+
+def _counted(count: form.Node) -> form.Node | None:
+    """Where the type is not known, a length is only a function that counts."""
+    if type(count) is form.Call and count.pure and count.kind == "uint" and len(count.arguments) == 1:
+        return count.arguments[0]
+    return count.of if type(count) is form.Length else None

@@ -2,7 +2,8 @@
 
 ## Why it matters
 Only a crash can turn it red, so it passes whatever the code returns. Many such tests are deliberate crash, race or
-hang tests, which is why this is information and not a warning.
+hang tests, which is why this is information and not a warning. A guard on set-up, such as on making a temporary folder,
+is no check of the code.
 
 ## Example
     def test_discount(cart):

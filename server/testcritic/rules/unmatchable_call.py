@@ -2,7 +2,7 @@
 
 ## Why it matters
 testify's `AssertNotCalled` looks for a call with that name and exactly those arguments. With a misspelt name, or with
-the arguments left out, it never finds one.
+an argument left out, it never finds one.
 
 ## Example
     mailer.On("Send", mock.Anything).Maybe()
@@ -13,7 +13,7 @@ the arguments left out, it never finds one.
     mailer.AssertNotCalled(t, "Send", mock.Anything)
 
 ## Not reported
-Missing arguments where the test sets no expectation for the method, since any call of it then panics. Mocks that
+No arguments at all where the test sets no expectation for the method, since any call of it then panics. Mocks that
 record names of their own with `MethodCalled`.
 """
 
@@ -33,8 +33,9 @@ class UnmatchableCall(Defect, frozen=True):
                 f"This check cannot fail: `{method.type_name}` has no method `{method.name}`.",
                 "Correct the method's name.",
             )
+        given = {0: "no arguments", 1: "1 argument"}.get(method.arguments, f"{method.arguments} arguments")
         return Explanation(
-            f"This check cannot fail: it looks for a call of `{method.name}` with no arguments, and each call has "
+            f"This check cannot fail: it looks for a call of `{method.name}` with {given}, and each call has "
             f"{method.recorded}.",
             "Pass `mock.Anything` for each argument.",
         )
@@ -46,5 +47,5 @@ def find(node: form.Verification, span: Span, function: form.Function) -> Unmatc
         return None
     # With no expectation for the method, any call of it panics, so the test does notice one.
     is_expected = any(type(inner) is form.Expectation and inner.method == method.name for inner in walk(function.body))
-    lacks_arguments = method.arguments == 0 and method.recorded > 0 and is_expected
+    lacks_arguments = 0 <= method.arguments < method.recorded and (is_expected or method.arguments > 0)
     return UnmatchableCall(method, span=span) if lacks_arguments or not method.exists else None

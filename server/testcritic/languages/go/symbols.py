@@ -18,7 +18,8 @@ Role = Literal[
     # prints to: prints to its first argument.  exits, panics: it prints, and then ends the process.
     # fills: it writes to an argument, although its package is pure.
     # measures: it runs a function for the time or memory that it takes, and not for its results.
-    "prints", "prints to", "exits", "panics", "fills", "measures",
+    # prepares: it gives the test a place to work in.
+    "prints", "prints to", "exits", "panics", "fills", "measures", "prepares",
 ]  # fmt: skip
 
 
@@ -67,6 +68,7 @@ _NAMES: dict[Role, str] = {
     "exits": "log.Fatal log.Fatalf log.Fatalln",
     "panics": "log.Panic log.Panicf log.Panicln",
     "fills": "errors.As",
+    "prepares": "os.MkdirTemp os.CreateTemp io/ioutil.TempDir io/ioutil.TempFile os.Pipe os.Setenv os.Unsetenv",
     "measures": "testing.AllocsPerRun testing.Benchmark",
 }
 

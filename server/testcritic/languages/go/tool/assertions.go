@@ -232,6 +232,10 @@ func (l *lowering) aboutTwo(c claim, a, b ast.Expr) node {
 	case "message":
 		return other(&Message{Of: l.expression(a)}, l.expression(b))
 	case "length":
+		if l.fixedLength(a) > 0 && l.isMentionedAfter(a) {
+			// By its name, so that it can be told for a check of the test's own data.
+			return compare("==", &Length{Of: l.expression(a)}, l.expression(b), true)
+		}
 		if t := l.typeOf(a); isContainer(t) || kindOf(t) == "str" {
 			return compare("==", l.lengthOf(a), l.expression(b), true)
 		}

@@ -37,7 +37,7 @@ func (l *lowering) plainCall(c *ast.CallExpr, to target) node {
 		return call(l.span(c), nil, l.values(c.Args), l.kind(c))
 	}
 	if to.name != "" {
-		return &Call{Span: l.span(c), Arguments: l.operands(c, to), Kind: l.kind(c), Pure: l.isPure(to)}
+		return &Call{Span: l.span(c), Arguments: l.operands(c, to), Kind: l.kind(c), Pure: l.isPure(to), Prepares: l.role(to) == "prepares"}
 	}
 	return call(l.span(c), l.expression(c.Fun), l.arguments(c), l.kind(c))
 }

@@ -68,6 +68,7 @@ type Call struct {
 	Kind      string
 	Pure      bool
 	Symbol    string
+	Prepares  bool
 }
 type Function struct {
 	Span             span

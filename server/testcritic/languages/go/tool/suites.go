@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"go/ast"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -87,11 +85,15 @@ func (d *document) isUnnamedTestMethod(method *ast.FuncDecl) bool {
 	return method.Body != nil && strings.HasPrefix(name, "Test") && method.Type.Results.NumFields() == 0 && !d.isSelected(name)
 }
 
-// isSelected reports whether the text of any test file of the folder has `.name`.
+// isSelected reports whether any test file of the folder has `value.name`. A package's function of that name is another.
 func (d *document) isSelected(name string) bool {
-	mention := regexp.MustCompile(`\.\s*` + name + `\b`)
-	return slices.ContainsFunc(append(d.siblings(), d.source.file), func(f *file) bool {
-		return f.isTest() && bytes.Contains(f.content(), []byte(name)) && mention.Match(f.content())
+	return d.anyTestFile(name, func(s *source) bool {
+		return contains(s.tree, func(n ast.Node) bool {
+			selector, ok := n.(*ast.SelectorExpr)
+			return ok && selector.Sel.Name == name && !slices.ContainsFunc(s.tree.Imports, func(spec *ast.ImportSpec) bool {
+				return isNamed(selector.X, localName(spec))
+			})
+		})
 	})
 }
 

@@ -52,6 +52,13 @@ func (l *lowering) lengthOf(e ast.Expr) node {
 	return constant(size)
 }
 
+func (l *lowering) isMentionedAfter(variable ast.Expr) bool {
+	return contains(l.syntax(), func(n ast.Node) bool {
+		id, ok := n.(*ast.Ident)
+		return ok && id.Pos() >= variable.End() && l.local(id) == l.local(variable)
+	})
+}
+
 func (l *lowering) isLength(e ast.Expr) bool { return l.callsBuiltin(l.origin(e), "len") }
 
 // emptyTable gives the Outer for a package-level table of this file that is declared with no rows. Else it is nil.
