@@ -63,12 +63,14 @@ def test_lists_suite_methods_through_bases_in_other_files_and_modules(tmp_path):
         func (s *carts) SetupTest() {}
         func (s *carts) TestEmpty() { s.Zero(Total()) }
         func (s *carts) TestHelper(count int) {}
+        func (s *carts) TestOfSize(count int) { s.Equal(count, Total()) }
         func (s *orders[T]) TestPaid() { s.Require().True(Paid()) }
         func (s *orders[T]) TestShipped() { s.LooksRight(Shipped()) }
     """
     write_module(tmp_path, {"base_test.go": base, "shop_test.go": tests})
     assert judge(tmp_path, "shop_test.go") == {
         "carts.TestEmpty": "sound",
+        "carts.TestOfSize": "sound",
         "orders.TestPaid": "sound",
         "orders.TestShipped": "opaque",
     }

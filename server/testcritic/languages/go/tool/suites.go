@@ -27,21 +27,23 @@ func isHookName(name string) bool {
 
 // finderOf gives what would run a method if its name started with `Test`, or "".
 func (d *document) finderOf(method *ast.FuncDecl) string {
-	parameters := method.Type.Params
-	switch {
-	case method.Recv == nil:
+	if method.Recv == nil {
 		return ""
-	case parameters.NumFields() == 0:
-		if receiver := d.pkg().types.Scope().Lookup(receiverName(method)); receiver != nil && isSuite(receiver.Type()) {
-			return testifySuite
-		}
-	case parameters.NumFields() == 1 && method.Type.Results.NumFields() == 0:
+	}
+	parameters := method.Type.Params
+	if parameters.NumFields() == 1 && method.Type.Results.NumFields() == 0 {
 		handle, isPointer := parameters.List[0].Type.(*ast.StarExpr)
 		if isPointer && lastName(handle) == "C" && d.source.isFrom(gocheck, handle.X) {
 			return gocheck
 		}
 		if takesHandle(method.Type) && d.isFoundByReflection(receiverName(method)) {
 			return reflection
+		}
+	}
+	// A project's own runner for such suites may pass arguments.
+	if parameters.NumFields() == 0 || d.looksLikeTest(method) {
+		if receiver := d.pkg().types.Scope().Lookup(receiverName(method)); receiver != nil && isSuite(receiver.Type()) {
+			return testifySuite
 		}
 	}
 	return ""

@@ -34,7 +34,7 @@ func (d *document) findUnread() {
 			d.addUnread(function, "`testing.F`")
 			continue
 		}
-		if isFunction && d.isUnlistedMethod(function) {
+		if isFunction && d.looksLikeTest(function) {
 			d.addUnread(function, d.runnerOf(function))
 			continue
 		}
@@ -96,8 +96,8 @@ func hasTitle(call *ast.CallExpr) bool {
 	})
 }
 
-// isUnlistedMethod is true of a method that looks like a test, but has the signature of no runner that is known.
-func (d *document) isUnlistedMethod(method *ast.FuncDecl) bool {
+// looksLikeTest is true of a `Test…` method that nothing names, and that takes a handle or holds a check.
+func (d *document) looksLikeTest(method *ast.FuncDecl) bool {
 	if method.Recv == nil || method.Body == nil || !strings.HasPrefix(method.Name.Name, "Test") {
 		return false
 	}
