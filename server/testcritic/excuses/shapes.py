@@ -97,7 +97,21 @@ def is_switched_off(node: Node | None, at: Situation) -> bool:
 def precedes_failure(node: Node | None, at: Situation) -> bool:
     later = at.order.neighbours(node)[1] if node else ()
     has_exit = node is not None and contains([node], form.Exit)
-    return not has_exit and any(type(step) is form.Fail and step.deliberate for step in map(unwrapped, later))
+    if node is None or has_exit:
+        return False
+    errors = _errors_present_at(node, at)
+    return any(
+        (type(step) is form.Fail and step.deliberate) or (effects.may_check([step]) and errors & names_read(step))
+        for step in map(unwrapped, later)
+    )
+
+
+def _errors_present_at(node: Node, at: Situation) -> set[str]:
+    """Those that the branch directly around `node` has found not to be nil."""
+    branches = (one for one in walk(at.function.body) if type(one) is form.Branch)
+    around = (branch.condition for branch in branches if any(step is node for step in branch.then))
+    tests = (test for condition in around for test in operands_of(condition, "and") if type(test) is form.Compare)
+    return names_read(*(test.left for test in tests if test.op == "is not" and test.types and test.types[0].is_error))
 
 
 def announces_skip(node: Node | None, at: Situation) -> bool:

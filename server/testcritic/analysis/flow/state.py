@@ -49,6 +49,8 @@ class Helpers(Protocol):
 def unreached(paths: list[CheckPath], depth: int) -> list[CheckPath]:
     """Those that were meant to run. A failure with no condition of its own only marks "must not get here"."""
     checks = (path for path in paths if path.kind not in ("unknown", "remark"))
+    # A branch that only logs is no more of a check for lying in dead code.
+    checks = (path for path in checks if path.defect is None or not isinstance(path.defect, rules.SilentBranch))
     return [path for path in checks if path.kind != "failure" or path.depth > depth]
 
 

@@ -232,7 +232,7 @@ func (l *lowering) aboutTwo(c claim, a, b ast.Expr) node {
 	case "message":
 		return other(&Message{Of: l.expression(a)}, l.expression(b))
 	case "length":
-		if l.fixedLength(a) > 0 && l.isMentionedAfter(a) {
+		if l.fixedLength(a) > 0 && l.dropped != nil && encloses(l.dropped, a.Pos()) && l.isMentionedAfter(a, l.dropped) {
 			// By its name, so that it can be told for a check of the test's own data.
 			return compare("==", &Length{Of: l.expression(a)}, l.expression(b), true)
 		}

@@ -52,10 +52,10 @@ func (l *lowering) lengthOf(e ast.Expr) node {
 	return constant(size)
 }
 
-func (l *lowering) isMentionedAfter(variable ast.Expr) bool {
+func (l *lowering) isMentionedAfter(variable ast.Expr, place ast.Node) bool {
 	return contains(l.syntax(), func(n ast.Node) bool {
 		id, ok := n.(*ast.Ident)
-		return ok && id.Pos() >= variable.End() && l.local(id) == l.local(variable)
+		return ok && id.Pos() >= place.End() && l.local(id) == l.local(variable)
 	})
 }
 
