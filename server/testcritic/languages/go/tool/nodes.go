@@ -195,6 +195,7 @@ type Try struct {
 	Body             []node
 	Handlers         []Handler
 	Otherwise, Final []node
+	IsSelfContained  bool
 }
 type With struct {
 	Span             span
