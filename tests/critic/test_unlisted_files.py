@@ -1,6 +1,7 @@
 import pytest
 
 from support.model_server import FAULTS
+from testcritic.analysis.slice import Slicer
 from testcritic.base.errors import Unlistable
 from testcritic.critic.plan import make_plan
 from testcritic.pipeline.review import analyse_path
@@ -55,14 +56,14 @@ async def test_a_file_that_does_not_parse_is_not_sent(shop, model_server):
 @pytest.mark.parametrize("error", [Unlistable("The reader stopped."), KeyError("The reader stopped.")])
 async def test_a_front_end_that_fails_to_slice_leaves_the_rest_unjudged(shop, monkeypatch, error):
     analysed = analyse_path(str(shop.root / "test_cart.py"), shop.settings())
-    slice_of, first = analysed.listing.context, analysed.listing.tests[0]
+    slice_of, first = Slicer.context_of, analysed.listing.tests[0]
 
-    def context(test):
+    def context_of(slicer, test):
         if test is not first:
             raise error
-        return slice_of(test)
+        return slice_of(slicer, test)
 
-    monkeypatch.setattr(analysed.listing, "context", context)
+    monkeypatch.setattr(Slicer, "context_of", context_of)
     async with shop.critic() as critic:
         result = await critic.review(make_plan(analysed))
     assert (result.listed, result.complete) == (True, False)
