@@ -99,19 +99,26 @@ def precedes_failure(node: Node | None, at: Situation) -> bool:
     has_exit = node is not None and contains([node], form.Exit)
     if node is None or has_exit:
         return False
-    errors = _errors_present_at(node, at)
+    present = _known_present_at(node, at)
     return any(
-        (type(step) is form.Fail and step.deliberate) or (effects.may_check([step]) and errors & names_read(step))
+        (type(step) is form.Fail and step.deliberate) or any(_may_fail_on(step, value) for value in present)
         for step in map(unwrapped, later)
     )
 
 
-def _errors_present_at(node: Node, at: Situation) -> set[str]:
-    """Those that the branch directly around `node` has found not to be nil."""
+def _known_present_at(node: Node, at: Situation) -> list[Node]:
+    """What the branch directly around `node` has found not to be nil, as it does an error."""
     branches = (one for one in walk(at.function.body) if type(one) is form.Branch)
     around = (branch.condition for branch in branches if any(step is node for step in branch.then))
     tests = (test for condition in around for test in operands_of(condition, "and") if type(test) is form.Compare)
-    return names_read(*(test.left for test in tests if test.op == "is not" and test.types and test.types[0].is_error))
+    return [test.left for test in tests if test.op == "is not" and is_nil(test.right)]
+
+
+def _may_fail_on(step: Node, value: Node) -> bool:
+    """It checks that the value is nil, or hands it whole to a helper."""
+    if type(step) is form.Check and type(step.holds) is form.Compare:
+        return step.holds.op == "is" and step.holds.left == value and is_nil(step.holds.right)
+    return type(step) is form.Call and value in step.arguments and effects.may_check([step])
 
 
 def announces_skip(node: Node | None, at: Situation) -> bool:
