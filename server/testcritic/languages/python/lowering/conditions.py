@@ -84,14 +84,13 @@ def _always_true_kind(scope: Scope, node: ast.expr) -> Kind | None:
         return "list" if not others and not clause.ifs and getattr(clause.iter, "elts", None) else None
     if type(node) is ast.Call and type(node.func) is ast.Attribute and node.func.attr in ("glob", "rglob", "iterdir"):
         return "generator" if type_of(scope, node.func.value) == PATH else None
-    if type(node) is ast.Name and type(local := scope.locals.get(node.id)) is Assigned:
-        # A coroutine that is used again may be awaited there.
-        node = (
-            local.value
-            if type(local.value) is ast.Call and len(re.findall(rf"\b{node.id}\b", scope.text)) == 2
-            else node
-        )
-    return "coroutine" if type(node) is ast.Call and product.gives_coroutine(scope, node) else None
+    local = scope.locals.get(node.id) if type(node) is ast.Name else None
+    made = local.value if type(local) is Assigned else node
+    if type(made) is not ast.Call or not product.gives_coroutine(scope, made):
+        return None
+    # A coroutine that is used again may be awaited there.
+    is_used_again = made is not node and re.findall(r"\w+", scope.text).count(last_name(node)) > 2
+    return None if is_used_again else "coroutine"
 
 
 def holds_answers(scope: Scope, node: ast.expr) -> bool:

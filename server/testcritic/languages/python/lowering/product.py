@@ -8,6 +8,7 @@ import os
 import re
 
 from testcritic.base.disk import Disk
+from testcritic.base.words import words
 from testcritic.languages.python.layout import Layout
 from testcritic.languages.python.lowering.inference import Made, type_of, type_returned
 from testcritic.languages.python.lowering.scope import Scope
@@ -33,9 +34,9 @@ _HARMLESS_CALLS = frozenset(
 )
 _ANSWERING_CALLS = ("all", "any", "bool", "isinstance", "issubclass", "hasattr", "startswith", "endswith")
 # Most statements are calls. Only those whose names may ask something are worth reading another file for.
-_QUESTION = (
-    r"(?:^|_)(?:is|are|was|has|can|should|needs|same|equals?|match(?:es)?|contains|exists|valid|fits|allows|supports"
-    r"|overlaps|includes|verify|check|compare)(?:_|$|[A-Z])|^is"
+_QUESTION_WORDS = frozenset(
+    """is are was has can should needs same equal equals matches contains exists valid fits allows supports overlaps
+    includes""".split()  # noqa: SIM905
 )
 _SIGN_OF_ANSWER = (
     r"def (?!.*\b(?:raise|assert|self\.\w+ [-+]?=) ).*\breturn "
@@ -80,14 +81,20 @@ def _past_exports(disk: Disk, root: str, path: str, attributes: tuple[str, ...])
         if f"\nclass {name}" in text or f"def {name}(" in text:
             break
         layout = Layout(disk, root, os.path.dirname(path))
-        export = re.search(rf"(?m)^from (\.*)([\w.]+) import (?:\([^)]*|.*)\b{name}\b", text) if name in text else None
-        if export and (found := layout.locate(export[2], len(export[1]))):
+        export = disk.remembered(_exports, path).get(name)
+        if export and (found := layout.locate(*export)):
             path = found
         elif path.endswith("__init__.py") and (found := layout.locate(name, 1)):
             path, attributes = found, attributes[1:]
         else:
             break
     return path
+
+
+def _exports(disk: Disk, path: str) -> dict[str, tuple[str, int]]:
+    """For each name that a file imports, the module that it comes from and that module's leading dots."""
+    lines = re.findall(r"\nfrom (\.*)([\w.]+) import (\([^)]*|.*)", f"\n{disk.text(path) or ''}")
+    return {name: (module, len(dots)) for dots, module, names in lines for name in re.findall(r"\w+", names)}
 
 
 def _shows(disk: Disk, path: str, name: str, sign: str) -> bool:
@@ -154,7 +161,7 @@ def gives_nothing(scope: Scope, call: ast.Call) -> bool:
 
 def only_answers(scope: Scope, call: ast.Call) -> bool:
     """It returns yes or no, and can neither change anything nor raise on purpose."""
-    may_ask = re.search(_QUESTION, last_name(call))
+    may_ask = not _QUESTION_WORDS.isdisjoint(words(last_name(call)).split())
     function = function_behind(scope, call.func, _SIGN_OF_ANSWER) if may_ask else None
     if type(function) is not ast.FunctionDef or is_generator(function):
         return False

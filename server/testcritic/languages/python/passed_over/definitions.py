@@ -19,7 +19,7 @@ from testcritic.languages.python.unread import holds_check
 
 # What a runner or the language calls by itself, and what calls itself a helper.
 _NO_TEST = (
-    r"(?i)__|_?(?!_*test)(?:_|pytest|(?:async_?)?(?:set_?up|tear_?down)|main$|run|assert|check|verify|validate|ensure"
+    r"(?i)_?(?!_*test)(?:_|pytest|(?:async_?)?(?:set_?up|tear_?down)|main$|run|assert|check|verify|validate|ensure"
     r"|expect|compare|do_|help|wait|make|create|get_|load_|bench|time_|debug|it_|should_|spec_|describe_|context_|when_)"
 )
 _MISSPELT = r"(?i)(?:tset|tets|etst|tst|tes|tet|est|teest|tesst|ttest|test)(?:_|(?-i:[A-Z]))"
@@ -55,10 +55,10 @@ def _without_prefix(function: Func, classes: tuple[Class, ...]) -> Iterator[Unco
     """It is shaped like the tests beside it, and nothing calls it."""
     module, node, name = function.module, function.node, function.node.name
     config = module.layout.config()
-    if not _has_only_marks(function) or re.match(_NO_TEST, name) or config.names_function(name):
+    if name.startswith("__") or not _has_only_marks(function) or _is_used(name, module):
         return
     # A single word names a step, and not a behaviour.
-    if " " not in words(name) or _is_used(name, module):
+    if " " not in words(name) or config.names_function(name) or re.match(_NO_TEST, name):
         return
     if not _takes_only_fixtures(function, classes) or not holds_check(node) or _gives_a_result(function):
         return
@@ -84,9 +84,14 @@ def _has_only_marks(function: Func) -> bool:
 def _is_used(name: str, module: Module) -> bool:
     """A comment or a string that names it counts: whoever wrote that knows of it."""
     text = module.source.text
-    if any(use in text for use in (f"self.{name}(", f"  {name}(", f"= {name}(")):
-        return True
-    return text.count(name) > 1 and re.search(rf"(?<!def )(?<!class )\b{name}\b", text) is not None
+    start = text.find(name)
+    while start >= 0:
+        before, after = text[max(start - 6, 0) : start], text[start + len(name) : start + len(name) + 1]
+        is_whole_word = not any(f"a{side}".isidentifier() for side in (before[-1:], after) if side)
+        if is_whole_word and not before.endswith(("def ", "class ")):
+            return True
+        start = text.find(name, start + 1)
+    return False
 
 
 def _takes_only_fixtures(function: Func, classes: tuple[Class, ...]) -> bool:
