@@ -28,6 +28,7 @@ def messages(analysed):
         ({"tests/tests_cart.py": PLAIN, **SIBLING, **PYTEST}, "`tests_cart.py` has no name"),
         ({"tests/a_test.py": PLAIN, **SIBLING, "pytest.ini": "[pytest]\npython_files = test_*.py"}, "`a_test.py`"),
         ({"tests/api/test_a.py": CASE, **UNITTEST}, "`tests/api`, which has no `__init__.py`"),
+        ({"tests/api/test_a.py": CASE, **UNITTEST, "tests/test_b.py": "import tests.test_a"}, "`tests/api`"),
         ({"tests/build/test_a.py": PLAIN, **PYTEST}, "a folder called `build`"),
         ({"tests/test_a.py": CASE + PLAIN, **UNITTEST}, "only collects the methods of a `unittest.TestCase`"),
         ({"tests/test_a.py": CASE + LOST}, "`keeps_order` never runs"),

@@ -170,3 +170,17 @@ def test_thread_under_a_setting(rules_for, setting, is_lost):
 )
 def test_thread_under_a_mark_or_a_command(rules_for, above, files, is_lost):
     assert rules_for(THREAD, files, above=above) == ["detached-check"] * is_lost
+
+
+@pytest.mark.parametrize(
+    ("path", "last", "severity"),
+    [
+        ("scripts/test_a.py", "test_a()", "information"),
+        ("scripts/test_a.py", "pytest.main()", "warning"),
+        ("tests/test_a.py", "test_a()", "warning"),
+    ],
+)
+def test_a_script_outside_the_search_may_return_its_outcome(review, path, last, severity):
+    script = f"def test_a():\n    return f() == 1\nif __name__ == '__main__':\n    {last}\n"
+    (finding,) = review({path: script, "pytest.ini": "[pytest]\ntestpaths = tests"}).result.all_findings()
+    assert finding.severity == severity

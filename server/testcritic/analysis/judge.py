@@ -112,7 +112,12 @@ class _Weighing:
         if path.defect is None:
             return True
         has_live_way = path.span in reached and not path.helper and path.kind != "remark"
-        return not has_live_way and self._excuse(path, path.pending) is None
+        if has_live_way:
+            return False
+        excuse = self._excuse(path, path.pending)
+        if excuse is not None and excuse.outcome == "information":
+            path.softened_by = excuse
+        return excuse is None or excuse is path.softened_by
 
     def _excuse(self, path: CheckPath, candidates: Iterable[Excuse]) -> Excuse | None:
         """The first of the candidates that holds, which is then counted."""
@@ -124,6 +129,7 @@ class _Weighing:
             has_deliberate_check=any(not (other.is_plain_throw and other.kind == "helper") for other in self.working),
             id=test.id,
             is_exempt=bool(test.exempt),
+            is_run_by_hand=test.is_run_by_hand,
             syntax=self.listing.spec.comments,
             text=partial(self._with_comments, home, test.home.span if test.home else test.span),
             line=partial(self._with_comments, path.file or home, path.defect.span),

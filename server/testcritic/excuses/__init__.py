@@ -160,6 +160,12 @@ MARKS_PATH = Excuse(
     shapes.is_marker,
     outcome="information",
 )
+RUN_BY_HAND = Excuse(
+    "run-by-hand",
+    "A printed or returned outcome is information in a script that the runner does not search and that runs itself.",
+    provided=lambda test: test.is_run_by_hand,
+    outcome="information",
+)
 
 # The test says so.
 

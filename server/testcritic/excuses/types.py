@@ -43,6 +43,7 @@ class WholeTest(Struct, frozen=True):
     has_deliberate_check: bool
     id: str = ""
     is_exempt: bool = False
+    is_run_by_hand: bool = False
     syntax: CommentSyntax | None = None
     # The test's source with the comments above it, and likewise that of the defect's own line.
     text: Callable[[], str] = str

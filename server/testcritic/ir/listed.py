@@ -20,3 +20,5 @@ class ListedTest(Struct, frozen=True):
     exempt: str = ""
     # What it is, where the language's runner cannot run such a test by itself: "a Ginkgo spec".
     cannot_run: str = ""
+    # It lies outside the runner's search, in a script that runs itself.
+    is_run_by_hand: bool = False

@@ -37,7 +37,7 @@ class DroppedResult(Defect, frozen=True):
     FIX = "assert result"
     EXCUSES = (
         *(excuses.RUN_FOR_EFFECT, excuses.WATCHED, excuses.PROVOKES, excuses.EXEMPT, excuses.MUST_NOT_RAISE),
-        *(excuses.EXPECTS_NO_EXCEPTION, excuses.OTHER_CHECK),
+        *(excuses.EXPECTS_NO_EXCEPTION, excuses.OTHER_CHECK, excuses.RUN_BY_HAND),
     )
 
     what: Literal["comparison", "call", "returned", "unread", "uncompared"]
@@ -47,6 +47,7 @@ class DroppedResult(Defect, frozen=True):
     def excuses(self) -> tuple[Excuse, ...]:
         """A bare call is a usual way to show that nothing is raised. A comparison is not, so a hint is too little."""
         only_for = {excuses.EXPECTS_NO_EXCEPTION: ("call", "unread"), excuses.OTHER_CHECK: ("unread",)}
+        only_for[excuses.RUN_BY_HAND] = ("returned",)
         return tuple(excuse for excuse in self.EXCUSES if self.what in only_for.get(excuse, (self.what,)))
 
     def explain(self, cause: str) -> Explanation:

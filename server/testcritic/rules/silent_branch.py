@@ -33,7 +33,7 @@ class SilentBranch(Defect, frozen=True):
     FIX = "fail instead of logging"
     EXCUSES = (
         *(excuses.ENVIRONMENT, excuses.EXPLAINS_FAILURE, excuses.ANNOUNCES_SKIP, excuses.PROGRESS_LOG),
-        *(excuses.JUDGED_LATER, excuses.TOLERATED, excuses.EXPECTS_NO_EXCEPTION),
+        *(excuses.JUDGED_LATER, excuses.TOLERATED, excuses.EXPECTS_NO_EXCEPTION, excuses.RUN_BY_HAND),
     )
 
     # It prints both sides of a comparison that has failed, and the test goes on.

@@ -5,12 +5,14 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from testcritic.base.disk import Disk
+from testcritic.base.paths import is_inside
 from testcritic.base.source import Place, Source, Span
 from testcritic.ir.form import Uncollected
 from testcritic.ir.frontend import ListedTest
@@ -207,6 +209,15 @@ class Collector:
             if isinstance(node, ast.expr)
         }
 
+    @cached_property
+    def _is_script(self) -> bool:
+        """It lies outside pytest's `testpaths`, and has a `__main__` block that starts no runner."""
+        module, searched = self.module, self.config.test_paths
+        if not searched or any(fnmatchcase(module.path, f"{top}*") or is_inside(module.path, top) for top in searched):
+            return False
+        blocks = (ast.unparse(statement) for statement in module.tree.body if type(statement) is ast.If)
+        return any("__main__" in block and not re.search(r"(?:unittest|pytest)\.main", block) for block in blocks)
+
     def _test(self, test_id: str, function: Func, classes: tuple[Class, ...], anchor: Span | None) -> Collected:
         node, span = function.node, whole_span(function.node)
         skipped = self._skips_all or markers.is_skipped(function, classes)
@@ -219,6 +230,8 @@ class Collector:
             body = Span(first.line, first.column, span.end_line, span.end_column)
             home = None if anchor is None else Place(self.module.path, span)
             listed = ListedTest(test_id, span, name_span(node, self.module.source), body, home, skipped, exempt)
+        if self._is_script:
+            listed = replace(listed, is_run_by_hand=True)
         receiver = classes[-1] if classes else None
         return Collected(listed, Func(function.module, node, function.owner, receiver), classes)
 

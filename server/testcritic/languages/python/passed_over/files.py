@@ -25,7 +25,9 @@ def why_not_searched(module: Module, tests: Sequence[Collected]) -> Uncollected 
     why = _by_name(module, tests) or _by_folder(module, tests, folders)
     if why is None or not DATA_FOLDERS.isdisjoint(folders) or not any(holds_check(one.function.node) for one in tests):
         return None
-    stem = re.escape(name := os.path.basename(module.path).removesuffix(".py"))
+    name = os.path.basename(module.path).removesuffix(".py")
+    # Other folders may have a file of an ordinary name too.
+    stem = re.escape(name) if why.because == "file name" else rf"{re.escape(folders[-1])}[./]{re.escape(name)}"
     setup = setup_text(module.layout)
     if re.search(rf"\b{stem}\b|{_OWN_SEARCH}", setup):
         return None
