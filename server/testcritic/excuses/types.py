@@ -27,6 +27,10 @@ class Situation(Protocol):
     def usage(self) -> Usage: ...
 
     @property
+    def whole(self) -> form.Function:
+        """The test, subtest or helper that this point lies in, through any other closures."""
+
+    @property
     def is_in_test(self) -> bool:
         """In a test or one of its closures, and not in a helper."""
 

@@ -12,7 +12,7 @@ It reads like a check, but a false result changes nothing. Test runners ignore w
     assert np.allclose(smoothed, expected)
 
 ## Not reported
-A result assigned to `_`. A helper that also has effects.
+A result assigned to `_`. A helper that also has effects. A call whose callback holds a check.
 """
 
 from typing import Literal

@@ -67,7 +67,7 @@ def find(branch: form.Branch, at: Situation) -> UnforcedError | None:
         # A check of another result may be what notices a success.
         is_expected = reads_message and has_expected_value
     else:
-        is_expected = has_expected_value or (reads_message and _holds_every_check([branch, *guarded], at.function))
+        is_expected = has_expected_value or (reads_message and _holds_every_check([branch, *guarded], at.whole))
     return UnforcedError(error.partition("#")[0], span=branch.span) if is_expected else None
 
 

@@ -73,10 +73,11 @@ def discard(flow: Flow, node: form.Discard) -> Value:
     value = STEPS[type(dropped)](flow, dropped)
     if type(dropped) is form.Call:
         _discard_call(flow, node, dropped, value, start)
+    elif type(dropped) is form.Await:
+        if value.is_predicate_result and len(flow.paths) == start:
+            flow.record_defect(rules.DroppedResult("call", span=node.span), node)
     elif value.is_predicate_result or _starts_with_comparison(dropped):
-        flow.record_defect(
-            rules.DroppedResult("call" if type(dropped) is form.Await else "comparison", span=node.span), node
-        )
+        flow.record_defect(rules.DroppedResult("comparison", span=node.span), node)
     return UNKNOWN
 
 
@@ -87,10 +88,12 @@ def _starts_with_comparison(node: form.Node) -> bool:
 
 def _discard_call(flow: Flow, node: form.Discard, call: form.Call, result: Value, start: int) -> None:
     callee = flow.entered if call.callee is not None and flow.last_call is call else None
-    is_answer = result.is_predicate_result or (call.pure and call.kind == "error")
+    # A call that leads to a check, as through a callback, is made for that check.
+    has_no_check = len(flow.paths) == start
+    is_answer = (result.is_predicate_result and has_no_check) or (call.pure and call.kind == "error")
     if callee is not None and call.kind in ("bool", "error"):
         # Where results are declared, a function that does work and says how it went is common.
-        is_answer = len(flow.paths) == start and effects.only_answers(callee, flow.top.usage)
+        is_answer = has_no_check and effects.only_answers(callee, flow.top.usage)
     if is_answer and call.kind == "error":
         flow.record_defect(rules.DroppedError(span=node.span), node)
     elif is_answer:

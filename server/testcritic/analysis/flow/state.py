@@ -112,6 +112,10 @@ class Flow:
         return Order(self.function.body)
 
     @property
+    def whole(self) -> form.Function:
+        return self.outer.whole if self.outer and not self.function.is_subtest else self.function
+
+    @property
     def is_in_test(self) -> bool:
         return self.top.is_test
 

@@ -90,7 +90,8 @@ func specBody(call *ast.CallExpr) *ast.FuncLit {
 }
 
 func hasTitle(call *ast.CallExpr) bool {
-	return contains(call.Args[0], func(n ast.Node) bool {
+	_, isFunction := call.Args[0].(*ast.FuncLit)
+	return !isFunction && contains(call.Args[0], func(n ast.Node) bool {
 		literal, ok := n.(*ast.BasicLit)
 		return ok && literal.Kind == token.STRING
 	})

@@ -56,13 +56,17 @@ def _is_outcome(lowerer: FunctionLowerer, promise: Node) -> bool:
     return is_own and syntax.holder(promise).type in _GIVES_OUTCOME
 
 
+def _follows_a_call(receiver: Node) -> bool:
+    """Then a method may be a step of a chain, as in `string().includes("@")` or `expect(text).to.startsWith("0")`."""
+    while receiver.type == "member_expression":
+        receiver = field(receiver, "object")
+    return receiver.type == "call_expression"
+
+
 def method(lowerer: FunctionLowerer, call: Node, receiver: Node, name: str) -> form.Node | None:
     given, span = syntax.arguments(call), syntax.span(call)
     if name in _QUESTION_METHODS and given:
-        # After a call it may be a step of a builder, as in `string().includes("@")`.
-        return form.Call(
-            span, None, lowerer.values([receiver, *given]), "bool", pure=receiver.type != "call_expression"
-        )
+        return form.Call(span, None, lowerer.values([receiver, *given]), "bool", pure=not _follows_a_call(receiver))
     if len(given) != 1 or given[0].type not in syntax.FUNCTIONS:
         return None
     callback = given[0]
