@@ -20,6 +20,14 @@ def setup_text(layout: Layout) -> str:
     return "\n".join(layout.disk.remembered(_text_in, folder) for folder in layout.folders_up())
 
 
+def setup_shows(layout: Layout, pattern: str) -> bool:
+    return any(layout.disk.remembered(_shows, folder, pattern) for folder in layout.folders_up())
+
+
+def _shows(disk: Disk, folder: str, pattern: str) -> bool:
+    return re.search(pattern, disk.remembered(_text_in, folder)) is not None
+
+
 def _text_in(disk: Disk, folder: str) -> str:
     paths = [os.path.join(folder, name) for name in disk.names_in(folder) if re.fullmatch(_FILES, name)]
     for inner in (os.path.join(folder, name) for name in _FOLDERS):

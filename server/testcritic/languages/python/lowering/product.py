@@ -8,7 +8,6 @@ import os
 import re
 
 from testcritic.base.disk import Disk
-from testcritic.base.words import words
 from testcritic.languages.python.layout import Layout
 from testcritic.languages.python.lowering.inference import Made, type_of, type_returned
 from testcritic.languages.python.lowering.scope import Scope
@@ -161,7 +160,7 @@ def gives_nothing(scope: Scope, call: ast.Call) -> bool:
 
 def only_answers(scope: Scope, call: ast.Call) -> bool:
     """It returns yes or no, and can neither change anything nor raise on purpose."""
-    may_ask = not _QUESTION_WORDS.isdisjoint(words(last_name(call)).split())
+    may_ask = not _QUESTION_WORDS.isdisjoint(last_name(call).split("_"))
     function = function_behind(scope, call.func, _SIGN_OF_ANSWER) if may_ask else None
     if type(function) is not ast.FunctionDef or is_generator(function):
         return False

@@ -28,9 +28,11 @@ def loses_thread_failures(scope: Scope) -> bool:
 def _filters_for(scope: Scope) -> list[str]:
     """From the settings, each `conftest.py`, the test's marks and its body. A helper may serve any test of its file."""
     function, module = scope.function, scope.module
-    conftests = (module.load(os.path.join(folder, "conftest.py")) for folder in module.layout.folders_up())
+    paths = (os.path.join(folder, "conftest.py") for folder in module.layout.folders_up())
+    conftests = (module.load(path) for path in paths if "filter" in (module.disk.text(path) or ""))
     marks = all_marks(function, (function.receiver,) if function.receiver else (), module)
-    own = (node for part in (function.node, *(mark for _, mark in marks)) for node in ast.walk(part))
+    body = [function.node] if "filter" in scope.text else []
+    own = (node for part in (*body, *(mark for _, mark in marks)) for node in ast.walk(part))
     return [
         *module.layout.config().warning_filters,
         *re.findall(_FILTER_IN_COMMAND, setup_text(module.layout)),

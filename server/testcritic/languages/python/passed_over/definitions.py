@@ -13,8 +13,8 @@ from testcritic.languages.python.fixtures import Fixtures, requested_by
 from testcritic.languages.python.passed_over.others import is_mentioned_elsewhere
 from testcritic.languages.python.references import is_generator
 from testcritic.languages.python.resolve import dotted_name, lineage
-from testcritic.languages.python.runs import setup_text, uses_only_unittest
-from testcritic.languages.python.symbols import Class, Func, Module, last_name, name_span
+from testcritic.languages.python.runs import setup_shows, setup_text, uses_only_unittest
+from testcritic.languages.python.symbols import Class, Func, Module, last_name, name_span, statements_in
 from testcritic.languages.python.unread import holds_check
 
 # What a runner or the language calls by itself, and what calls itself a helper.
@@ -28,7 +28,7 @@ _COLLECTS_MORE = (
     r"pytest_pycollect_makeitem|python_(?:classes|functions) *=.*-|-o python_|\bnose|pytest.(?:describe|spec)"
 )
 _DRIVES_MORE = (
-    r"(?i)asyncio.mode\W+auto|(?:anyio|trio)_mode|anyio_backend|pytest.aiohttp|aiohttp.pytest|pytest_plugins|\bnose"
+    r"asyncio.mode\W+auto|(?:anyio|trio)_mode|anyio_backend|pytest.aiohttp|aiohttp.pytest|pytest_plugins|\bnose"
     r"|pytest_(?:pyfunc_call|pycollect_makeitem|collection_modifyitems|itemcollected)"
 )
 _ASYNC_MARKS = ("asyncio", "anyio", "trio")
@@ -129,7 +129,7 @@ def _misnamed_class(cls: Class, tests: Sequence[Collected]) -> Iterator[Uncollec
         return
     if any(not dotted_name(module, one).startswith("pytest.mark.") for one in cls.node.decorator_list):
         return
-    if _is_used(name, module) or not holds_check(cls.node) or re.search(_COLLECTS_MORE, setup_text(module.layout)):
+    if _is_used(name, module) or not holds_check(cls.node) or setup_shows(module.layout, _COLLECTS_MORE):
         return
     if all(test.classes and _is_passed_over(test.classes[0]) for test in tests):
         # Without a test that runs in this file, the rest of the suite shows what the runner collects.
@@ -170,8 +170,10 @@ def _undriven(module: Module, tests: Sequence[Collected]) -> Iterator[Uncollecte
     if "yield" in text and module.layout.config().is_written:
         lines = [number for number, line in enumerate(module.source.lines, 1) if "yield" in line]
         suspects += (test for test in tests if _yields(test, lines))
+    if not suspects or setup_shows(module.layout, _DRIVES_MORE):
+        return
     suspects = [test for test in suspects if _is_called_plainly(test)]
-    if not suspects or any(re.search(_DRIVES_MORE, one) for one in (setup_text(module.layout), text)):
+    if suspects and re.search(_DRIVES_MORE, text):
         return
     for test in suspects:
         node = test.function.node
@@ -188,7 +190,8 @@ def _yields(test: Collected, lines: list[int]) -> bool:
     """`lines` are those that have the word, in order."""
     node, span = test.function.node, test.listed.span
     has_word = bisect(lines, span.line) < bisect(lines, span.end_line)
-    return has_word and type(node) is ast.FunctionDef and is_generator(node)
+    values = (getattr(statement, "value", None) for statement in statements_in(node.body))
+    return has_word and type(node) is ast.FunctionDef and any(type(one) in (ast.Yield, ast.YieldFrom) for one in values)
 
 
 def _is_called_plainly(test: Collected) -> bool:
