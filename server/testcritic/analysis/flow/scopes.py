@@ -8,7 +8,7 @@ from testcritic.analysis.flow.state import Flow, step
 from testcritic.analysis.values import UNKNOWN, Value
 from testcritic.ir import effects, form
 from testcritic.ir.form import Node
-from testcritic.ir.walk import Usage, unwrapped
+from testcritic.ir.walk import Usage, unwrapped, walk
 
 
 @step(form.With)
@@ -52,7 +52,11 @@ def _is_met_by_its_own_marker(node: form.With) -> bool:
 def _only_throws(node: form.With) -> bool:
     """The function that must throw does so by itself, whatever the code under test does."""
     last = node.body[-1] if node.is_callback and node.body else None
-    return type(last) is form.Fail and not last.deliberate and (node.accepts == "any" or len(node.body) == 1)
+    if type(last) is not form.Fail or last.deliberate:
+        return False
+    # The code under test may build the error that the check then looks at.
+    is_written_out = all(part.pure for part in walk(last.parts) if type(part) is form.Call)
+    return node.accepts == "any" or (len(node.body) == 1 and is_written_out)
 
 
 def _run_suppressed(flow: Flow, node: form.With) -> None:
