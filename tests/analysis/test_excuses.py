@@ -47,3 +47,11 @@ def test_what_is_switched_off_on_purpose_is_information_and_fails_no_run(capsys,
     assert main(["check", "--no-model", "--no-cache", "--format", "json", "test_meant.py"]) == 0
     tests = json.loads(capsys.readouterr().out)["files"][0]["tests"]
     assert [test["verdict"] for test in tests[:3]] == ["dead_check", "vacuous", "vacuous"]
+
+
+def test_only_written_values_are_information_in_a_test_for_the_compiler(capsys, monkeypatch):
+    monkeypatch.chdir(FIXTURES / "javascript" / "always_true")
+    main(["check", "--no-model", "--no-cache", "--format", "json", "jest.test.js"])
+    tests = json.loads(capsys.readouterr().out)["files"][0]["tests"]
+    (findings,) = (test["findings"] for test in tests if "compile-time" in test["id"])
+    assert [finding["severity"] for finding in findings] == ["information", "warning"]

@@ -23,6 +23,12 @@ def _expects_no_exception(test: WholeTest) -> bool:
     return test.syntax is not None and expects_no_exception(test.id, test.text(), test.syntax)
 
 
+def _is_for_the_compiler(test: WholeTest) -> bool:
+    from testcritic.excuses.intent import is_for_the_compiler
+
+    return test.syntax is not None and is_for_the_compiler(test.id, test.text(), test.syntax)
+
+
 def _only_must_not_raise(test: WholeTest) -> bool:
     from testcritic.excuses.intent import only_must_not_raise
 
@@ -158,6 +164,12 @@ MARKS_PATH = Excuse(
     "marks-path",
     "With no live check, `assert True` in a branch or a handler is information.",
     shapes.is_marker,
+    outcome="information",
+)
+FOR_COMPILER = Excuse(
+    "for-compiler",
+    "A check of the test's own values is information where the test says that it is there to be compiled.",
+    provided=_is_for_the_compiler,
     outcome="information",
 )
 RUN_BY_HAND = Excuse(

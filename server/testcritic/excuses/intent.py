@@ -1,4 +1,4 @@
-"""Reads whether a test says that it only expects no exception."""
+"""Reads what a test says about its own purpose."""
 
 import re
 from itertools import groupby
@@ -42,6 +42,9 @@ _ONLY_MUST_NOT_RAISE = (
     r"|(?:no|without) (?:\w+ )?(?:exception|crash|panic|raising|throwing|crashing)(?:e?s)?)\b"
     r"(?!.*\b(?:and|but|is|are|equals?|returns?|gives?)\b)"
 )
+_FOR_THE_COMPILER = (
+    r"\b(?:compile time|type level|type checker)\b|\bcompiles only\b|\b(?:that|if) (?:this|it) (?:\w+ )?compiles\b"
+)
 
 
 def expects_no_exception(test_id: str, text: str, syntax: CommentSyntax) -> bool:
@@ -59,6 +62,11 @@ def expects_no_exception(test_id: str, text: str, syntax: CommentSyntax) -> bool
     if any(re.search(f"{_NO_FAULT}|{_CALL_IS_THE_CHECK}", comment) for comment in comments):
         return True
     return any(re.search(_NO_FAULT, note) and not re.search(_PROMISES_A_FAULT, note) for note in descriptions)
+
+
+def is_for_the_compiler(test_id: str, text: str, syntax: CommentSyntax) -> bool:
+    """Whether the test's name, or a comment in its source `text`, says that compiling it is the check."""
+    return any(re.search(_FOR_THE_COMPILER, words(said)) for said in (test_id, *syntax.comments(text)))
 
 
 def only_must_not_raise(test_id: str, line: str, syntax: CommentSyntax) -> bool:

@@ -70,7 +70,7 @@ class AlwaysTrue(Defect, frozen=True):
     EXCUSES = (
         *(excuses.ENVIRONMENT, excuses.TWO_SETS, excuses.COUNTED, excuses.RESTATES, excuses.PREMISE),
         *(excuses.FORMALITY, excuses.MARKER, excuses.DEBUG_SWITCH, excuses.FILLER),
-        *(excuses.SWITCHED_OFF, excuses.MARKS_PATH),
+        *(excuses.SWITCHED_OFF, excuses.MARKS_PATH, excuses.FOR_COMPILER),
     )
 
     because: Literal["constant", "kind", "alternative", "range", "contradiction", "fresh"]
@@ -82,6 +82,7 @@ class AlwaysTrue(Defect, frozen=True):
     def excuses(self) -> tuple[Excuse, ...]:
         accepted = {
             excuses.PREMISE: self.because == "constant" or self.subject == "empty",
+            excuses.FOR_COMPILER: self.because == "constant" or self.subject in ("object", "unassigned"),
             excuses.RESTATES: self.because in ("kind", "constant"),
         }
         return tuple(excuse for excuse in self.EXCUSES if accepted.get(excuse, True))
