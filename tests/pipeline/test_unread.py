@@ -156,6 +156,7 @@ HELPERS = [
     ("tests/test_common.py", "from lib import LiveTest\nclass ShopTest(LiveTest):\n    def log_in(self): ...\n"),
     ("tests/test_local.py", "globals().update(read_settings())\n"),
     ("tests/test_app.py", "@app.get('/')\ndef index():\n    assert user()\n"),
+    ("test/vendor/dom.js", "var hasIds = assert(function (div) { return div.id; });\n"),
     ("test/env.js", "assert(process.env.URL);\n"),
     ("test/helpers.js", "exports.testConnection = function (db) { assert.ok(db.open); };\n"),
     ("test/checks.js", "export function paid(order) { expect(order.paid).toBe(true); }\n"),

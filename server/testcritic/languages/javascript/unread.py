@@ -30,6 +30,7 @@ _OTHER_WORDS = HOOKS | _EXTENSIONS | {"step", "mock", "on", "once", "bench"}
 _CHECK = re.compile(
     rf"(?:chai\.)?(?:assert(?![a-z])\w*(?:\.\w+)*|expect)$|.*\.should\.|(?:t|tap)\.(?:{'|'.join(CONTEXT_CHECKS)})$"
 )
+_NO_CHECK = re.compile(r"[^(]*\(process\.|assert\(\s*function\b")
 _RUNNING_NAME = re.compile(r"(?:^|_)(?:test|spec|suite)|[a-z](?:Test|Spec|Suite)(?:s|Cases?)?$|Behaves?Like")
 _PLAIN_TEST = re.compile(rb"(?<![.\w])(?<!function )(?:it|test|describe)(?:\.\w+)*\((?!\))")
 # Helpers are called `test-utils.js` and `utils-test.js`, but not this.
@@ -175,9 +176,9 @@ def _exports_something(module: Module) -> bool:
 
 
 def _is_check(node: Node) -> bool:
-    """`assert(process.env.URL)` only guards the set-up."""
+    """`assert(process.env.URL)` only guards the set-up, and an `assert` that takes a function is another thing."""
     is_check = node.type == "call_expression" and _CHECK.match(syntax.dotted(syntax.callee(node))) is not None
-    return is_check and not text(node).partition("(")[2].startswith("process.")
+    return is_check and not _NO_CHECK.match(text(node))
 
 
 def _words(call: Node) -> list[str]:

@@ -19,6 +19,10 @@ func (l *lowering) isHandleMethod(to target) bool {
 	if isAbstract(to.function) {
 		return isHandle(l.typeOf(to.receiver)) || isHandle(signatureOf(to.function).Recv().Type())
 	}
+	// testify's `CollectT` stands for `t`, so its `Errorf` is not the assertion of that name.
+	if named := namedOf(l.typeOf(to.receiver)); named != nil && testifyPart(to.owner) != "" {
+		return named.Obj().Name() == "CollectT"
+	}
 	return to.owner == "testing" && !l.doc.isTestCode(to.function) && l.doc.carriesHandle(l.typeOf(to.receiver))
 }
 
