@@ -43,8 +43,9 @@ def test_a_variable_may_hide_a_built_in_function(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("mention", "is_listed"), [("// As s.TestAdds shows.", False), ("var adds = s.TestAdds", True)]
+    ("mention", "rules"), [("// As s.TestAdds shows.", ["unrun-suite"]), ("var adds = s.TestAdds", [])]
 )
-def test_a_comment_does_not_call_a_test_method(tmp_path, mention, is_listed):
+def test_a_comment_does_not_call_a_test_method(tmp_path, mention, rules):
     tests = f"{HEAD}type s struct{{}}\nfunc (s) TestAdds(t *testing.T) {{ t.Fail() }}\n{mention}\n"
-    assert analysed(write_module(tmp_path, {"shop_test.go": tests}), "shop_test.go").result.listed is is_listed
+    result = analysed(write_module(tmp_path, {"shop_test.go": tests}), "shop_test.go").result
+    assert (result.listed, [finding.rule for finding in result.all_findings()]) == (True, rules)

@@ -265,10 +265,13 @@ class Workspace:
         self.targets: WeakValueDictionary[str, Target] = WeakValueDictionary()
         self.target_keys = map(str, count())
         self.modules: dict[str, Module | None] = {}
-        self.source_kept = 0
+        self.source_kept = self._kept_before = self._largest_need = 0
 
     def is_full(self) -> bool:
-        return self.source_kept > _MOST_SOURCE_KEPT
+        """Asked between test files. What one of them needs does not count, or each would parse all of it again."""
+        self._largest_need = max(self._largest_need, self.source_kept - self._kept_before)
+        self._kept_before = self.source_kept
+        return self.source_kept - self._largest_need > _MOST_SOURCE_KEPT
 
 
 class Class(Namespace):
