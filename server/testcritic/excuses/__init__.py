@@ -96,6 +96,9 @@ STIMULUS = Excuse(
 EXPLAINS_FAILURE = Excuse(
     "explains-failure", "A log on a path that goes on to fail the test anyway.", shapes.precedes_failure
 )
+NOTES_ENVIRONMENT = Excuse(
+    "notes-environment", "A branch that only notes the platform, a version or a mode.", shapes.asks_environment
+)
 ANNOUNCES_SKIP = Excuse("announces-skip", "A log that says that the rest is skipped.", shapes.announces_skip)
 PERMITTED_ERROR = Excuse(
     "permitted-error", "An error whose name says that it is allowed or ignored.", shapes.names_a_permitted_error

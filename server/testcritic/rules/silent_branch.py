@@ -32,7 +32,7 @@ class SilentBranch(Defect, frozen=True):
     UNFINISHED = True
     FIX = "fail instead of logging"
     EXCUSES = (
-        *(excuses.ENVIRONMENT, excuses.EXPLAINS_FAILURE, excuses.ANNOUNCES_SKIP, excuses.PROGRESS_LOG),
+        *(excuses.NOTES_ENVIRONMENT, excuses.EXPLAINS_FAILURE, excuses.ANNOUNCES_SKIP, excuses.PROGRESS_LOG),
         *(excuses.JUDGED_LATER, excuses.TOLERATED, excuses.EXPECTS_NO_EXCEPTION, excuses.RUN_BY_HAND),
     )
 
