@@ -17,6 +17,11 @@ def _plain(name: str) -> str:
 
 
 @cache
+def softeners() -> frozenset[str]:
+    return frozenset(name for library in libraries_in(__name__) for name in library.softeners)
+
+
+@cache
 def _by_import() -> dict[str, Row]:
     rows = ((library, *row) for library in libraries_in(__name__) for row in library.checks.items())
     return {f"{module}.{name}": (library, claim) for library, name, claim in rows for module in library.modules}

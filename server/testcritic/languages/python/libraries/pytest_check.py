@@ -11,6 +11,7 @@ LIBRARY = Library(
     ("pytest_check", "pytest_check.check"),
     throws=RECORDED,
     stops=False,
+    softeners=("check", "pytest_check.check", "pytest_check.check_func", "pytest_check.check.check_func"),
     checks=rows(
         ("is_true", Claim("truthy")),
         ("is_false", ~Claim("truthy")),

@@ -8,6 +8,7 @@ from testcritic.ir import form
 from testcritic.ir.form import ANY_ERROR, ASSERTION_ERROR, Node
 from testcritic.ir.walk import contains
 from testcritic.languages.python import frameworks
+from testcritic.languages.python.libraries import softeners
 from testcritic.languages.python.libraries.pytest import FAILED as PYTEST_FAILED
 from testcritic.languages.python.lowering import mocks
 from testcritic.languages.python.lowering.calls import call
@@ -15,7 +16,7 @@ from testcritic.languages.python.lowering.checks import claim_of
 from testcritic.languages.python.lowering.inference import mock_entered
 from testcritic.languages.python.lowering.loops import bound_names
 from testcritic.languages.python.lowering.own_code import is_self_contained
-from testcritic.languages.python.lowering.scope import STATEMENTS, Assigned, Scope, lowers
+from testcritic.languages.python.lowering.scope import STATEMENTS, Assigned, Parameter, Scope, lowers
 from testcritic.languages.python.lowering.swallowers import swallowed_by
 from testcritic.languages.python.symbols import Typed, last_name, span_of
 
@@ -101,13 +102,20 @@ def _entered(scope: Scope, items: list[ast.withitem], statements: list[ast.stmt]
     elif target is not None:
         prologue.append(form.Unpack(bound_names(scope, target), form.OpaqueValue()))
 
-    is_subtest = name == "subTest" or (name == "test" and "subtests" in scope.locals)
+    is_subtest = name == "subTest" or (name == "test" and "subtests" in scope.locals) or softens(scope, expression)
     scope.subtests += is_subtest
     block.body = prologue + _entered(scope, items[1:], statements)
     scope.subtests -= is_subtest
     scope.patched &= patched
     scope.expects_exception = outer_expects
     return [block]
+
+
+def softens(scope: Scope, wrapper: ast.expr) -> bool:
+    """Whether a manager or a decorator records a failure and goes on, as a subtest does."""
+    named = wrapper.func if type(wrapper) is ast.Call else wrapper
+    is_fixture = type(named) is ast.Name and type(scope.locals.get(named.id)) is Parameter
+    return (last_name(named) if is_fixture else scope.dotted(named)) in softeners()
 
 
 def discarding(scope: Scope, swallower: ast.expr, body: list[Node]) -> list[Node]:

@@ -9,7 +9,7 @@ from testcritic.ir.walk import walk
 from testcritic.languages.python.collection import Collected
 from testcritic.languages.python.fixtures import Fixtures
 from testcritic.languages.python.lowering import dropped, mocks, statements
-from testcritic.languages.python.lowering.blocks import discarding
+from testcritic.languages.python.lowering.blocks import discarding, softens
 from testcritic.languages.python.lowering.closures import deferred_as
 from testcritic.languages.python.lowering.inference import (
     MOCKS,
@@ -80,6 +80,7 @@ def lower_helper(function: Func) -> form.Function:
     node, module = function.node, function.module
     scope = Scope(function)
     parameters = declare_parameters(scope)
+    scope.subtests = sum(softens(scope, decorator) for decorator in node.decorator_list)
     span, body = name_span(node, module.source), scope.block(node.body)
     is_plain = all(last_name(decorator) in _PLAIN_DECORATORS for decorator in node.decorator_list)
     if not is_plain:
