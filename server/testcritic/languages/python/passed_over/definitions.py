@@ -13,7 +13,7 @@ from testcritic.languages.python.fixtures import Fixtures, requested_by
 from testcritic.languages.python.passed_over.others import is_mentioned_elsewhere
 from testcritic.languages.python.references import is_generator
 from testcritic.languages.python.resolve import dotted_name, lineage
-from testcritic.languages.python.runs import setup_shows, setup_text, uses_only_unittest
+from testcritic.languages.python.runs import setup_shows, uses_only_unittest
 from testcritic.languages.python.symbols import Class, Func, Module, last_name, name_span, statements_in
 from testcritic.languages.python.unread import holds_check
 
@@ -66,7 +66,7 @@ def _without_prefix(function: Func, classes: tuple[Class, ...]) -> Iterator[Unco
     may_be_called = re.search(_CALLS_BY_NAME, module.source.text) or (classes and _may_be_hook(name, classes[-1]))
     if may_be_called and not misspelt:
         return
-    if re.search(rf"{_COLLECTS_MORE}|\b{name}\b", setup_text(module.layout)):
+    if setup_shows(module.layout, rf"{_COLLECTS_MORE}|\b{name}\b"):
         return
     use = rf"\.{name}\b" if classes else rf"(?<!def )\b{name}\b"
     if not is_mentioned_elsewhere(module, use, name):

@@ -10,7 +10,7 @@ from testcritic.languages.evidence import DATA_FOLDERS, SUPPORT_NAME, TEST_FOLDE
 from testcritic.languages.python.collection import Collected
 from testcritic.languages.python.discovery import is_collected, is_odd_one_out
 from testcritic.languages.python.passed_over.others import is_mentioned_elsewhere
-from testcritic.languages.python.runs import setup_text, uses_only_unittest
+from testcritic.languages.python.runs import setup_shows, setup_text, uses_only_unittest
 from testcritic.languages.python.symbols import Module
 from testcritic.languages.python.unread import holds_check
 
@@ -59,7 +59,7 @@ def _by_folder(module: Module, tests: Sequence[Collected], folders: list[str]) -
         is_skipped = name in _NOT_SEARCHED and layout.config().is_written
         if is_skipped or (is_in_package and not is_package and uses_only_unittest(layout)):
             # A command that names the folder starts its search there.
-            if re.search(rf"norecursedirs|[/.]{re.escape(name)}\b", setup_text(layout)):
+            if setup_shows(layout, rf"norecursedirs|[/.]{re.escape(name)}\b"):
                 return None
             if is_skipped:
                 return Uncollected(span, "folder name", name, "norecursedirs")
