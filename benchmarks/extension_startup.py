@@ -41,7 +41,7 @@ def main():
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     code_server, chromium = (
-        shutil.which(name) or sys.exit(f"{name} is missing") for name in ("code-server", "chromium")
+        shutil.which(name) or sys.exit(f"{name} is missing") for name in ("code-server", "chromium-headless-shell")
     )
     with TemporaryDirectory() as folder, browsing(chromium) as browser:
         scratch = Path(folder)

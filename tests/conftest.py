@@ -10,6 +10,20 @@ from testcritic.project.settings.sources import variable_for
 pytest_plugins = ["support.model_server", "support.ollama"]
 
 MODEL_VARIABLES = (*map(variable_for, USER_SETTINGS), "AWS_", "OLLAMA_")
+# Each takes a minute or so to make.
+COSTLY_FIXTURES = ("vsix", "real_ollama")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `--dist loadgroup`, one worker takes all users of a costly fixture, and takes them first."""
+
+    def costly_fixture(item):
+        return next((name for name in COSTLY_FIXTURES if name in item.fixturenames), None)
+
+    items.sort(key=lambda item: costly_fixture(item) is None)
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(costly_fixture(item) or item.nodeid.partition("::")[0]))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Source under `use-model = false`, excluded or ignored by git reaches no prompt."""
 
 import pytest
+from platformdirs import user_cache_dir
 
 from support.cli import commit_all, git, run
 from support.files import write_files
@@ -81,6 +82,8 @@ RULES = {
 
 @pytest.fixture
 def root(tmp_path, monkeypatch):
+    # Otherwise Go's program is built anew in each home.
+    monkeypatch.setenv("XDG_CACHE_HOME", user_cache_dir())
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     root = write_files(tmp_path / "project", {"pyproject.toml": "", "shop.py": "def total():\n    return 3\n"})

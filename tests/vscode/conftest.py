@@ -12,6 +12,11 @@ REPOSITORY = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="session")
+def code_server():
+    return require_tool("code-server")
+
+
+@pytest.fixture(scope="session")
 def vsix(tmp_path_factory):
     """What `make vsix` builds."""
     require_tool("npm")
@@ -29,20 +34,19 @@ def workspace(tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    with browsing(require_tool("chromium")) as browser:
+    with browsing(require_tool("chromium-headless-shell")) as browser:
         yield browser
 
 
 @pytest.fixture(scope="module")
-def extensions(request, tmp_path_factory):
-    program = require_tool("code-server")
+def extensions(code_server, vsix, tmp_path_factory):
     folder = tmp_path_factory.mktemp("extensions")
-    CodeServer(program, tmp_path_factory.mktemp("installer"), folder).install(request.getfixturevalue("vsix"))
+    CodeServer(code_server, tmp_path_factory.mktemp("installer"), folder).install(vsix)
     return folder
 
 
 @pytest.fixture
-def editor(extensions, tmp_path, model_server):
-    editor = CodeServer(require_tool("code-server"), tmp_path / "editor", extensions)
+def editor(code_server, extensions, tmp_path, model_server):
+    editor = CodeServer(code_server, tmp_path / "editor", extensions)
     editor.configure(model="scripted", baseUrl=model_server.url)
     return editor

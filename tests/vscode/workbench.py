@@ -22,6 +22,7 @@ QUIET_EDITOR = {
     "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "chat.disableAIFeatures": True,
+    "editor.cursorBlinking": "solid",
     "editor.minimap.enabled": False,
     "editor.occurrencesHighlight": "off",
     "editor.stickyScroll.enabled": False,
@@ -38,6 +39,7 @@ OFFLINE_BROWSER = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
+    "--disable-gpu",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
