@@ -4,39 +4,47 @@ import re
 from pathlib import Path
 
 from testcritic.cli.rule_command import rules_by_scope
-from testcritic.rules.catalogue import Rule
+from testcritic.rules.catalogue import Rule, rules
 
 PAGE = Path(__file__).parents[1] / "docs" / "rules.md"
 
 INTRODUCTION = """\
 # Rules
 
-<!-- Written by scripts/write_rules_page.py from the rules' docstrings. Edit those, and run it again. -->
+<!-- Written by scripts/write_rules_page.py from the rules' docstrings. Edit those. -->
 
-A **warning** means that someone wrote a check and it does not work. It fails the run, unless it is the model's opinion.
-**Information** fails the run only with `--strict`. [Settings](settings.md) choose rules and change their severity, and
-an [ignore comment](cli.md#ignore-comments) silences one finding. `testcritic rule NAME` prints a rule's section.
-"""
+A rule gives a **warning** unless it is marked as **information**, which fails a run only with `--strict`.
+[Settings](settings.md) choose rules and change their severity, and an [ignore comment](adopt.md#ignore-comments)
+silences one finding. `testcritic rule` lists the rules, or explains one."""
+
+EXCUSES = """\
+## Excuses
+
+An excuse hides a flaw that is plainly deliberate, or makes it information. The report counts each use, and `--verbose`
+lists them."""
 
 
 def render() -> str:
-    scopes = rules_by_scope()
-    parts = [INTRODUCTION, "| Rule | Severity | Finds |\n|---|---|---|"]
-    parts += [_row(rule) for rules in scopes.values() for rule in rules]
-    for heading, rules in scopes.items():
-        parts += [f"\n## {heading}", *map(_section, rules)]
-    return "\n".join(parts) + "\n"
-
-
-def _row(rule: Rule) -> str:
-    summary = rule.summary.replace("|", r"\|")
-    return f"| [{rule.name}](#{rule.name}) | {rule.severity} | {summary} |"
+    parts = [INTRODUCTION]
+    for heading, members in rules_by_scope().items():
+        index = ", ".join(f"[{rule.name}](#{rule.name})" for rule in members)
+        parts += [f"## {heading}", index, *map(_section, members)]
+    excuses = {excuse.name: excuse.covers for rule in rules().values() for excuse in rule.defect.EXCUSES}
+    parts += [EXCUSES, "\n".join(f"- `{name}`: {covers}" for name, covers in sorted(excuses.items()))]
+    return "\n\n".join(parts) + "\n"
 
 
 def _section(rule: Rule) -> str:
-    # Bold text in place of headings keeps a hundred alike out of the page's outline.
-    page = re.sub(r"^## (.+)\n+", r"**\1**\n\n", rule.page, flags=re.MULTILINE)
-    return f"\n### {rule.name}\n\n{page}"
+    """A rule's page as running text. Rules share their excuses, so it only names them."""
+    page = rule.page.partition("\n\n## Excused")[0]
+    page = re.sub(r"\n\n## Why it matters\n+", "\n", page)
+    page = re.sub(r"## Example\n+", "", page)
+    page = re.sub(r"(?m)^## (.+)\n+(?=\S)", r"**\1:** ", page)
+    page = re.sub(r"(?m)^## (.+)\n+", r"**\1:**\n\n", page)
+    severity = "**Information.** " if rule.severity == "information" else ""
+    names = ", ".join(f"`{excuse.name}`" for excuse in rule.defect.EXCUSES)
+    excuses = f"\n\n**[Excuses](#excuses):** {names}." if names else ""
+    return f"### {rule.name}\n\n{severity}{page}{excuses}"
 
 
 if __name__ == "__main__":

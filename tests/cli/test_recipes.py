@@ -1,4 +1,4 @@
-"""Runs the recipes of the pages on agents and CI as they are printed, and the GitHub Action."""
+"""Runs the recipes of the page on pull requests and agents as they are printed, and the GitHub Action."""
 
 import json
 import os
@@ -33,7 +33,8 @@ def blocks(page, language):
 @pytest.fixture
 def root(tmp_path):
     require_tool("git")
-    files = {"test_a.py": TEST, ".agents/testcritic.sh": blocks("agents.md", "sh")[0], ".gitignore": "__pycache__\n"}
+    [hook] = (one for one in blocks("ci.md", "sh") if "stop_hook_active" in one)
+    files = {"test_a.py": TEST, ".agents/testcritic.sh": hook, ".gitignore": "__pycache__\n"}
     commit_all(project(tmp_path / "my project", files))
     return tmp_path / "my project"
 
@@ -41,7 +42,7 @@ def root(tmp_path):
 def fire(root, agent, is_edit, **fields):
     after_edit, at_end, tool, variable = AGENTS[agent]
     event = after_edit if is_edit else at_end
-    [[group]] = (hooks[event] for one in blocks("agents.md", "json") if event in (hooks := json.loads(one)["hooks"]))
+    [[group]] = (hooks[event] for one in blocks("ci.md", "json") if event in (hooks := json.loads(one)["hooks"]))
     assert re.fullmatch(group.get("matcher", ".*"), tool)
     command = group["hooks"][0]["command"]
     if agent == "gemini":

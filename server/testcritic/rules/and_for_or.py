@@ -9,9 +9,7 @@ With `&&`, a result of the right length passes, whatever it holds. One of the wr
     }
 
 ## Instead
-    if len(names) != 1 || names[0] != "Mira" {
-        t.Errorf("got %v", names)
-    }
+Join the conditions with `||`.
 
 ## Not reported
 A test that there are any elements, as in `len(names) != 0 && names[0] != "Mira"`. A branch that does not fail the test.

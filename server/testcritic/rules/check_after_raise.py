@@ -9,9 +9,7 @@ The exception ends the block, so the check is skipped on every passing run.
         assert "empty" in str(caught.value)
 
 ## Instead
-    with pytest.raises(StackError) as caught:
-        stack.pop()
-    assert "empty" in str(caught.value)
+Move the check after the block.
 
 ## Not reported
 A check that may itself be what raises, as any check that calls code may. Position alone decides nothing: the check

@@ -9,9 +9,7 @@ Building an error fails nothing. It has to be raised, or reported to the test.
     }
 
 ## Instead
-    if got != 90 {
-        t.Errorf("got %d, want 90", got)
-    }
+Call `t.Errorf`.
 
 ## Not reported
 An error that is assigned, returned or passed on.

@@ -1,7 +1,7 @@
 """A search for text that one row of the test's table leaves empty.
 
 ## Why it matters
-Every string contains the empty string, so for that row the check passes whatever the code prints. The row was mostly
+Every string contains the empty string, so for that row the check passes whatever the code prints. Such a row is usually
 meant to say that nothing is printed.
 
 ## Example
@@ -10,9 +10,7 @@ meant to say that nothing is printed.
         assert wording in bulletin(wind)
 
 ## Instead
-    @pytest.mark.parametrize("wind, text", [(95, "storm warning"), (10, "")])
-    def test_bulletin(wind, text):
-        assert bulletin(wind) == text
+Compare the whole text, with `==`.
 
 ## Not reported
 A search under a condition or after an early exit, which may be there to spare that row. A field that a row leaves out.

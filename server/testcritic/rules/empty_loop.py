@@ -11,9 +11,6 @@ The loop runs over a collection that is never filled, or an iterator that is alr
 
 ## Instead
     entries = list(parse(lines))
-    assert len(entries) == 3
-    for entry in entries:
-        assert entry.ok
 
 ## Not reported
 A collection that any other code has had, or that comes from the code under test: `prove` settles those. A loop whose

@@ -11,9 +11,6 @@ passes over a test that is declared inside another.
     document.rename("Notes")
 
 ## Instead
-    def listener(payload):
-        assert payload["title"] == "Notes"
-
     document.on("renamed", listener)
     document.rename("Notes")
 

@@ -2,8 +2,7 @@
 
 ## Why it matters
 Only a crash can turn it red, so it passes whatever the code returns. Many such tests are deliberate crash, race or
-hang tests, which is why this is information and not a warning. A guard on set-up, such as on making a temporary folder,
-is no check of the code.
+hang tests. A guard on set-up, such as on making a temporary folder, does not count as a check.
 
 ## Example
     def test_discount(cart):

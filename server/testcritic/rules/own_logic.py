@@ -2,7 +2,7 @@
 
 ## Why it matters
 It checks its own copy of the logic, or only the language, so it passes however the project changes. Some such tests
-pin down an assumption about the language on purpose, which is why this is information and not a warning.
+pin down an assumption about the language on purpose.
 
 ## Example
     def test_discount():
@@ -10,8 +10,7 @@ pin down an assumption about the language on purpose, which is why this is infor
         assert cents - cents * percent // 100 == 1800
 
 ## Instead
-    def test_discount():
-        assert discounted(2000, percent=10) == 1800
+    assert discounted(2000, percent=10) == 1800
 
 ## Not reported
 A test that names anything from another file, takes a fixture, reads a variable that other code may set, or can reach

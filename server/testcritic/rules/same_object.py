@@ -12,10 +12,7 @@ made the check fail.
         assert grid.rows == before
 
 ## Instead
-    def test_render_changes_nothing():
-        before = copy.deepcopy(grid.rows)
-        render(grid)
-        assert grid.rows == before
+    before = copy.deepcopy(grid.rows)
 
 ## Not reported
 Immutable values, objects that define their own equality, tests of identity, and a value that the test handed to the

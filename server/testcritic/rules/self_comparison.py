@@ -10,8 +10,6 @@ Assignment does not copy, so both sides change together and are always equal.
 
 ## Instead
     before = copy.deepcopy(rows)
-    mirror(rows)
-    assert rows == before
 
 ## Not reported
 Two calls, as in a test of determinism. Floats, which may be NaN. A variable's properties. A value whose type is not

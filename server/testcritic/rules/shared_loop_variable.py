@@ -13,9 +13,7 @@ every one of them checks the last row, and the other rows are never tested.
     }
 
 ## Instead
-    for _, row := range rows {
-        row := row
-        t.Run(row.name, func(t *testing.T) {
+Start each round with `row := row`.
 
 ## Not reported
 A module or a file that asks for Go 1.22 or later. A table of one row. A variable that is read only before

@@ -9,9 +9,7 @@ The test sees the wrong result and passes all the same.
     }
 
 ## Instead
-    if got != want {
-        t.Errorf("got %q, want %q", got, want)
-    }
+Call `t.Errorf`.
 
 ## Not reported
 A branch that skips the test. A lone log under a test for equality, which mostly picks the rounds that print progress.

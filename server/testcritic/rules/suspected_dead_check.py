@@ -1,8 +1,7 @@
 """A model believes that one check, or a line meant as one, never runs or can never fail, although another can.
 
 ## Why it matters
-The test looks as if it covered a case that it does not. This is an opinion, given twice: it fails a run only under
-`--strict`, and `testcritic prove FILE::TEST` settles it by execution.
+The test looks as if it covered a case that it does not. This opinion fails only `--strict`, and `prove` settles it.
 
 ## Example
     def test_pages():
@@ -11,10 +10,8 @@ The test looks as if it covered a case that it does not. This is an opinion, giv
             assert last_page(20) == 2
 
 ## Instead
-    def test_pages():
-        assert count_pages(20) == 2
-        assert list(page_numbers(20)) == [1, 2]
-        assert last_page(20) == 2
+    assert list(page_numbers(20)) == [1, 2]
+    assert last_page(20) == 2
 
 ## Not reported
 A flag that cites a line outside the test, a check that analysis has already reported, one that narrows a type or

@@ -2,8 +2,7 @@
 
 ## Why it matters
 The test would pass whatever the code under test returned. Some such faults show only beside that code, where
-analysis does not look. This is an opinion, given twice: it fails a run only under `--strict`, and
-`testcritic prove FILE::TEST` settles it by execution.
+analysis does not look. This opinion fails only `--strict`, and `prove` settles it.
 
 ## Example
     def test_errors_name_their_field():

@@ -1,8 +1,8 @@
 """A model believes that the test would still pass if the behaviour that it names were broken.
 
 ## Why it matters
-The test can fail, but not for the thing that it is there to check. This is an opinion, given twice: it fails a run
-only under `--strict`, and `testcritic prove FILE::TEST` settles it by breaking the line that the model named.
+The test can fail, but not for the thing that it is there to check. `prove` settles this opinion by breaking the line
+that the model named.
 
 ## Example
     def test_password_is_not_exported():

@@ -10,9 +10,7 @@ The same goes for asserting expectations that are all marked `Maybe`.
     Register(mailer, "ada@example.com")
 
 ## Instead
-    mailer.On("Send", mock.Anything).Once()
-    Register(mailer, "ada@example.com")
-    mailer.AssertExpectations(t)
+End the test with `mailer.AssertExpectations(t)`.
 
 ## Not reported
 Expectations with a `Run` callback. Mocks that a constructor, a helper or a suite may verify.

@@ -13,8 +13,7 @@ goes for a generator, and for an async test that lacks the mark which would have
             assert total([10, 20]) == 30
 
 ## Instead
-        def test_two_items(self):
-            assert total([10, 20]) == 30
+Name it `test_two_items`.
 
 ## Not reported
 Code that holds no check, takes arguments that the runner would not give it, or has no running test beside it. Helpers,

@@ -10,9 +10,7 @@ The test exists to show that the call fails. If the call starts to succeed, the 
     }
 
 ## Instead
-    if err == nil || err.Error() != "empty input" {
-        t.Errorf("got %v", err)
-    }
+Fail when there is no error too: `err == nil || err.Error() != "empty input"`.
 
 ## Not reported
 A comparison with a package's own error, which only tolerates it, as in `err != nil && err != io.EOF`. A fixed message

@@ -10,8 +10,7 @@ gives none.
     assert is_leap(2000)
 
 ## Instead
-    assert not is_leap(1900)
-    assert is_leap(2000)
+Remove the `return`.
 
 ## Not reported
 A bare failure that marks "must not get here". Code after a skip or a `goto` label. Checks under a constant from another

@@ -1,8 +1,7 @@
 """An error, or a column of the test's table, that nothing reads.
 
 ## Why it matters
-The test reads as if it compared that value, and passes whatever it is. Its other checks still work, which is why this
-is information and not a warning.
+The test reads as if it compared that value, and passes whatever it is. Its other checks still work.
 
 ## Example
     @pytest.mark.parametrize("text, expected", [("1h", 60), ("2h", 120)])
@@ -10,9 +9,7 @@ is information and not a warning.
         assert minutes(text) > 0
 
 ## Instead
-    @pytest.mark.parametrize("text, expected", [("1h", 60), ("2h", 120)])
-    def test_minutes(text, expected):
-        assert minutes(text) == expected
+    assert minutes(text) == expected
 
 ## Not reported
 An error that is assigned to `_`, or that does not come from the project's code. A row that is handed on whole. A

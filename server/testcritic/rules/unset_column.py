@@ -1,8 +1,7 @@
 """A check under a flag that no row of the test's table sets.
 
 ## Why it matters
-The test reads as if it covered that case, and the check never runs. A column is often left for rows that are yet to be
-written, which is why this is information and not a warning.
+The test reads as if it covered that case, and the check never runs. A column is often left for rows to come.
 
 ## Example
     for _, row := range []struct{ move Move; promotes bool }{{move: e4}, {move: e8}} {
