@@ -15,7 +15,8 @@ from testcritic.cli.progress import ProgressBar
 from testcritic.cli.report import print_report
 from testcritic.cli.scope import Scope
 from testcritic.cli.selection import Requests, only_tests, search_problem
-from testcritic.languages import SPECS
+from testcritic.ir.frontend import Analysed
+from testcritic.languages import spec_for
 from testcritic.pipeline.batch import analyse_targets
 from testcritic.pipeline.policy import apply_policy
 from testcritic.pipeline.review import Reviewer, analyse_path
@@ -31,6 +32,7 @@ class _Job(Struct, frozen=True):
     ids: set[str]
     # The user has named these very tests, and so wants to see them run.
     is_named: bool
+    analysed: Analysed | None
 
 
 def run(arguments: Namespace) -> int:
@@ -38,14 +40,16 @@ def run(arguments: Namespace) -> int:
     targets = requests.targets(setting_overrides(arguments) | {"use_model": False})
     scope = Scope(arguments)
     _check_options(targets, arguments)
-    files = analyse_targets(targets, lambda _: None)
+    # Many files are analysed side by side, and again when their turn comes, since their trees would fill the memory.
+    only = analyse_path(targets[0].path, targets[0].settings) if len(targets) == 1 else None
+    files = [only.result] if only else analyse_targets(targets, lambda _: None)
     scope.choose(targets, files)
     named = {file.path: requests.ids_in(file) for file in files}
     jobs = []
     for target, file in zip(targets, files, strict=True):
         ids = {test.id for test in only_tests(file, named[file.path]).tests}
         if ids := ids if scope.tests is None else ids & scope.tests.get(file.path, set()):
-            jobs.append(_Job(target, ids, named[file.path] is not None))
+            jobs.append(_Job(target, ids, named[file.path] is not None, only))
     try:
         proven = asyncio.run(_prove_all(jobs, arguments))
     except asyncio.CancelledError:
@@ -59,7 +63,7 @@ def run(arguments: Namespace) -> int:
 
 def _check_options(targets: Sequence[Target], arguments: Namespace) -> None:
     try:
-        for spec in SPECS if arguments.python and targets else ():
+        for spec in {spec_for(target.path) for target in targets} if arguments.python else ():
             if spec.has_front_end:
                 runner_of(spec).check_options(proof_options(targets[0].settings, arguments.python))
     except ProofError as error:
@@ -79,10 +83,8 @@ async def _prove_all(jobs: Sequence[_Job], arguments: Namespace) -> dict[str, Fi
 
 async def _prove_file(reviewer: Reviewer, job: _Job, arguments: Namespace, bar: ProgressBar) -> FileResult:
     settings = job.target.settings
-    analysed, options = (
-        analyse_path(job.target.path, settings),
-        proof_options(settings, arguments.python, arguments.timeout),
-    )
+    analysed = job.analysed or analyse_path(job.target.path, settings)
+    options = proof_options(settings, arguments.python, arguments.timeout)
     result = await reviewer.prove(
         analysed, job.ids, settings, options, lambda _: bar.advance(), reuses=not job.is_named
     )

@@ -18,7 +18,7 @@ _COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
 def instrument(tree: ast.Module, plan: list[dict[str, Any]]) -> ast.Module:
     """Each entry of the plan is a `Probe` of testcritic's own `plan`."""
     _Instrumenter(plan).visit(tree)
-    return ast.fix_missing_locations(tree)
+    return tree
 
 
 def instrument_unseen(
@@ -26,7 +26,7 @@ def instrument_unseen(
 ) -> ast.Module:
     """For a test that runs in its user's own command. `rewrite` is what pytest does to its assertions."""
     instrumenter = _UnseenInstrumenter(plan, is_rewritten=rewrite is not None)
-    ast.fix_missing_locations(instrumenter.visit(tree))
+    instrumenter.visit(tree)
     if rewrite:
         rewrite(tree)
     nodes = list(ast.walk(tree)) if instrumenter.conditions else []
@@ -52,6 +52,11 @@ def _place(statement: ast.stmt) -> tuple[int, int]:
     return statement.lineno, statement.col_offset
 
 
+def _first_line(node: ast.stmt | ast.expr) -> int:
+    """A definition starts at its first decorator."""
+    return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+
+
 def _raises(block: list[ast.stmt]) -> bool:
     return isinstance(block[-1], ast.Raise)
 
@@ -62,18 +67,23 @@ class _Instrumenter(ast.NodeTransformer):
         for probe in plan:
             key = (probe["operation"] in (*_BEFORE_STATEMENT, "Watch", "raised"), *probe["span"])
             self._entries[key].append((probe["operation"], probe["number"], probe["argument"]))
+        self._lines = {probe["span"][0] for probe in plan}
 
     def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.stmt) and self._lines.isdisjoint(range(_first_line(node), (node.end_lineno or 0) + 1)):
+            return node
         self.generic_visit(node)
         if not isinstance(node, (ast.stmt, ast.expr)) or isinstance(node, (ast.Starred, ast.Slice)):
             return node
         entries = self._take(node)
-        return _statement(node, entries) if isinstance(node, ast.stmt) else _expression(node, entries)
+        if not entries:
+            return node
+        if isinstance(node, ast.expr):
+            return ast.fix_missing_locations(_expression(node, entries))
+        return [ast.fix_missing_locations(one) for one in _statement(node, entries)]
 
     def _take(self, node: ast.stmt | ast.expr) -> list[Any]:
-        # A definition starts at its first decorator.
-        line = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-        key = (isinstance(node, ast.stmt), line, node.col_offset, node.end_lineno, node.end_col_offset)
+        key = (isinstance(node, ast.stmt), _first_line(node), node.col_offset, node.end_lineno, node.end_col_offset)
         return self._entries.pop(key, [])
 
 
@@ -114,7 +124,7 @@ class _UnseenInstrumenter(_Instrumenter):
 
 def _if_agent(step: ast.stmt) -> ast.stmt:
     handler = ast.ExceptHandler(ast.Name("NameError", ast.Load()), None, [ast.Pass()])
-    return ast.copy_location(ast.Try([step], [handler], [], []), step)
+    return ast.fix_missing_locations(ast.copy_location(ast.Try([step], [handler], [], []), step))
 
 
 class _Keeper(ast.NodeTransformer):
