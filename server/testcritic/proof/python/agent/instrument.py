@@ -12,6 +12,7 @@ from .probes import NAME
 # With the function that each calls.
 _BEFORE_STATEMENT = {"block": "step", "statement": "step", "callers": "callers"}
 _BEFORE_EXPRESSION = ("operand", "element")
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
 
 
@@ -70,7 +71,9 @@ class _Instrumenter(ast.NodeTransformer):
         self._lines = {probe["span"][0] for probe in plan}
 
     def visit(self, node: ast.AST) -> Any:
-        if isinstance(node, ast.stmt) and self._lines.isdisjoint(range(_first_line(node), (node.end_lineno or 0) + 1)):
+        if isinstance(node, _FUNCTIONS) and self._lines.isdisjoint(
+            range(_first_line(node), (node.end_lineno or 0) + 1)
+        ):
             return node
         self.generic_visit(node)
         if not isinstance(node, (ast.stmt, ast.expr)) or isinstance(node, (ast.Starred, ast.Slice)):
@@ -101,7 +104,7 @@ class _UnseenInstrumenter(_Instrumenter):
             on_callee = self._take(node.test.func) if isinstance(node.test, ast.Call) else []
             self.conditions[_place(node)] = self._take(node.test), on_callee
             self._drop_values(node.test)
-        is_function = isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))
+        is_function = isinstance(node, _FUNCTIONS)
         self._depth += is_function
         visited = super().visit(node)
         self._depth -= is_function
