@@ -46,9 +46,6 @@ class Frontend(Language):
         return EditedTrees()
 
     def _listing(self, source: Source, project: Project, parse: Callable[[Source], ast.Module]) -> Listing:
-        # A run that finds every result in its cache only asks which files are tests.
-        from testcritic.languages.python.listing import PythonListing
-
         try:
             tree = parse(source)
         except SyntaxError as error:
@@ -57,6 +54,9 @@ class Frontend(Language):
             raise syntax_problem(error, source, self._layout(source.path, project)) from error
         except (ValueError, MemoryError) as error:
             raise Unlistable(f"Python cannot parse it: {error or 'it is nested too deeply'}. Correct it.") from error
+        # A run that finds every result in its cache never gets here.
+        from testcritic.languages.python.listing import PythonListing
+
         return PythonListing(Module(self._workspace(project), source, tree, has_tests=True))
 
     def fault_templates(self) -> FaultTemplates:
