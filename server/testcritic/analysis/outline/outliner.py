@@ -128,7 +128,9 @@ class Outline:
 
     def _arms_within(self, node: Node | form.Handler) -> Iterator[Arm]:
         """For statements inside an expression, such as those of a promise's callbacks."""
-        inside = (child for child in children(node) if not isinstance(child, form.Handler))
+        inside = (
+            one for child in children(node) for one in (child.body if isinstance(child, form.Handler) else [child])
+        )
         left = [one for one in inside if (span := self.test.full.statement(one)) and span not in self._outlined]
         if left and isinstance(node, form.Loop | form.With | form.Try):
             yield from self._arms(node, [])
