@@ -178,7 +178,7 @@ class Looseness:
         """That there is an error, or a problem, is a claim of its own."""
         value = self._test.operand(value)
         names = {self._test.described(one).name for one in (value, self._origins.resolved(value))}
-        is_trouble = is_about_trouble(names) or any(map(is_about_a_crash, names))
+        is_trouble = kind != "type" and (is_about_trouble(names) or any(map(is_about_a_crash, names)))
         return Loose(kind, value) if self._test.span(value) and not is_trouble else None
 
 
