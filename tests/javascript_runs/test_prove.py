@@ -132,6 +132,24 @@ def test_a_copy_is_left_out(shop):
     assert "does not copy `rows`" in prove(shop("mocha", code, tests)).tests["keeps its own"]["evidence"][0]
 
 
+def test_a_program_that_the_test_starts_is_emptied(shop, runner):
+    tests = """it("greets", () => {
+        const said = process.getBuiltinModule("child_process").execFileSync(process.execPath, ["greet.cjs"]);
+        assert.strictEqual(String(said), "hello");
+    });"""
+    root = write_files(shop(runner, ADDING, tests), {"greet.cjs": 'process.stdout.write("hello");'})
+    assert prove(root).tests["greets"]["evidence"] == ["Line 5 fails when `greet.cjs` is empty (greet.cjs:1)."]
+
+
+def test_the_steps_of_a_bare_catch_are_followed(shop):
+    code = 'const shop = { async pay() { throw new Error("declined"); } };'
+    tests = """it("declines", () => shop.pay().catch((error) => {
+        if (process.platform === "win32") assert.ok(error.errno);
+        assert.strictEqual(error.message, "declined");
+    }));"""
+    assert prove(shop("mocha", code, tests)).tests["declines"]["evidence"][0].startswith("Line 4 did not run")
+
+
 def test_a_crash_is_no_failed_check(shop):
     code = "const shop = { name: () => ({ first: 'a' }) };"
     tests = 'it("is named", () => { assert.notStrictEqual(shop.name().first.trim(), "never"); });'

@@ -361,3 +361,59 @@ def test_a_copy_is_left_out(tmp_path, prove):
     tests = "from shop import kept\n\ndef test_own():\n    rows = [1]\n    kept(rows).clear()\n    assert rows == [1]\n"
     write_files(tmp_path, {"testcritic.toml": "", "shop.py": code, "test_shop.py": tests})
     assert "`kept()` does not copy `rows`" in prove(tmp_path)[1]["test_own"]["evidence"][0]
+
+
+def test_what_a_test_reaches_by_no_call_is_broken_by_emptying_its_file(tmp_path, prove):
+    tests = """\
+        import subprocess, sys
+        from pathlib import Path
+
+        ROOT = Path(__file__).parents[1]
+
+        def test_program():
+            done = subprocess.run([sys.executable, "-m", "greet"], cwd=ROOT, capture_output=True, text=True)
+            assert done.stdout == "hello\\n"
+
+        def test_template():
+            assert "Dear" in (ROOT / "letter.txt").read_text()
+
+        def test_own_input():
+            assert "Dear" in (ROOT / "tests" / "letter.txt").read_text()
+    """
+    files = {"greet.py": "print('hello')\n", "letter.txt": "Dear guest", "tests/letter.txt": "Dear guest"}
+    proven = prove(write_files(tmp_path, {"testcritic.toml": "", "tests/test_shop.py": tests, **files}))[1]
+    assert outcomes(proven) == {"test_program": "sound", "test_template": "sound", "test_own_input": "inconclusive"}
+    assert proven["test_program"]["evidence"] == ["Line 8 fails when `greet.py` is empty (greet.py:1)."]
+    assert {name: (tmp_path / name).read_text() for name in files} == files
+
+
+def test_code_that_runs_only_as_the_test_imports_it_is_broken_last(tmp_path, prove):
+    code = """\
+        def announce():
+            print("open")
+
+        announce()
+
+        def double(number):
+            return 2 * number
+    """
+    tests = """\
+        def test_call():
+            import shop
+            assert shop.double(2) == 4
+
+        def test_import(capsys):
+            import shop
+            assert capsys.readouterr().out.strip() == "open"
+    """
+    proven = prove(write_files(tmp_path, {"testcritic.toml": "", "shop.py": code, "test_shop.py": tests}))[1]
+    broken = {name: {one["line"] for one in test["search"]["breakages"]} for name, test in proven.items()}
+    assert outcomes(proven) == {"test_call": "sound", "test_import": "sound"}
+    assert broken == {"test_call": {7}, "test_import": {2}}
+
+
+def test_a_check_that_a_field_is_set_can_fail(tmp_path, prove):
+    code = "class Desk:\n    def __init__(self):\n        self.bell = object()\n"
+    tests = "from shop import Desk\n\ndef test_has_a_bell():\n    assert Desk().bell is not None\n"
+    proven = prove(write_files(tmp_path, {"testcritic.toml": "", "shop.py": code, "test_shop.py": tests}))[1]
+    assert "sets `self.bell` to None" in proven["test_has_a_bell"]["evidence"][0]

@@ -12,6 +12,7 @@ from testcritic.proof.evidence import Evidence
 from testcritic.proof.findings import with_dead_checks
 from testcritic.proof.pointer import settle
 from testcritic.proof.reach import was_evaluated
+from testcritic.proof.read_files import emptied_files
 from testcritic.proof.records import Observation, Run, explained
 from testcritic.proof.runner import Runner
 from testcritic.proof.search import Search, search
@@ -75,10 +76,10 @@ async def _search_all(runner: Runner, test: TestResult, observation: Observation
     found = await search(runner, test, observation.run, observation.mutations, None if is_thorough else wanted)
     again = await runner.run(test) if is_thorough else observation.run
     weakness = next(filter(None, (sign.find(found.trials, again) for sign in signs)), None)
-    if not (found.caught or weakness) and (last_resorts := runner.last_resorts(test)):
-        last = await search(runner, test, observation.run, last_resorts, wanted)
-        is_ended = last.caught or found.stopped == "exhausted"
-        found = Search(last.caught, found.trials + last.trials, last.stopped if is_ended else found.stopped)
+    if not (found.caught or weakness):
+        found = found.then(await search(runner, test, observation.run, runner.last_resorts(test), wanted))
+    if not (found.caught or weakness):
+        found = found.then(await search(runner, test, observation.run, await emptied_files(runner, test), wanted))
     return found, weakness
 
 

@@ -23,9 +23,10 @@ from testcritic.results.verdict import Attempt, Judgement
 
 _UNNOTICED_SHOWN = 5
 _DIFF_LINES = 8
+_VALUE_SHOWN = 120
 _NOTHING_TO_BREAK = (
-    "It executes no function of the project that could be broken. Code that runs at import, in another process or in "
-    "an extension is left alone."
+    "It executes no function of the project, and reads no file of it, that could be broken. Code that runs at import "
+    "or in an extension is left alone."
 )
 _STOPS = {
     "exhausted": "That is all there are in the code that it executes; a test that something does not happen, or of a "
@@ -104,7 +105,8 @@ class Evidence(Struct, frozen=True):
         if not (weakness.value and weakness.got) or self.withholding:
             return fact
         written = self.observation.looks.outline.test
-        return f"{fact}. Unbroken, {written.quoted(written.described(weakness.value).span)} is {weakness.got}"
+        got = weakness.got if len(weakness.got) <= _VALUE_SHOWN else f"{weakness.got[:_VALUE_SHOWN]}…"
+        return f"{fact}. Unbroken, {written.quoted(written.described(weakness.value).span)} is {got}"
 
     def _stronger_check(self, weakness: Weakness) -> Fix | None:
         """It pins what the code does now, so a person has to see that the value is right."""

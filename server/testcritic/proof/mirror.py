@@ -51,6 +51,16 @@ class Mirror:
             return set(self._stamps)
         return self.used | {copy for copy, (_, stamp) in self._stamps.items() if _look_at(copy) != (stamp, False)}
 
+    def files_read(self) -> list[str]:
+        """Since the last update, in the order of their first reads. Empty ones are left out."""
+        statuses = {copy: os.lstat(copy) for copy in self._stamps if os.path.lexists(copy)}
+        times = {copy: status.st_atime_ns for copy, status in statuses.items() if status.st_atime_ns and status.st_size}
+        return sorted(times, key=times.__getitem__)
+
+    def remove_bytecode(self) -> None:
+        for folder in set(map(os.path.dirname, self._stamps)):
+            remove(os.path.join(folder, _BYTECODE))
+
     def _mirror_folder(self, origin: str, copy: str, followed: tuple[str, ...]) -> None:
         """`followed` holds the folders from which a link was taken on the way here."""
         if self._stop.is_set():

@@ -16,6 +16,8 @@ UNLISTED_CHECK = -1
 WRONG_VALUE = "a wrong value"
 # Ends the description of a mutation that has an effect only where the argument is of the result's type.
 ECHO = "returns its argument"
+# The key of a mutation that empties its whole file.
+EMPTIED = "emptied"
 _FLAGS_SHOWN = 4
 _OF_A_CONSTANT = 3
 
@@ -34,7 +36,7 @@ class Mutation(Struct, frozen=True):
     function: str
     # As in "`total()` returns a wrong value".
     description: str
-    # From 0, for a change that most checks notice, to 3, for one that few do.
+    # From 0, for a change that most checks notice, to 3 or more, for one that few do.
     subtlety: int = 0
     # The first wrong value that it gave in a run. It is made from a real one, which may be a secret.
     gave: str = ""

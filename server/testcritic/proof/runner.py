@@ -14,7 +14,7 @@ from testcritic.ir.spec import LanguageSpec
 from testcritic.languages import SPECS, spec_for, titles_of
 from testcritic.project.withholding import Withholding
 from testcritic.proof.options import ProofError, ProofOptions
-from testcritic.proof.records import UNLISTED_CHECK, Mutation, Observation, Run
+from testcritic.proof.records import EMPTIED, UNLISTED_CHECK, Mutation, Observation, Run
 from testcritic.proof.scratch import Scratch, open_scratch
 from testcritic.results.types import TestResult
 
@@ -75,8 +75,12 @@ class Runner(ABC):
     ) -> Run: ...
 
     def last_resorts(self, test: TestResult) -> tuple[Mutation, ...]:
-        """For the test that was last observed: mutations of what it reads without executing it."""
+        """For the test that was last observed: mutations of what it reads without calling it."""
         return ()
+
+    def keeps_loaded(self, path: str) -> bool:
+        """Whether the runner holds on to its own version of this file of the copy, so that it must not be changed."""
+        return False
 
     def written_tests(self, listing: Listing) -> dict[str, WrittenTest]:
         """The full form of each of its tests, by id."""
@@ -111,12 +115,21 @@ class Runner(ABC):
             await self.run(test)
         grace = _GRACE_SECONDS if force is None and not lenient else _LONG_GRACE_SECONDS
         seconds = min(self.options.timeout, grace + _SLOWDOWN * self._unbroken_seconds[test.id])
+        if mutation and mutation.key == EMPTIED:
+            return await self._run_emptied(test, seconds, mutation.path)
         run = await self._run(test, seconds, mutation, force, lenient)
         self.scratch.may_be_damaged = True
         is_idle = mutation and mutation.gives_a_value and not run.gave and run.outcome == "passed"
         if mutation and (is_idle or (run.outcome != "passed" and not run.failed)):
             self.fruitless.add(mutation)
         return Run("unchanged", seconds=run.seconds) if is_idle else run
+
+    async def _run_emptied(self, test: TestResult, seconds: float, path: str) -> Run:
+        async with self.scratch.emptying(path):
+            try:
+                return await self._run(test, seconds, None, None, False)
+            except ProofError as error:  # The runner may need the file to start.
+                return Run("failed", str(error))
 
 
 def unplaced_checks(test: TestResult) -> list[int]:

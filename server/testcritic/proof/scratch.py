@@ -104,6 +104,28 @@ class Scratch:
         for copy, content in list(self._replaced.items()):
             self.replace(os.path.join(self.root, os.path.relpath(copy, self.copy)), content)
 
+    async def forget_reads(self) -> None:
+        """Bytecode goes too, since it would be read in place of its source."""
+        self.may_be_damaged = True
+        await self.restore()
+        self._mirror.remove_bytecode()
+
+    def files_read(self) -> list[str]:
+        return [path for path in self._mirror.files_read() if path not in self._replaced]
+
+    @asynccontextmanager
+    async def emptying(self, path: str) -> AsyncIterator[None]:
+        """`path` is relative. It is restored first, since a run may have left a link to the outside in its place."""
+        self.may_be_damaged = True
+        await self.restore()
+        with suppress(FileNotFoundError):
+            os.truncate(os.path.join(self.copy, path), 0)
+        try:
+            yield
+        finally:
+            self.may_be_damaged = True
+        await self.restore()
+
     def states_of_inputs(self, test_file: str) -> dict[str, str] | None:
         """Of all that the runs read or looked for, but `test_file`. None if any of it has changed meanwhile."""
         return self.footprint.states(self._mirror.files_used(), but=self.in_copy(test_file))

@@ -18,8 +18,8 @@ from testcritic.results.types import TestResult
 from testcritic.results.verdict import Stop
 
 _MAX_MUTATIONS = 300
-# A check that can fail mostly does so within a few mutations, so a search gives up long before that.
-_FIRST_PATIENCE = 80
+# For a search that no failure stops.
+_THOROUGH_TRIES = 80
 # Once a check is live the verdict is settled, and the others get this many more tries after each success,
 # or fewer if they take longer than this.
 _PATIENCE = 6
@@ -43,6 +43,11 @@ class Search(Struct):
     @property
     def unnoticed(self) -> list[Mutation]:
         return [trial.mutation for trial in self.trials if trial.run.outcome == "passed"]
+
+    def then(self, later: "Search") -> "Search":
+        """For a search that caught nothing."""
+        is_ended = later.caught or self.stopped == "exhausted"
+        return Search(later.caught, self.trials + later.trials, later.stopped if is_ended else self.stopped)
 
 
 def ranked(mutations: Iterable[Mutation], direct: Collection[str], test_file: str) -> tuple[Mutation, ...]:
@@ -73,7 +78,7 @@ async def broken_runs(
     seconds = max(_SECONDS * _effort(runner), _SLOW_RUNS * baseline.seconds)
     deadline = time.monotonic() + min(runner.options.timeout, seconds)
     places = {one: 3 * place + 10 if one in runner.fruitless else place for place, one in enumerate(mutations)}
-    for mutation in sorted(mutations, key=places.__getitem__)[: int(_MAX_MUTATIONS * _effort(runner))]:
+    for mutation in sorted(mutations, key=places.__getitem__)[: _limit(runner)]:
         if time.monotonic() > deadline:
             return
         run = await runner.run(test, mutation, lenient=lenient)
@@ -84,11 +89,16 @@ def _effort(runner: Runner) -> float:
     return max(1.0, runner.options.timeout / DEFAULT_TIMEOUT)
 
 
+def _limit(runner: Runner) -> int:
+    return int(_MAX_MUTATIONS * _effort(runner))
+
+
 async def search(
     runner: Runner, test: TestResult, baseline: Run, mutations: Sequence[Mutation], wanted: Collection[int] | None
 ) -> Search:
     """Stops when every check in `wanted` has failed, or any check if it is empty. With None, no failure stops it."""
-    found, patience, seconds, left = Search(), int(_FIRST_PATIENCE * _effort(runner)), math.inf, len(mutations)
+    patience = int(_THOROUGH_TRIES * _effort(runner)) if wanted is None else math.inf
+    found, seconds, left = Search(), math.inf, len(mutations)
     async for mutation, run in broken_runs(runner, test, baseline, mutations):
         # One that changes nothing is no try, while the verdict is open.
         patience -= bool(found.caught and wanted is not None) or run.outcome != "unchanged"
@@ -104,7 +114,8 @@ async def search(
             return replace(found, stopped="settled")
         if left and (patience == 0 or seconds < baseline.seconds):
             return replace(found, stopped="patience")
-    return replace(found, stopped="time" if left else "exhausted")
+    is_cut = len(mutations) - left >= _limit(runner)
+    return replace(found, stopped="exhausted" if not left else "patience" if is_cut else "time")
 
 
 async def find_mutation(runner: Runner, test: TestResult, checks: Collection[int] | None = None) -> Mutation | None:

@@ -111,6 +111,9 @@ class LanguageRunner(Runner):
         if session:
             await session.close()
 
+    def keeps_loaded(self, path: str) -> bool:
+        return path in self._subject.loaded
+
     async def run_untouched(self, test: TestResult) -> Run:
         await self._open(is_untouched=True)
         try:

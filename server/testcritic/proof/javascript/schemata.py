@@ -19,7 +19,7 @@ THROWS = "throws an error"
 # The ways in which a value can be wrong. agent/values.cjs has the same numbers.
 _NEAR, _EMPTY, _FAR, _LARGE, _NOTHING = range(5)
 # Those that are tried, by the subtlety of the place.
-_VARIANTS = {0: (_NEAR, _EMPTY, _FAR, _LARGE, _NOTHING), 1: (_NEAR, _EMPTY), 2: (_NEAR,)}
+_VARIANTS = {0: (_NEAR, _EMPTY, _FAR, _LARGE, _NOTHING), 1: (_NEAR, _EMPTY, _NOTHING), 2: (_NEAR,)}
 _OTHER_OPERATOR = {
     "<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "===": "!==", "!==": "===",
     "+": "-", "-": "+", "*": "+", "/": "*", "%": "/", "&": "|", "|": "&", "^": "|", "<<": ">>", ">>": "<<",

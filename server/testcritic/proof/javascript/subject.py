@@ -32,6 +32,8 @@ class Subject:
     def __init__(self, scratch: Scratch, test: Module) -> None:
         self._scratch, self._test = scratch, test
         self._schemata: dict[str, Schemata] = {}
+        # Every file that was about to be loaded.
+        self.loaded: set[str] = set()
         # Those that the loaded files name.
         self.variables = set(_VARIABLE.findall(test.source.text))
 
@@ -40,6 +42,7 @@ class Subject:
 
     def text_of(self, path: str) -> str | None:
         """For a file of the copy that is about to be loaded. None leaves it as it is."""
+        self.loaded.add(path)
         folder, name = os.path.split(path)
         # Another file could come to be loaded in its place.
         self._scratch.footprint.add("names", folder, f"{name.partition('.')[0]}.*")

@@ -23,7 +23,7 @@ _OTHER_OPERATOR = {
 _LEFT_ALONE = Def | ast.ClassDef | ast.Assert | ast.JoinedStr | ast.pattern | ast.Name | ast.expr_context
 _OPERATOR = re.compile(r"[-+*/%&|^<>=!]+|\b(and|or)\b")
 # The agent's variants of a wrong value that are tried, by the subtlety of the place.
-_VARIANTS = {0: (NEAR, EMPTY, FAR, LARGE, NOTHING), 1: (NEAR, EMPTY), 2: (NEAR,)}
+_VARIANTS = {0: (NEAR, EMPTY, FAR, LARGE, NOTHING), 1: (NEAR, EMPTY, NOTHING), 2: (NEAR,)}
 
 
 class Change(Struct, frozen=True):

@@ -53,6 +53,8 @@ class LanguageRunner(Runner):
         self._changes: dict[SubjectFunction, dict[str, Change]] = {}
         # The project's files that the last observed run had imported.
         self._imported: list[str] = []
+        # Of the code that it executed only while it imported a module.
+        self._at_import: list[Mutation] = []
         test_file = self.scratch.in_copy(self.source.path)
         # With the files that tests are inherited from, and those whose helpers they turn out to call.
         self._test_files = {test_file, *(self.scratch.in_copy(test.home.path) for test in self.tests if test.home)}
@@ -80,15 +82,13 @@ class LanguageRunner(Runner):
 
     async def _observe(self, test: TestResult) -> Observation:
         run, events = await self._ask(test, self.options.timeout, observing=True)
-        lines, imported = events["executed"][0] if events["executed"] else ({}, [])
+        called, at_import, imported = events["executed"][0] if events["executed"] else ({}, {}, [])
+        lines = {file: [*called.get(file, ()), *at_import.get(file, ())] for file in (*called, *at_import)}
         subject = self._subject(test, lines)
         survey = self._survey(test, Plan(self._written[test.id].source, run.ran, values_in(events)), subject)
-        mutations = (
-            change.mutation
-            for function in subject.functions
-            for change in self._changes_of(function).values()
-            if change.mutation.line in subject.lines[function.module.path]
-        )
+        mutations = self._mutations_on(subject, called)
+        in_call = set(mutations)
+        self._at_import = [one for one in self._mutations_on(subject, at_import) if one not in in_call]
         self.scratch.footprint.add_files([*lines, *imported])
         self._imported = imported
         return Observation(
@@ -102,11 +102,17 @@ class LanguageRunner(Runner):
             unbreakable=self._unbreakable(subject),
         )
 
+    def _mutations_on(self, subject: Subject, lines: dict[str, list[int]]) -> list[Mutation]:
+        places = {(path, line) for file in lines for path in [self._relative(file)] for line in lines[file]}
+        found = (change.mutation for one in subject.functions for change in self._changes_of(one).values())
+        return [one for one in found if (one.path, one.line) in places]
+
     def last_resorts(self, test: TestResult) -> tuple[Mutation, ...]:
         names = self._written[test.id].names
         files = (file for file in self._imported if may_define(file, names) and self._is_subject(file))
         modules = filter(None, (self._modules.get(self._relative(file)) for file in files))
-        return ranked((one for module in modules for one in of_definitions(module, names)), (), self.source.path)
+        defined = (one for module in modules for one in of_definitions(module, names))
+        return (*ranked(defined, (), self.source.path), *ranked(self._at_import, names, self.source.path))
 
     def _unbreakable(self, subject: Subject) -> str:
         unread = (path for path in subject.lines if not self._modules.get(path))

@@ -95,9 +95,9 @@ class Server:
             tracer.start()
         run_test(request)
         if state.observing:
-            lines = tracer.stop()
+            called, at_import = tracer.stop()
             files = map(imports.module_file, list(sys.modules.values()))
-            events.send("executed", lines, [file for file in files if file.startswith(self._copy)])
+            events.send("executed", called, at_import, [file for file in files if file.startswith(self._copy)])
         events.send("finished")
 
 
