@@ -417,3 +417,12 @@ def test_a_check_that_a_field_is_set_can_fail(tmp_path, prove):
     tests = "from shop import Desk\n\ndef test_has_a_bell():\n    assert Desk().bell is not None\n"
     proven = prove(write_files(tmp_path, {"testcritic.toml": "", "shop.py": code, "test_shop.py": tests}))[1]
     assert "sets `self.bell` to None" in proven["test_has_a_bell"]["evidence"][0]
+
+
+def test_a_check_of_an_error_that_a_library_raises_can_fail(tmp_path, prove):
+    code = "def price(text):\n    return int(text)\n"
+    tests = (
+        "import pytest, shop\n\ndef test_no_number():\n    with pytest.raises(ValueError):\n        shop.price('x')\n"
+    )
+    proven = prove(write_files(tmp_path, {"testcritic.toml": "", "shop.py": code, "test_shop.py": tests}))[1]
+    assert proven["test_no_number"]["evidence"] == ["Line 4 fails when `price()` does nothing (shop.py:2)."]

@@ -25,7 +25,7 @@ _UNNOTICED_SHOWN = 5
 _DIFF_LINES = 8
 _VALUE_SHOWN = 120
 _NOTHING_TO_BREAK = (
-    "It executes no function of the project, and reads no file of it, that could be broken. Code that runs at import "
+    "No breakage changes anything in the code that it executes or the files that it reads. Code that runs at import "
     "or in an extension is left alone."
 )
 _STOPS = {

@@ -16,6 +16,8 @@ UNLISTED_CHECK = -1
 WRONG_VALUE = "a wrong value"
 # Ends the description of a mutation that has an effect only where the argument is of the result's type.
 ECHO = "returns its argument"
+# Ends that of one that takes a function's whole body away. It ranks as subtle: to notice it shows little.
+IDLES = "does nothing"
 # The key of a mutation that empties its whole file.
 EMPTIED = "emptied"
 _FLAGS_SHOWN = 4
@@ -47,6 +49,9 @@ class Mutation(Struct, frozen=True):
 
     @property
     def lines(self) -> tuple[int, ...]:
+        """Those whose work it puts to the test."""
+        if self.description.endswith(IDLES):
+            return ()
         last = self.shown.span.end_line if self.shown else self.line
         return (*range(self.line, last + 1), self.line, *self.other_lines)
 

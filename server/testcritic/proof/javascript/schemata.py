@@ -13,7 +13,7 @@ from testcritic.languages.javascript import syntax
 from testcritic.languages.javascript.scopes import Module
 from testcritic.languages.javascript.syntax import children, field, text
 from testcritic.proof.javascript.rewrite import PROBE, Rewrite
-from testcritic.proof.records import ECHO, WRONG_VALUE, Mutation
+from testcritic.proof.records import ECHO, IDLES, WRONG_VALUE, Mutation
 
 THROWS = "throws an error"
 # The ways in which a value can be wrong. agent/values.cjs has the same numbers.
@@ -100,10 +100,9 @@ class Schemata:
         ]
 
     def _break_body(self, body: Node) -> None:
-        """Doing nothing ranks as subtle, since it says little that a check notices it."""
         if (body.type == "statement_block" and not children(body)) or self._is_constructing():
             return
-        number = self._site(body, Change("not", "does nothing", 3, "{}"), _THROWING)
+        number = self._site(body, Change("not", IDLES, 3, "{}"), _THROWING)
         if body.type == "statement_block":
             self._file.at_start(body, f"if (!{PROBE}({number}, true)) return")
         else:

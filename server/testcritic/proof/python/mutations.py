@@ -12,7 +12,7 @@ from testcritic.languages.python.symbols import Def, last_name, span_of
 from testcritic.proof.python.agent.probes import NAME
 from testcritic.proof.python.agent.values import EMPTY, FAR, LARGE, NEAR, NOTHING
 from testcritic.proof.python.subject import SubjectFunction
-from testcritic.proof.records import ECHO, WRONG_VALUE, Mutation
+from testcritic.proof.records import ECHO, IDLES, WRONG_VALUE, Mutation
 
 _OTHER_OPERATOR = {
     "<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "and": "or", "or": "and",
@@ -21,6 +21,8 @@ _OTHER_OPERATOR = {
 }  # fmt: skip
 # The parts of an f-string have no reliable positions, and a pattern is no expression.
 _LEFT_ALONE = Def | ast.ClassDef | ast.Assert | ast.JoinedStr | ast.pattern | ast.Name | ast.expr_context
+# A body that starts with one of these is empty, or mostly builds a closure.
+_NO_WORK = Def | ast.ClassDef | ast.Pass
 _OPERATOR = re.compile(r"[-+*/%&|^<>=!]+|\b(and|or)\b")
 # The agent's variants of a wrong value that are tried, by the subtlety of the place.
 _VARIANTS = {0: (NEAR, EMPTY, FAR, LARGE, NOTHING), 1: (NEAR, EMPTY, NOTHING), 2: (NEAR,)}
@@ -51,6 +53,7 @@ class _Breaker:
         self._source = function.module.source
 
     def changes(self) -> Iterator[Change]:
+        yield from self._of_body(self._function.node)
         pending: list[ast.AST] = [*self._function.node.body[::-1]]
         while pending:
             node = pending.pop()
@@ -59,6 +62,12 @@ class _Breaker:
             yield from self._of_statement(node) if isinstance(node, ast.stmt) else self._of_expression(node)
             annotation = getattr(node, "annotation", None)
             pending += [child for child in ast.iter_child_nodes(node) if child is not annotation][::-1]
+
+    def _of_body(self, node: Def) -> Iterator[Change]:
+        body = node.body[ast.get_docstring(node) is not None :]
+        is_generator = any(isinstance(part, ast.Yield | ast.YieldFrom) for part in ast.walk(node))
+        if body and not (is_generator or node.name == "__init__" or isinstance(body[0], _NO_WORK)):
+            yield self._skip(body, IDLES, 3)
 
     def _of_statement(self, node: ast.stmt) -> Iterator[Change]:
         match node:
@@ -74,9 +83,9 @@ class _Breaker:
             case ast.Expr(value=ast.Call() | ast.Await() | ast.Yield() | ast.YieldFrom()):
                 yield self._wrap(node, "0 and ({})", "pass", f"skips {self._quoted(node)}")
             case ast.Raise(exc=ast.expr() as error):
-                yield self._skip(node, f"does not raise `{last_name(error) or 'its error'}`", 0)
+                yield self._skip([node], f"does not raise `{last_name(error) or 'its error'}`", 0)
             case ast.Delete(targets=[ast.Subscript() | ast.Attribute()]):
-                yield self._skip(node, f"skips {self._quoted(node)}", 1)
+                yield self._skip([node], f"skips {self._quoted(node)}", 1)
             case ast.AugAssign(target=target, value=value):
                 yield from self._wrong(value, f"updates {self._quoted(target)} with {WRONG_VALUE}", 1)
                 yield from self._swap_operator(node, target, value)
@@ -86,7 +95,7 @@ class _Breaker:
                 is_effect = isinstance(target, ast.Attribute | ast.Subscript)
                 yield from self._wrong(value, f"sets {self._quoted(target)} to {WRONG_VALUE}", 1 if is_effect else 2)
                 if is_effect and self._function.node.name != "__init__":
-                    yield self._skip(node, f"skips {self._quoted(node)}", 1)
+                    yield self._skip([node], f"skips {self._quoted(node)}", 1)
 
     def _of_expression(self, node: ast.AST) -> Iterator[Change]:
         match node:
@@ -135,10 +144,11 @@ class _Breaker:
         text = self._source.excerpt(span_of(node))
         return self._change(span_of(node), template.format(text), words, 1, shown.format(text))
 
-    def _skip(self, node: ast.stmt, words: str, subtlety: int) -> Change:
+    def _skip(self, block: list[ast.stmt], words: str, subtlety: int) -> Change:
         """The variables stay mentioned, since new code must close over the same ones as the old."""
-        span = span_of(node)
-        names = "".join(f"{part.id}, " for part in ast.walk(node) if isinstance(part, ast.Name))
+        last = span_of(block[-1])
+        span = Span(block[0].lineno, block[0].col_offset, last.end_line, last.end_column)
+        names = "".join(f"{part.id}, " for node in block for part in ast.walk(node) if isinstance(part, ast.Name))
         padding = "\n" * (span.end_line - span.line)
         return self._change(span, f"0 and ({names}{padding})", words, subtlety, "pass")
 
