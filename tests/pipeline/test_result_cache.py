@@ -142,6 +142,29 @@ def test_only_what_an_edit_can_affect_is_analysed_again(tmp_path, analysed):
     assert analysed_by_a_run() == ["test_a.py"]
 
 
+def test_untouched_files_are_not_read_but_an_edit_that_keeps_size_and_date_is_seen(tmp_path, monkeypatch):
+    live, dead = "def test_a():\n    assert f()\n", "def test_a():\n    assert 123\n"
+    path = project(tmp_path, {"test_a.py": live, "test_b.py": SOUND}) / "test_a.py"
+    check_json(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(result_cache, "content_digest", lambda path: pytest.fail(f"{path} was read"))
+        assert check_json(tmp_path).code == 0
+    before = path.stat()
+    path.write_text(dead)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert check_json(tmp_path).code == 1
+
+
+def test_the_stamp_of_a_file_that_has_just_changed_is_not_trusted(tmp_path, monkeypatch):
+    project(tmp_path, {"test_a.py": "def test_a():\n    assert f()\n", "test_b.py": SOUND})
+    monkeypatch.setattr(result_cache, "time_ns", lambda: time.time_ns() + 10**8)
+    # As on a file system that counts whole seconds.
+    monkeypatch.setattr(result_cache, "stamp_of", lambda status: (0, 0, status.st_size))
+    assert check_json(tmp_path).code == 0
+    (tmp_path / "test_a.py").write_text("def test_a():\n    assert 123\n")
+    assert check_json(tmp_path).code == 1
+
+
 def test_file_that_is_saved_during_a_run_is_not_kept(tmp_path, monkeypatch):
     project(tmp_path, {"test_a.py": SOUND, "test_b.py": SOUND})
 
