@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from msgspec import Struct, json
 
@@ -77,8 +78,9 @@ def summarise(report: Report, options: ReportOptions) -> list[Line]:
 
 def tally(report: Report, verbose: bool = False) -> Iterator[Line]:
     tests = [test for file in report.files for test in file.tests]
-    yield Line(_judged(tests, sum(file.listed or bool(file.tests) for file in report.files)))
-    unjudged = [test for test in tests if test.verdict == "unjudged"]
+    alike = _grouped(tests)
+    yield Line(_judged(alike, sum(file.listed or bool(file.tests) for file in report.files)))
+    unjudged = [test for group in alike if group[0].verdict == "unjudged" for test in group]
     for label, is_analysed in (("Not read by the model", True), ("Not judged", False)):
         if causes := Counter(test.cause for test in unjudged if test.cause and _only_model_failed(test) == is_analysed):
             parts = (f"{count:,} {_HARMLESS.get(cause, cause)}" for cause, count in causes.most_common())
@@ -96,13 +98,21 @@ def tally(report: Report, verbose: bool = False) -> Iterator[Line]:
     yield _outcome(report)
 
 
+def _grouped(tests: Iterable[TestResult]) -> list[list[TestResult]]:
+    """By all that their standing rests on, which is slow to derive for each of many thousands."""
+    groups = defaultdict(list)
+    for test in tests:
+        groups[test.analysis, test.opinion, test.proof, test.suppressed_judges, test.suppressed].append(test)
+    return list(groups.values())
+
+
 def _only_model_failed(test: TestResult) -> bool:
     return test.basis == "model" and not test.complete and test.analysis.says == "sound"
 
 
 def _outdated(report: Report, verbose: bool) -> Iterator[Line]:
     """A flaw that a run showed does not vanish without a word when the code changes."""
-    found = [(file, test) for file in report.files for test in file.tests if test.outdated in FLAWS]
+    found = [(file, test) for file in report.files for test in file.tests if test.proof and test.outdated in FLAWS]
     if found:
         count = counted(len(found), "test that a run flagged has", "tests that a run flagged have")
         yield Line(f"{count} changed since, or the code under test has. Run again.", "Out of date:", "yellow")
@@ -152,19 +162,19 @@ def _how_to_exclude(path: str) -> str:
     return f"To leave a file out on purpose: exclude = [{quoted}] {where}"
 
 
-def _judged(tests: Sequence[TestResult], files: int) -> str:
+def _judged(alike: Sequence[Sequence[TestResult]], files: int) -> str:
     """What analysis established counts, also where the model then failed."""
     judged = Counter[tuple[Basis, Standing]]()
-    for test in tests:
+    for test, count in ((group[0], len(group)) for group in alike):
         if (standing := standing_of(test)) != "unjudged":
             # That an old proof found no flaw is no news.
-            judged[test.basis, "no_flaw" if standing == "outdated" and test.outdated == "sound" else standing] += 1
+            judged[test.basis, "no_flaw" if standing == "outdated" and test.outdated == "sound" else standing] += count
         elif _only_model_failed(test):
-            judged["analysis", "no_flaw"] += 1
-    head = f"Judged {judged.total():,} of {counted(len(tests), 'test')} in {counted(files, 'file')}"
+            judged["analysis", "no_flaw"] += count
+    head = f"Judged {judged.total():,} of {counted(sum(map(len, alike)), 'test')} in {counted(files, 'file')}"
     if not judged:
         return f"{head}."
-    bases, standings = (Counter(one[part] for one in judged.elements()) for part in (0, 1))
+    bases, standings = (Counter(map(itemgetter(part), judged.elements())) for part in (0, 1))
     judges = [(bases[basis], judge) for basis, judge in _JUDGES.items() if bases[basis]]
     several = ", ".join(f"{count:,} by {judge}" for count, judge in judges)
     by = f"by {judges[0][1]} alone" if len(judges) == 1 else f"({several})"

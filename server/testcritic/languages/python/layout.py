@@ -79,8 +79,8 @@ def _declares_django(disk: Disk, folder: str) -> bool:
 
 
 def _nearest_config(disk: Disk, root: str, folder: str) -> PytestConfig:
-    config, above = config_in(folder, disk.text), Layout(disk, root, folder).folders_up()[1:]
-    return config or (Layout(disk, root, above[0]).config() if above else PytestConfig())
+    config, has_above = config_in(folder, disk.text), folder != root and is_inside(folder, root)
+    return config or (Layout(disk, root, os.path.dirname(folder)).config() if has_above else PytestConfig())
 
 
 def _search(disk: Disk, root: str, folder: str, dotted: str, level: int) -> str | None:
