@@ -25,5 +25,6 @@ LIBRARY = Library(
         ("toHaveLength", Claim("length")),
         ("toBeInstanceOf toBeTypeOf", Claim("type")),
         ("toThrow toThrowError", Claim("throws")),
+        ("toHaveProperty toContainEqual toBeNaN", Claim("other")),
     ),
 )
