@@ -21,6 +21,10 @@ PYTHON = [
     (EQUAL, f"return\n{EQUAL}", GUTTED),
     (f"{EQUAL}\n{SIZE}", EQUAL, REMOVED),
     (f"verify(items())\n{SIZE}", SIZE, REMOVED),
+    (f"{EQUAL}\n{SIZE}", f"{EQUAL}\nprint(len(items()))", REMOVED),
+    (f"assert items('a') == 1\n{EQUAL}", f"case.stock = dict(a=1)\n{EQUAL}", None),
+    (f"{SIZE}\nassert case.ids[0] == 1", "assert case.first_id == 1", None),
+    (EQUAL, f"if case.paid:\n    {EQUAL}\nif case.free:\n    assert total().cents == 0", None),
     (LOOP.format("(1, 'a, b'), (7, 'seven')"), LOOP.format("(1, 'a, b')"), REMOVED),
     (LOOP.format("(1, 'a'), (2, 'b'), (9, 'c')"), LOOP.format("(1, 'a'), (2, 'd')"), None),
     ("assert items() == [(1, 2), (8, 6)]", "assert items() == [(1, 2)]", None),
@@ -270,6 +274,10 @@ TABLE += "def test_sizes(what, size):\n    fill(what)\n    assert len(items()) =
 HELPED = "from helpers import verify\n\ndef test_one():\n    verify(f())\n\ndef test_two():\n    verify(g())\n"
 HELPER = "def verify(cart):\n    assert cart.total == 3\n    assert cart.size == 1\n"
 FIXTURES = f"@pytest.fixture\ndef guarded():\n    yield\n    {EQUAL}\n\n@pytest.fixture\ndef plain(): ...\n\n"
+CAPPED = f"def test_capped():\n    fill('limes')\n    {EQUAL}\n    assert items() == ['lime']\n"
+UNCAPPED = "def test_uncapped(crate, price):\n    fill(crate.of(price))\n    assert total(crate.kind) == 70\n"
+LEGACY = "def test_old():\n    assert total().legacy == 1\n"
+EDIT = {"shop.py": ("total(): ...", "total(): return 4")}
 # Further files, what becomes of some (None deletes, and a pair replaces), and the findings.
 CHANGES = {
     "deleted": ({}, {"test_a.py": (COUNT, "")}, ["deleted-test"]),
@@ -316,6 +324,56 @@ CHANGES = {
         {"test_c.py": f"{HEAD}{FIXTURES}def test_c(guarded):\n    fill('figs')\n"},
         {"test_c.py": ("c(guarded)", "c()")},
         [GUTTED],
+    ),
+    **{
+        f"{what}, {why}": ({"test_c.py": HEAD + CAPPED}, {"test_c.py": HEAD + left + more} | code, [rule] * is_reported)
+        for what, left, rule in (
+            ("check dropped", CAPPED.replace(f"    {EQUAL}\n", ""), REMOVED),
+            ("test dropped", "", "deleted-test"),
+        )
+        for why, code, more, is_reported in (
+            ("code edited", EDIT, "", True),
+            ("code edited, other calls checked", EDIT, "def test_e():\n    assert pytest.main() == 0\n", True),
+            ("code edited, same calls barely checked", EDIT, UNCAPPED.replace("== 70", "is not None"), True),
+            ("code edited, same calls checked", EDIT, UNCAPPED, False),
+            ("code untouched, same calls checked", {}, UNCAPPED, True),
+        )
+    },
+    "check dropped beside a new value": (
+        {"test_c.py": HEAD + CAPPED},
+        {"test_c.py": ("3\n    assert items() == ['lime']", "4")} | EDIT,
+        [REMOVED],
+    ),
+    "check dropped beside a new name": (
+        {"test_c.py": f"{HEAD}{TOTAL}    found = items()\n    assert found == [1]\n"},
+        {"test_c.py": f"{HEAD}{TOTAL}    unused = items()\n"},
+        [REMOVED],
+    ),
+    "check gone with a part of its message": (
+        {"test_c.py": f"{HEAD}{TOTAL}    assert 'is full' in items()\n", "cart.py": "say('The cart is full.')\n"},
+        {"test_c.py": HEAD + TOTAL, "cart.py": "say('')\n"},
+        [],
+    ),
+    **{
+        f"{count} deleted beside one that went with its code": (
+            {"test_c.py": HEAD + LEGACY + others, "cart.py": "legacy = 1\n"},
+            {"test_c.py": None, "cart.py": ""},
+            expected,
+        )
+        for count, others, expected in ((1, CAPPED, []), (2, CAPPED + UNCAPPED, ["deleted-test"]))
+    },
+    "helper gone with its code": (
+        {
+            "test_c.py": f"{HEAD}{LEGACY.replace('test_', 'run_')}\ndef test_c():\n    run_old()\n",
+            "cart.py": "legacy = 1\n",
+        },
+        {"test_c.py": HEAD, "cart.py": ""},
+        [],
+    ),
+    "helper reworked": (
+        {"helpers.py": HELPER, "test_c.py": HELPED},
+        {"helpers.py": ("    assert cart.total == 3\n", "    cart = cart.reloaded()\n")},
+        [],
     ),
     "twin deleted": ({}, {"test_b.py": None}, []),
     "renamed": ({}, {"test_a.py": ("test_count", "test_size")}, []),

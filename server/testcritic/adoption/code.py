@@ -70,6 +70,14 @@ class Code:
         """Of what it works on."""
         return self.subject - self.literals - set(_MATCHER.findall(self.bare))
 
+    @cached_property
+    def calls(self) -> frozenset[str]:
+        return self.names.intersection(re.findall(r"(\w+)\(", self.bare))
+
+    def shares_calls_with(self, other: "Code") -> bool:
+        """Whether the other makes at least half of its calls."""
+        return 2 * len(self.calls & other.calls) >= max(len(self.calls), 1)
+
     def is_covered_by(self, words: frozenset[str]) -> bool:
         """Whether code with these words may do what this does."""
         return all(len(part & words) >= share * len(part) for part, share in ((self.names, 0.7), (self.literals, 0.5)))

@@ -49,6 +49,11 @@ class Demand(Struct, frozen=True):
     # How many elements it expects, where that is written.
     size: int | None = None
 
+    @property
+    def is_firm(self) -> bool:
+        """Whether it says enough to stand in for another check."""
+        return self.strength is not Strength.PRESENCE and not self.is_guard
+
 
 class Skip(Struct, frozen=True):
     code: Code
@@ -218,8 +223,8 @@ class Reading:
         self.unknowns: dict[str, bool] = {}
         # What its own loops with checks in them run over.
         self.loops: list[Code] = []
-        # The names of the helpers that it could read.
-        self.helpers: set[str] = set()
+        # The helpers that it could read, by name.
+        self.helpers: dict[str, Place] = {}
         self._read_block(function.body, _Context(path))
 
     def _code(self, at: _Context, span: Span, lead: str = "") -> Code:
@@ -292,10 +297,10 @@ class Reading:
                 self._read_block(arm, at if is_checked_anyway else replace(at, condition=code.line[3:]))
 
     def _read_helper(self, node: form.Helper, at: _Context) -> bool:
-        self.helpers.add(node.name.rpartition(".")[2])
+        function = self._listing.helper(node.key)
+        self.helpers[node.name.rpartition(".")[2]] = Place(function.path, function.span)
         if node.key not in self._judges:
             self._judges[node.key], known = False, len(self.demands)
-            function = self._listing.helper(node.key)
             self._read_block(function.body, _Context(function.path, at.helper or node.name))
             self._judges[node.key] = not all(one.is_guard for one in self.demands[known:])
         return self._judges[node.key]

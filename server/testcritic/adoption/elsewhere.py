@@ -33,13 +33,16 @@ class Elsewhere:
         self._disk = Disk(read_source)
         self._now = cache(lambda path: Code(self._disk.text(path) or "", path))
 
+    @cached_property
+    def edits_the_code(self) -> bool:
+        return any(code.key for side in self._edits for code in side)
+
     def went_with_its_code(self, code: Code, path: str, is_whole: bool = False) -> bool:
         """Whether it has a word or a string that the change took out of the code under test, and out of `path`.
 
         `is_whole`: it is a case of its own, with its steps.
         """
-        gone = self._gone.intersection((*code.subject, *code.strings))
-        now = self._now(path)
+        gone, now = self._lessened(code), self._now(path)
         return (is_whole and len(gone) > 1) or bool(gone and gone.difference(now.words, now.strings))
 
     def is_called_less(self, check: Code) -> bool:
@@ -78,14 +81,28 @@ class Elsewhere:
         return [code for path in self._diff.hunks if not self._is_product(path) for code in self._removed_from(path)]
 
     @cached_property
+    def _edits(self) -> tuple[list[Code], list[Code]]:
+        """What the code under test has lost, and what it has gained."""
+        read = (path for path in self._diff.paths if path.endswith((*SOURCE_SUFFIXES, *DATA_SUFFIXES)))
+        paths = [path for path in read if "-lock." not in path and self._is_product(path)]
+        removed = [code for path in paths for code in self._removed_from(path)]
+        return removed, [Code(self._added_to(path), path) for path in paths]
+
+    @cached_property
     def _gone(self) -> set[str]:
-        """The words and the strings that the code under test now has less often."""
-        counts = Counter[str]()
-        for path in self._diff.paths:
-            if path.endswith((*SOURCE_SUFFIXES, *DATA_SUFFIXES)) and "-lock." not in path and self._is_product(path):
-                counts.update(term for code in self._removed_from(path) for term in _terms(code))
-                counts.subtract(_terms(Code(self._added_to(path), path)))
-        return {word for word, count in counts.items() if count > 0 and len(word) > 2 and not word.isdigit()}
+        """The words that the code under test now has less often."""
+        removed, added = (Counter(word for code in side for word in code.key.split()) for side in self._edits)
+        return {word for word in removed - added if len(word) > 2 and not word.isdigit()}
+
+    @cached_property
+    def _strings(self) -> list[str]:
+        return ["\0".join(text for code in side for text in code.strings) for side in self._edits]
+
+    def _lessened(self, code: Code) -> set[str]:
+        """Its words and strings that the code under test now has less often. A string may be part of a message."""
+        removed, added = self._strings
+        phrases = (text for text in code.strings if len(text) > 2 and not re.fullmatch(r"\w+|\W+", text))
+        return (self._gone & code.subject) | {text for text in phrases if removed.count(text) > added.count(text)}
 
     @cached_property
     def _gone_functions(self) -> set[str]:
@@ -106,10 +123,6 @@ class Elsewhere:
         return "\n".join(
             line for one in self._diff.hunks[path] for line in lines[one.line - 1 : one.line - 1 + one.added]
         )
-
-
-def _terms(code: Code) -> list[str]:
-    return [*code.key.split(), *(text for text in code.strings if not text.isidentifier())]
 
 
 def _mocked(name: str) -> str:

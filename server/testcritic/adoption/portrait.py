@@ -31,7 +31,8 @@ class Checks(Struct, frozen=True):
     skips: list[Skip]
     waits: list[Code]
     loops: list[Code]
-    helpers: set[str]
+    # By name.
+    helpers: dict[str, Code]
     unknowns: dict[str, bool]
     can_fail: bool
     # It states that some code throws nothing.
@@ -59,7 +60,20 @@ class Portrait(Struct, frozen=True):
     def demands(self) -> list[Demand]:
         return self.checks.demands if self.checks else []
 
-    def rows(self) -> list[str]:
+    @property
+    def work(self) -> Code:
+        """Its body. Where it leaves all checking to helpers, theirs too."""
+        if not self.checks or not all(one.helper or one.is_call for one in self.demands):
+            return self.body
+        return Code("\n".join(one.text for one in (self.body, *self.checks.helpers.values())), self.body.path)
+
+    @property
+    def extent(self) -> int:
+        """How much it states: its firm checks and its rows."""
+        return sum(one.is_firm for one in self.demands) + len(self.rows)
+
+    @property
+    def rows(self) -> list[Code]:
         """Of the tables that are written in the test: a list above it, or one that its checks loop over."""
         tables = [item for one in self.header.brackets() for item in one.items if item.startswith("[")]
         for over in dict.fromkeys(one.line for one in (self.checks.loops if self.checks else ())):
@@ -68,7 +82,8 @@ class Portrait(Struct, frozen=True):
             )
             tables += [assigned[1]] if assigned else [over] * over.startswith(("[", "(", "map["))
         literals = (Code(text, self.body.path).brackets() for text in tables)
-        return [row for each in literals for row in next((one.items for one in each if one.ends_statement), ())]
+        rows = (row for each in literals for row in next((one.items for one in each if one.ends_statement), ()))
+        return [Code(f"{row},", self.body.path) for row in rows]
 
 
 class Former(Struct, frozen=True):
@@ -108,7 +123,7 @@ def _checks(listing: Listing, test: ListedTest, place: Place) -> Checks:
         reading.skips,
         reading.waits,
         reading.loops,
-        reading.helpers,
+        {name: _definition_at(listing.source_at(one.path), one.span) for name, one in reading.helpers.items()},
         reading.unknowns,
         can_fail,
         contains(function.body, form.Completes),
@@ -116,6 +131,10 @@ def _checks(listing: Listing, test: ListedTest, place: Place) -> Checks:
         result.detail or "",
         rules,
     )
+
+
+def _definition_at(source: Source, name: Span) -> Code:
+    return Code("\n".join(source.lines[name.line - 1 : _end_of_statement(source.lines, name.line - 1)]), source.path)
 
 
 class _File:

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
-from itertools import pairwise, takewhile
-from operator import is_not
+from functools import cache, cached_property, partial
+from itertools import groupby, pairwise, takewhile
+from operator import is_not, itemgetter
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -70,12 +70,26 @@ def losses(before: Portraits, after: Portraits, diff: Diff) -> Iterator[Loss]:
     pairs += _take_alike(old, new, kinship)
     new_checks = (demand.code for _, one in new for demand in one.demands if not demand.helper)
     elsewhere = Elsewhere(diff, {*before, *after, *helpers}, new_checks)
+    former = {id(now): was for (_, was), (_, now) in pairs}
+
+    @cache
+    def grown(path: str) -> list[Portrait]:
+        touched = (one for one in after.get(path, ()) if one.checks)
+        return [one for one in touched if one.extent > (former[id(one)].extent if id(one) in former else 0)]
+
+    def is_restated(path: str, was: Portrait) -> bool:
+        """Whether the code changed, and another test now says more about the same calls.
+
+        The first alone excuses nothing: to break the code and drop the check is the very thing to report.
+        """
+        others = (one.work for one in grown(path) if former.get(id(one)) is not was)
+        return elsewhere.edits_the_code and any(map(was.work.shares_calls_with, others))
+
     for (_, was), (path, now) in pairs:
+        pair = _Pair(path, was, now, elsewhere, partial(is_restated, path, was))
         # The findings on a test's name heed a comment anywhere in it.
         ignored = {rule for comment in now.ignores for rule in comment.rules}
-        found = (
-            one for one in _Pair(path, was, now, elsewhere).findings() if ignored.isdisjoint((one.rule, EVERY_RULE))
-        )
+        found = (one for one in pair.findings() if ignored.isdisjoint((one.rule, EVERY_RULE)))
         yield from ((path, now.test.id, finding) for finding in (*found, *_added_ignores(path, was, now)))
     for path, now in new:
         yield from ((path, now.test.id, finding) for finding in _added_ignores(path, None, now))
@@ -84,11 +98,10 @@ def losses(before: Portraits, after: Portraits, diff: Diff) -> Iterator[Loss]:
         focused = [one for one in portraits if one.test.is_focused]
         if focused and was_focused.isdisjoint(map(id, focused)):
             yield path, focused[0].test.id, plain_finding(AddedSkip(span=focused[0].test.name_span, is_focus=True))
-    deleted: dict[str, list[Portrait]] = {}
-    for path, was in old:
-        if _is_missed(path, was, after.get(path, ()), elsewhere):
-            deleted.setdefault(path, []).append(was)
-    for path, tests in deleted.items():
+    for path, group in groupby(old, itemgetter(0)):
+        missed = _missed(path, [was for _, was in group], after.get(path, ()), elsewhere)
+        if not (tests := [was for was in missed if not is_restated(path, was)]):
+            continue
         # It is shown at the end of the nearest test above that is still there.
         above = takewhile(partial(is_not, tests[0]), before[path])
         ends = {one.test.id: one.test.span.end_line for one in after.get(path, ())}
@@ -104,20 +117,26 @@ def _title(portrait: Portrait) -> str:
     return own_name(portrait.test.id).rpartition(" > ")[2]
 
 
-def _is_missed(path: str, was: Portrait, neighbours: Sequence[Portrait], elsewhere: Elsewhere) -> bool:
-    """Whether a test that is gone leaves its code with less of a test."""
-    if not (was.checks and was.checks.can_fail) or any(one.body.key == was.body.key for one in neighbours):
-        return False
-    whole = Code(f"{was.header.text}\n{was.body.text}", was.body.path)
-    if elsewhere.went_with_its_code(whole, path, is_whole=True) or elsewhere.has_twin(_title(was), was.body, path):
-        return False
-    changed = frozenset[str]().union(*(one.body.words | one.header.words for one in neighbours if one.checks))
-    return not elsewhere.is_written_anew(was.body, changed)
+def _missed(path: str, deleted: list[Portrait], left: Sequence[Portrait], elsewhere: Elsewhere) -> Iterator[Portrait]:
+    """Those of a file's deleted tests that leave their code with less of a test."""
+    bodies = {one.body.key for one in left}
+    able = [one for one in deleted if one.checks and one.checks.can_fail and one.body.key not in bodies]
+    wholes = ((one, Code(f"{one.header.text}\n{one.work.text}", one.body.path)) for one in able)
+    orphans = [one for one, whole in wholes if not elsewhere.went_with_its_code(whole, path, is_whole=True)]
+    # Not every test of a feature names it.
+    if 2 * len(orphans) > len(able):
+        changed = frozenset[str]().union(*(one.body.words | one.header.words for one in left if one.checks))
+        for was in orphans:
+            if not (elsewhere.has_twin(_title(was), was.body, path) or elsewhere.is_written_anew(was.body, changed)):
+                yield was
 
 
 class _Pair:
-    def __init__(self, path: str, was: Portrait, now: Portrait, elsewhere: Elsewhere) -> None:
-        self._path, self._was, self._now, self._elsewhere = path, was, now, elsewhere
+    def __init__(
+        self, path: str, was: Portrait, now: Portrait, elsewhere: Elsewhere, is_restated: Callable[[], bool]
+    ) -> None:
+        self._path, self._was, self._now = path, was, now
+        self._elsewhere, self._is_restated = elsewhere, is_restated
 
     def findings(self) -> Iterator[Finding]:
         was, now = self._was, self._now
@@ -198,29 +217,43 @@ class _Pair:
         helpers = {one.helper for one in new.demands}
         lost = [one for one in lost if not one.helper or one.helper in helpers]
         pairs = _take_alike(lost, gained, lambda first, second: likeness(first.code.subject, second.code.subject))
+        loosened = [(first, second, how) for first, second in pairs if (how := how_looser(first, second))]
+        rewritten = [pair for pair in pairs if pair[0].code.key != pair[1].code.key and not how_looser(*pair)]
         # These may do the work of what was lost.
-        spare = [one.code for one in gained if one.strength is not Strength.PRESENCE and not one.is_guard]
-        rewritten, conditions = list[Code](), set[str]()
-        for first, second in pairs:
-            how, is_same = how_looser(first, second), first.code.key == second.code.key
-            if not how:
-                rewritten += [second.code] * (not is_same)
-            elif is_same and (self._novelty > _A_FEW or second.condition in conditions):
-                continue
-            elif is_same or not (any(one.names & first.code.names for one in spare) or self._is_explained(first)):
-                conditions.add(second.condition * is_same)
+        spare = [one.code for one in gained if one.is_firm]
+        is_recast = bool(spare) or any(
+            second.strength > first.strength or second.code.names != first.code.names for first, second in rewritten
+        )
+        conditions = set[str]()
+        for first, second, how in loosened:
+            if first.code.key == second.code.key:
+                is_quiet = is_recast or self._novelty > _A_FEW or second.condition in conditions
+                conditions.add(second.condition)
+            else:
+                is_quiet = any(one.names & first.code.names for one in spare) or self._is_explained(first)
+            if not is_quiet:
                 before, after = _contrasted(first.code, second.code)
                 yield self._placed(LoosenedCheck(span=second.place.span, how=how, before=before, after=after), second)
-        calls_unread = any(is_called and what not in old.unknowns for what, is_called in new.unknowns.items())
-        calls_unread |= any(f"{one}`" in new.detail or _VERIFIES.search(one) for one in self._handovers(new))
-        if not (spare or calls_unread or self._novelty > (0 if rewritten or gained else 2 * _A_FEW)):
-            yield from self._removed([one for one in lost if not self._is_absorbed(one, rewritten)], new)
+        if not lost or is_recast or self._may_check_otherwise(old, new) or self._is_restated():
+            return
+        if _takes_new_steps(old.helpers.values(), new.helpers.values()):
+            lost = [one for one in lost if not one.helper]
+        heirs = [second.code for _, second in rewritten]
+        yield from self._removed([one for one in lost if not self._is_absorbed(one, heirs)], new)
+
+    def _may_check_otherwise(self, old: Checks, new: Checks) -> bool:
+        """A test that has been reworked cannot have its checks counted off."""
+        return (
+            (bool(new.demands) and _takes_new_steps([self._was.body], [self._now.body]))
+            or any(is_called and what not in old.unknowns for what, is_called in new.unknowns.items())
+            or any(f"{one}`" in new.detail or _VERIFIES.search(one) for one in self._handovers(new))
+        )
 
     def _lost_rows(self) -> Iterator[Finding]:
         """Only where the table has gained nothing, and the rest of the test no new name."""
-        lost, gained = ([Code(f"{row},", one.body.path) for row in one.rows()] for one in (self._was, self._now))
+        lost, gained = self._was.rows, self._now.rows
         kept = {row.key for row, _ in _take_equal(lost, gained, lambda row: row.key)}
-        if kept and not gained and not self._novelty:
+        if kept and lost and not (gained or self._novelty or self._is_restated()):
             elsewhere = self._elsewhere
             lost = [
                 row
@@ -248,14 +281,14 @@ class _Pair:
 
     @cached_property
     def _novelty(self) -> int:
-        """How many names are new to the test. With many it is rewritten, and its checks cannot be counted off."""
+        """How many names are new to the test."""
         was, now = self._was, self._now
         return len(now.body.names - was.body.words - was.header.words)
 
     def _is_absorbed(self, lost: Demand, rewritten: list[Code]) -> bool:
         if lost.is_guard:
             # A step that can no longer give an error needs no guard.
-            return self._novelty > 0 or self._now.body.key.count(" _ ") <= self._was.body.key.count(" _ ")
+            return self._now.body.key.count(" _ ") <= self._was.body.key.count(" _ ")
         return any(lost.code.names <= one.words or lost.code.literals & one.literals for one in rewritten)
 
     def _is_explained(self, lost: Demand) -> bool:
@@ -289,6 +322,11 @@ class _Pair:
         return replace(
             finding, span=self._now.test.name_span, related=(Related(check.place, "The check."),), origin=origin
         )
+
+
+def _takes_new_steps(before: Iterable[Code], after: Iterable[Code]) -> bool:
+    known = frozenset[str]().union(*(one.words for one in before))
+    return any(not _PRINTS.match(name) for one in after for name in one.calls - known)
 
 
 def _added_ignores(path: str, was: Portrait | None, now: Portrait) -> Iterator[Finding]:

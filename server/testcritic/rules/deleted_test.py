@@ -9,7 +9,8 @@ Nothing turns red when a test is deleted, commented out or given a name that the
 
 ## Not reported
 A test that was renamed, moved or merged into a table, that could not fail, or that has a twin. One that uses a name or
-a message which the change took out of the code under test.
+a message which the change took out of the code under test, or that went together with as many such tests. A test of
+changed behaviour: the code was edited, and another test of the file checks more of the same calls.
 """
 
 from testcritic.rules.defect import Defect, Explanation
