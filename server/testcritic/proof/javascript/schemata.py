@@ -56,10 +56,6 @@ class Site(Struct, frozen=True):
     function: Node | None
     changes: tuple[Change, ...]
 
-    @property
-    def bare_name(self) -> str:
-        return self.name.rpartition(".")[2]
-
     def asks_environment(self) -> bool:
         return self.function is not None and _asks_environment(self.function)
 
