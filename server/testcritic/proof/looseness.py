@@ -32,6 +32,8 @@ _SERVER_ERROR = form.Const(500)
 class Loose(Struct, frozen=True):
     kind: Kind
     value: Node
+    # The constant of a bound.
+    limit: object = None
 
 
 def claim_of(check: PlacedCheck) -> tuple[Node, bool] | None:
@@ -130,7 +132,9 @@ class Looseness:
             yield self._loose("size", measured)
         elif op in _MIRRORED or (op in _UNEQUAL and right == _SERVER_ERROR):
             # To order two results, or to keep within a named limit, is a claim of its own.
-            yield self._loose("bound", measured) if type(test.operand(right)) is form.Const else None
+            limit = test.operand(right)
+            number = limit.value if type(limit) is form.Const and op in _MIRRORED else None
+            yield self._loose("bound", measured, number) if type(limit) is form.Const else None
         elif op == "in" and self._is_literal(self._origins.resolved(right)) and type(operand) is not form.Const:
             yield self._loose("choice", left)
         elif op == "in" and self._is_own_text(operand):
@@ -174,12 +178,12 @@ class Looseness:
             return Loose("name", arguments[0])
         return self._loose("type", arguments[0]) if name in _KIND_TESTS or (types and types <= _COMMON_TYPES) else None
 
-    def _loose(self, kind: Kind, value: Node) -> Loose | None:
+    def _loose(self, kind: Kind, value: Node, limit: object = None) -> Loose | None:
         """That there is an error, or a problem, is a claim of its own."""
         value = self._test.operand(value)
         names = {self._test.described(one).name for one in (value, self._origins.resolved(value))}
         is_trouble = kind != "type" and (is_about_trouble(names) or any(map(is_about_a_crash, names)))
-        return Loose(kind, value) if self._test.span(value) and not is_trouble else None
+        return Loose(kind, value, limit) if self._test.span(value) and not is_trouble else None
 
 
 _OPPOSITES = {

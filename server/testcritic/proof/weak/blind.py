@@ -7,14 +7,13 @@ from functools import cached_property
 from testcritic.excuses.execution import claims_no_more, is_about_races
 from testcritic.ir import form
 from testcritic.proof.records import WRONG_VALUE, Run, Trial
-from testcritic.proof.weak.sights import Sight
+from testcritic.proof.weak.sights import NUMBER, Sight
 from testcritic.proof.weak.sign import Sign, Weakness
 
 # Hardly any check lets these through, so noticing one shows little.
 _EXTREME = re.compile(
     r"""None|null|nil|undefined|NaN|0(\.0)?|-[\d.]+|b?(''|"")|\[\]|\{\}|\(\)|set\(\)|new \w+\(\[\]\)"""
 )
-_NUMBER = re.compile(r"\d+(\.\d+)?")
 # That a thing is there may be all that the code has to decide.
 _ABOUT_PRESENCE = ("presence", "key", "field")
 
@@ -80,6 +79,6 @@ class Blind(Sign):
 
 
 def _is_extreme(text: str, real: Collection[str]) -> bool:
-    if all(map(_NUMBER.fullmatch, (text, *real))) and float(text) > 10 * max(map(float, real)) + 100:
+    if all(map(NUMBER.fullmatch, (text, *real))) and float(text) > 10 * max(map(float, real)) + 100:
         return True
     return bool(_EXTREME.fullmatch(text))

@@ -11,6 +11,7 @@ from testcritic.proof.looks import Mirror
 from testcritic.proof.looseness import Loose
 from testcritic.proof.records import Observation
 
+NUMBER = re.compile(r"\d+(\.\d+)?")
 _MAPPING = re.compile(r'\{("[^"]*"| [\w$]+| "[^"]*"): ')
 _BOOLEANS = {"True", "False", "true", "false"}
 _LOOKUPS = ("get", "Get")
@@ -34,7 +35,7 @@ class Sights:
         """None for a check that pins something down, or whose values could not be seen."""
         if (mirror := self._looks.mirrors.get(check)) and self._asks_alike(mirror):
             loose = [("mirror", mirror.sides[0])]
-        elif check in self._looks.loose:
+        elif check in self._looks.loose and not any(map(self._is_tight, self._looks.loose[check])):
             loose = [(self._kind(one), one.value) for one in self._looks.loose[check]]
         else:
             return None
@@ -45,6 +46,11 @@ class Sights:
 
     def _real(self, value: Node) -> frozenset[str]:
         return self._looks.texts(value, self._observation.run.saw)
+
+    def _is_tight(self, loose: Loose) -> bool:
+        """A bound within a factor of two of the real number was chosen with that number in view."""
+        limit, numbers = loose.limit, map(float, filter(NUMBER.fullmatch, self._real(loose.value)))
+        return isinstance(limit, int | float) and any(limit / 2 < number < limit * 2 for number in numbers)
 
     def _kind(self, loose: Loose) -> str:
         """A field of a function's result is like a key."""
