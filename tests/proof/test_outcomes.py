@@ -426,3 +426,42 @@ def test_a_check_of_an_error_that_a_library_raises_can_fail(tmp_path, prove):
     )
     proven = prove(write_files(tmp_path, {"testcritic.toml": "", "shop.py": code, "test_shop.py": tests}))[1]
     assert proven["test_no_number"]["evidence"] == ["Line 4 fails when `price()` does nothing (shop.py:2)."]
+
+
+def test_go_cases_of_a_bare_switch_and_inner_pointers_are_broken(tmp_path, prove):
+    require_tool("go")
+    code = """\
+        package shop
+
+        type Bill struct{ Payer *string }
+
+        func Copy(bill *Bill) *Bill { return &Bill{Payer: bill.Payer} }
+
+        func Label(isFree bool) string {
+            switch {
+            case isFree:
+                return "free"
+            }
+            return "priced"
+        }
+    """
+    tests = """\
+        package shop
+
+        import "testing"
+
+        func TestLabel(t *testing.T) {
+            if Label(true) == "priced" {
+                t.Error("priced")
+            }
+        }
+
+        func TestCopyHasPayer(t *testing.T) {
+            if Copy(&Bill{Payer: new(string)}).Payer == nil {
+                t.Error("no payer")
+            }
+        }
+    """
+    proven = prove(write_files(tmp_path, {"go.mod": "module shop\ngo 1.22", "shop.go": code, "shop_test.go": tests}))[1]
+    assert outcomes(proven) == {"TestLabel": "sound", "TestCopyHasPayer": "sound"}
+    assert "inverts `isFree`" in proven["TestLabel"]["evidence"][0]

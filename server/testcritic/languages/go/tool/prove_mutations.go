@@ -53,6 +53,7 @@ func breakFile(file *rewrite, probes *counter) []mutation {
 			eachStatement(function.Body, b.breakStatement)
 			each(function.Body, func(branch *ast.IfStmt) { b.breakCondition(branch.Cond, true) })
 			each(function.Body, func(loop *ast.ForStmt) { b.breakCondition(loop.Cond, false) })
+			each(function.Body, b.breakCases)
 		}
 	}
 	return b.found
@@ -147,6 +148,18 @@ func (b *breaker) breakCondition(condition ast.Expr, canFlip bool) {
 	for _, changed := range b.alterations(condition) {
 		on := b.add(condition, changed.subtlety, changed.words, changed.text)
 		b.wrap(condition, fmt.Sprintf("%[1]s && (%s) == (0 == 0) || !%[1]s && (", on, changed.text), ") == (0 == 0)")
+	}
+}
+
+// breakCases is for a switch without a value, whose cases are conditions.
+func (b *breaker) breakCases(choice *ast.SwitchStmt) {
+	if choice.Tag != nil {
+		return
+	}
+	for _, clause := range choice.Body.List {
+		for _, condition := range clause.(*ast.CaseClause).List {
+			b.breakCondition(condition, true)
+		}
 	}
 }
 

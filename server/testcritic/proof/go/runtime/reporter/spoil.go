@@ -66,7 +66,11 @@ func spoilComposite(value reflect.Value, variant, depth int) bool {
 		}
 		return spoilEach(value.NumField(), field, variant, depth)
 	case reflect.Ptr:
-		return depth <= 1 && spoilPointer(value, variant, depth)
+		if depth > 1 {
+			// Following it would copy half of the program's state.
+			return variant == large && spoil(value, empty, depth)
+		}
+		return spoilPointer(value, variant, depth)
 	case reflect.Interface:
 		return spoilInterface(value, variant, depth)
 	}
