@@ -465,3 +465,18 @@ def test_go_cases_of_a_bare_switch_and_inner_pointers_are_broken(tmp_path, prove
     proven = prove(write_files(tmp_path, {"go.mod": "module shop\ngo 1.22", "shop.go": code, "shop_test.go": tests}))[1]
     assert outcomes(proven) == {"TestLabel": "sound", "TestCopyHasPayer": "sound"}
     assert "inverts `isFree`" in proven["TestLabel"]["evidence"][0]
+
+
+def test_a_library_s_testing_module_is_broken_only_for_its_own_tests(tmp_path, prove):
+    test = "from shop.testing import client\n\ndef test_name():\n    assert client() == 'guest'\n"
+    files = {"shop/__init__.py": "", "shop/testing.py": "def client():\n    return 'guest'\n"}
+    write_files(tmp_path, {"testcritic.toml": "", "tests/test_testing.py": test, "tests/test_cart.py": test, **files})
+    proven = {name: outcomes(prove(tmp_path / "tests" / f"test_{name}.py")[1]) for name in ("testing", "cart")}
+    assert proven == {"testing": {"test_name": "sound"}, "cart": {"test_name": "inconclusive"}}
+
+
+def test_a_pattern_has_a_wrong_twin(tmp_path, prove):
+    code = "import re\n\nCODE = re.compile('[A-Z]+')\n"
+    tests = "from shop import CODE\n\ndef test_capitals():\n    assert CODE.fullmatch('AB')\n"
+    proven = prove(write_files(tmp_path, {"testcritic.toml": "", "shop.py": code, "test_shop.py": tests}))[1]
+    assert "`CODE` is a wrong Pattern" in proven["test_capitals"]["evidence"][0]

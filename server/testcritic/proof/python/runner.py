@@ -49,7 +49,7 @@ class LanguageRunner(Runner):
 
     async def start(self) -> None:
         self.scratch.replace(self.source.path, _CODING.sub(r"\1utf-8", self.source.text).encode())
-        self._modules = Modules(self.scratch.copy)
+        self._modules = Modules(self.scratch.copy, self.source.path)
         self._changes: dict[SubjectFunction, dict[str, Change]] = {}
         # The project's files that the last observed run had imported.
         self._imported: list[str] = []

@@ -76,8 +76,8 @@ class SubjectFunction:
 class Modules:
     """Parses each file of the copy once."""
 
-    def __init__(self, copy: str) -> None:
-        self._copy = copy
+    def __init__(self, copy: str, test_file: str = "") -> None:
+        self._copy, self._test_name = copy, os.path.basename(test_file)
         self._disk = Disk(SPEC.read)
         self._parsed: dict[str, SubjectModule | None] = {}
 
@@ -97,10 +97,13 @@ class Modules:
         module = self.get(path)
         imports_framework = module is not None and not TEST_FRAMEWORKS.isdisjoint(module.imports)
         role = self._disk.remembered(role_in, self._copy, path, imports_framework)
+        folder, name = os.path.split(path)
+        if role == "test" and self._test_name == f"test_{name}":
+            # A library's `testing.py` is a tool to its other tests, and the subject of these.
+            return self._disk.remembered(role_in, self._copy, folder, False) == "product"
         if role != "likely test":
             return role == "product"
         # A plugin imports pytest, and a product may be called `verifier.py`.
-        folder, name = os.path.split(path)
         signs = ((folder, "__init__.py"), (folder, f"test_{name}"), ("tests", f"test_{name}"))
         return any(self._disk.exists(os.path.join(self._copy, *sign)) for sign in signs)
 

@@ -12,6 +12,7 @@ import inspect
 import itertools
 import numbers
 import pathlib
+import re
 import reprlib
 import sys
 import types
@@ -142,6 +143,9 @@ def _wrong(value: Any, variant: int, depth: int) -> Any:
     if isinstance(value, pathlib.PurePath):
         # Stays in the same folder, since the code may go on to write or delete there.
         return value.with_name(value.name + "_") if variant == NEAR else value
+    if isinstance(value, re.Pattern):
+        pattern = ("(?!)", "", ".*")[variant]
+        return re.compile(pattern if isinstance(value.pattern, str) else pattern.encode())
     if variant == EMPTY and (emptied := _emptied(value)) is not None:
         return emptied
     return _wrong_object(value, variant, depth)
