@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from testcritic.base.words import words
 
@@ -54,7 +55,12 @@ _TRUTH = r"\b(bool|boolean|truth\w*|nonzero|fals[ey]y?)\b"
 
 def is_about_environment(names: Iterable[str]) -> bool:
     """The platform, a version, an optional feature or chance."""
-    return any(re.search(_ENVIRONMENT, words(name)) or re.fullmatch(_FEATURE_FLAG, name) for name in names)
+    return any(map(_is_about_environment, names))
+
+
+@lru_cache(maxsize=4096)
+def _is_about_environment(name: str) -> bool:
+    return bool(re.search(_ENVIRONMENT, words(name)) or re.fullmatch(_FEATURE_FLAG, name))
 
 
 def is_about_mode(name: str) -> bool:

@@ -17,6 +17,9 @@ Origin = Literal["subject", "environment", "files"]
 # For a language with no compiler to say what a call reaches. Of a bare name: None if no run executed such a function of
 # the code under test, and otherwise whether that function asks the environment.
 Executed = Callable[[str], bool | None]
+# The origins that some values show by themselves, and the variables that they read, each with whether it is read
+# inside a literal. The test decides what a literal holds, whoever made the parts.
+_Sources = tuple[set[Origin], set[tuple[str, bool]]]
 
 _LISTINGS = frozenset(
     {"glob", "rglob", "iglob", "iterdir", "listdir", "scandir", "walk", "Glob", "ReadDir", "Readdirnames"}
@@ -37,6 +40,8 @@ class Origins:
         # The variables that the code under test fills.
         self._filled = set(test.full.fixtures)
         self._items = dict(self._functions_over_items())
+        # Each condition leads back through most of a long test, so a variable's values are read only once.
+        self._sources: dict[str, _Sources] = {}
         for node in test.nodes:
             self._note_binding(node)
         self.subject_calls = [call for call, written in test.calls if self.is_subject(written)]
@@ -133,8 +138,17 @@ class Origins:
         return self.definition(node, or_part) or self._test.operand(node)
 
     def of(self, *nodes: Node) -> set[Origin]:
-        seen: set[str] = set()
-        return {origin for node in nodes for origin in self._of(node, seen)}
+        found: set[Origin] = set()
+        waiting, seen = [(self._read(nodes), False)], set[tuple[str, bool]]()
+        while waiting:
+            (origins, variables), is_in_literal = waiting.pop()
+            found |= origins - {"subject"} if is_in_literal else origins
+            for name, is_inside in {(name, is_in_literal or is_inside) for name, is_inside in variables} - seen:
+                seen.add((name, is_inside))
+                if name not in self._sources:
+                    self._sources[name] = self._read(self._values.get(name, ()))
+                waiting.append((self._sources[name], is_inside))
+        return found
 
     def calls_behind(self, node: Node | form.Handler, seen: set[str] | None = None) -> list[Node]:
         """The calls whose results the value is, or is a part of."""
@@ -150,23 +164,28 @@ class Origins:
         found = self.of(*nodes)
         return "subject" in found and "environment" not in found
 
-    def _of(self, node: Node | form.Handler, seen: set[str]) -> set[Origin]:
-        if isinstance(node, form.Function | form.Handler):
-            return set()
-        written = self._test.expression(node)
-        found = self._of_symbol(written, is_variable=type(node) is form.Name) if written and written.symbol else set()
-        inner = children(node)
-        match node:
-            case form.MockCalls():
-                found.add("subject")
-            case form.Name(id=name) | form.AddressOf(name=name):
-                inner = self._given(name, seen)
-                if name in self._filled:
+    def _read(self, nodes: Sequence[Node | form.Handler]) -> _Sources:
+        origins, variables = set[Origin](), set[tuple[str, bool]]()
+        waiting = [(node, False) for node in nodes]
+        while waiting:
+            node, is_in_literal = waiting.pop()
+            if isinstance(node, form.Function | form.Handler):
+                continue
+            written = self._test.expression(node)
+            is_in_literal |= written is not None and written.shape == "literal"
+            found = self._of_symbol(written, type(node) is form.Name) if written and written.symbol else set()
+            match node:
+                case form.MockCalls():
                     found.add("subject")
-            case form.Attr() if written:
-                inner += self._given(written.symbol, seen)
-        found.update(*(self._of(part, seen) for part in inner))
-        return found - {"subject"} if written and written.shape == "literal" else found
+                case form.Name(id=name) | form.AddressOf(name=name):
+                    variables.add((name, is_in_literal))
+                    if name in self._filled:
+                        found.add("subject")
+                case form.Attr() if written:
+                    variables.add((written.symbol, is_in_literal))
+            origins |= found - {"subject"} if is_in_literal else found
+            waiting += ((child, is_in_literal) for child in children(node))
+        return origins, variables
 
     def _given(self, name: str, seen: set[str]) -> list[Node | form.Handler]:
         if name in seen:

@@ -54,10 +54,17 @@ func (s *rewrite) rewritten(importName, importPath string) string {
 		before[each.start] += each.before
 		after[each.end] = each.after + after[each.end]
 	}
-	var text strings.Builder
-	for offset := range len(s.file.text) + 1 {
-		text.WriteString(after[offset] + before[offset])
-		text.Write(s.file.text[offset:min(offset+1, len(s.file.text))])
+	var offsets []int
+	for _, each := range s.wrappings {
+		offsets = append(offsets, each.start, each.end)
 	}
+	slices.Sort(offsets)
+	text, written := new(strings.Builder), 0
+	for _, offset := range slices.Compact(offsets) {
+		text.Write(s.file.text[written:offset])
+		text.WriteString(after[offset] + before[offset])
+		written = offset
+	}
+	text.Write(s.file.text[written:])
 	return text.String()
 }
