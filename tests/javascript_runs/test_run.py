@@ -104,6 +104,41 @@ def test_a_later_plain_run_meets_no_probe(package):
     assert "plain\n" in subprocess.run(["npm", "test"], cwd=root, capture_output=True, text=True).stdout
 
 
+def test_a_matcher_that_is_not_modelled_may_forbid_the_call(shop):
+    tests = """
+        it("is not told", () => { shop.on("refund", () => { expect(false).toBeSo("told"); }); });
+        it("has no trouble", () => {
+          shop.on("error", (error) => { expect(error).toBeAbsent(); shop.close(); });
+          assert.ok(shop.isOpen());
+        });
+        it("has trouble", () => { shop.on("error", (error) => { expect(error).toHaveCode(3); }); });
+        it("hears a refund", () => { shop.on("refund", (price) => { expect(price).toBeOdd(); }); });
+    """
+    dead = [("has trouble", "never-reached"), ("hears a refund", "never-reached")]
+    assert watch(shop("jest", CODE, tests)).findings == dead
+
+
+def test_a_test_may_skip_itself_by_returning(shop):
+    tests = """
+        const hasPrinter = (files) => files.existsSync("printer");
+        it("prints", async () => {
+          const files = await import("node:fs");
+          if (!hasPrinter(files)) return;
+          files.writeFileSync("printer", shop.overdue([]).join());
+          assert.ok(shop.isOpen());
+        });
+        it("says so", () => {
+          if (!shop.overdue([])[0]) { console.warn("no debts; skipping"); return; }
+          assert.ok(shop.isOpen());
+        });
+        it("collects", () => {
+          if (!shop.overdue([])[0]) return;
+          assert.ok(shop.isOpen());
+        });
+    """
+    assert watch(shop("mocha", CODE, tests)).findings == [("collects", "never-reached")]
+
+
 def test_checks_that_need_not_run(shop):
     tests = """
         import { expectTypeOf } from "vitest";

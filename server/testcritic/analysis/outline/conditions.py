@@ -175,7 +175,8 @@ class Conditions:
         has_others = sum(type(node) is form.Check for node in self._test.nodes) > len(checks)
         is_last = has_others and len(listener.body) == 1 and is_about_trouble(listener.parameters)
         return (is_last or is_about_trouble(events)) and any(
-            self._denies(one) or self._test.described(one).name == "ifError" for one in checks
+            self._denies(one) or self._test.described(one).name == "ifError" or _may_deny(one, listener.parameters)
+            for one in checks
         )
 
     def must_not_be_called(self, listener: form.Function) -> bool:
@@ -243,6 +244,14 @@ def _claim(node: Node | form.Handler) -> tuple[Node, bool] | None:
         case form.Branch(condition=condition, then=[first, *_]) if type(unwrapped(first)) is form.Fail:
             return without_negation(form.Not(condition))
     return None
+
+
+def _may_deny(check: form.Check, variables: Sequence[str]) -> bool:
+    """It claims something unknown of one of them, and compares it with nothing, as `check(error).isAbsent()` does."""
+    match without_negation(check.holds)[0]:
+        case form.OpaqueValue([form.Name(id=name)]):
+            return not check.means and name in variables
+    return False
 
 
 def _without_length(node: Node) -> Node:

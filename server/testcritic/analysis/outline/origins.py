@@ -26,6 +26,7 @@ _LISTINGS = frozenset(
 )
 # Neither half of these names says that they are about the environment.
 _ENVIRONMENT = re.compile(r"os\.(name|sep)|flag\.[A-Z]\w*|\w+\.\w*Separator")
+_LOADERS = frozenset({"import", "require", "import_module", "importorskip"})
 _RUNNER_PARAMETERS = frozenset({"t", "self", "cls", "request"})
 
 
@@ -96,8 +97,14 @@ class Origins:
             case form.Store(base, field, value):
                 name = self._test.root(base.parts[0] if type(base) is form.OpaqueValue and base.parts else base)
                 self._values[name if self._is_own(name) else f"{name}.{field}"].append(value)
-            case form.Call(callee=form.Attr(base=form.Name(id=name)), arguments=arguments) if self._is_own(name):
-                self._values[name] += arguments
+            case form.Call(callee=form.Attr(base=form.Name(id=name) as receiver), arguments=arguments):
+                if self._is_own(name) and not self._is_module(receiver):
+                    self._values[name] += arguments
+
+    def _is_module(self, node: Node) -> bool:
+        """The test has loaded it. It keeps nothing of what its functions are given."""
+        value = self.resolved(node)
+        return self._test.described(value.value if type(value) is form.Await else value).name in _LOADERS
 
     def _is_own(self, name: str) -> bool:
         """The test makes its value, which is no parameter, element of a loop, or copy of either."""

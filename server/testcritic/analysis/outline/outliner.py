@@ -12,6 +12,7 @@ from testcritic.analysis.outline.origins import Executed, Origins
 from testcritic.analysis.outline.steps import Arm, ArmKind, BranchMeaning, Step, StepKind
 from testcritic.analysis.outline.written import WrittenTest
 from testcritic.base.source import Span
+from testcritic.excuses.names import announces_skip
 from testcritic.ir import form
 from testcritic.ir.form import Node
 from testcritic.ir.walk import children, contains, unwrapped
@@ -176,7 +177,8 @@ class Outline:
 
     def _guarded(self, node: form.Branch, block: Sequence[Node], holds: bool) -> Arm:
         arm = self._weighed(self._arm("branch", block), node.condition, node.span, holds)
-        if _asks_environment(node) or (holds and self.conditions.only_spares_a_search(node.condition, block)):
+        is_optional = _asks_environment(node) or _announces_skip(node.otherwise if holds else node.then)
+        if is_optional or (holds and self.conditions.only_spares_a_search(node.condition, block)):
             arm.meaning = "unrelated"
         if arm.meaning == "neutral" and holds and self.conditions.only_picks_items(node.condition, block):
             arm.meaning = "expected"
@@ -319,6 +321,10 @@ def _meaning_of_time_limit(block: Sequence[Node]) -> BranchMeaning:
 
 def _asks_environment(branch: form.Branch) -> bool:
     return any(symbol.is_environment for symbol in branch.symbols)
+
+
+def _announces_skip(block: Sequence[Node]) -> bool:
+    return any(type(node) is form.Log and announces_skip(node.text) for node in map(unwrapped, block))
 
 
 def _is_work_of_stand_in(node: Node) -> bool:

@@ -10,6 +10,7 @@ from testcritic.analysis.outline.steps import checks_in, routes, routes_to_check
 from testcritic.analysis.outline.written import WrittenTest
 from testcritic.excuses.names import is_about_trouble
 from testcritic.ir import form
+from testcritic.ir.walk import without_negation
 from testcritic.languages.javascript.vocabulary import CHECKING_NAME
 from testcritic.proof.looks import Looks
 from testcritic.proof.plan import Plan
@@ -23,15 +24,23 @@ def is_for_compiler(written: WrittenTest, check: CheckSite) -> bool:
     return bool(_ABOUT_TYPES.match(written.source.excerpt(check.span)))
 
 
+def _is_about_literals(check: form.Check) -> bool:
+    """With a matcher that is not modelled, as in `expect(false).to.be.true()`, it can only mark a place."""
+    claim = without_negation(check.holds)[0]
+    return type(claim) is form.OpaqueValue and {type(part) for part in claim.parts} == {form.Const}
+
+
 def outline_of(written: WrittenTest, test: TestResult, plan: Plan, executed: Executed = lambda _: None) -> Outline:
     """It gives no place to a check that is not written in order to run."""
+
+    markers = {node.span for node in written.nodes if type(node) is form.Check and _is_about_literals(node)}
 
     def is_placed(check: CheckSite) -> bool:
         text = written.source.excerpt(check.span)
         if check.kind == "helper" and len(test.checks) > 1:
             # Such as a `delay()` that can be told to reject.
             return bool(CHECKING_NAME.match(text.partition("(")[0].rpartition(".")[2]))
-        is_marker = check.kind != "failure" and re.match(r"\w+\.fail\(", text)
+        is_marker = check.kind != "failure" and (check.span in markers or re.match(r"\w+\.fail\(", text))
         return not (is_marker or is_for_compiler(written, check))
 
     checks = [check if is_placed(check) else replace(check, kind="implicit") for check in test.checks]

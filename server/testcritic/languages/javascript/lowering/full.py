@@ -62,7 +62,7 @@ class _FullLowerer(Lowerer):
     def _symbol(self, node: Node) -> str:
         """Also notes what is known of a variable from outside the test."""
         if node.type not in _NAMES:
-            return ""
+            return "import" if node.type == "import" else ""
         symbol = text(node if node.type != "member_expression" else field(node, "property"))
         target = self.resolve(node)
         if isinstance(target, External) and (target.module or "".join(target.path[:1])) in ENVIRONMENT:
