@@ -64,6 +64,18 @@ def test_a_filter_explains_what_did_not_run(shop):
     assert watch(shop("mocha", CODE, TESTS + tests), "--grep", "lists").findings == DEAD[:1]
 
 
+def test_a_test_whose_hook_failed_was_not_skipped(shop):
+    tests = """
+        it("opens", () => { assert.ok(shop.isOpen()); });
+        describe("with a till", () => {
+          before(() => { throw new Error("no till"); });
+          it("sells", () => { assert.ok(shop.isOpen()); });
+        });
+    """
+    done = watch(shop("mocha", CODE, tests))
+    assert done.verdicts == {"opens": "sound", "with a till > sells": "sound"}
+
+
 def test_types_are_still_checked_and_snapshots_written(package):
     files = {
         "tsconfig.json": '{"compilerOptions": {"strict": true, "types": ["jest"], "skipLibCheck": true}}',

@@ -58,8 +58,10 @@ class LanguageWatcher(Watcher):
 
     def complete(self, seen: Sightings, events: Events) -> None:
         is_filtered = _is_filtered(events)
+        # A hook that fails keeps its tests from being entered, just as a skip does.
+        is_explained = is_filtered or seen.has_failed
         for path, test, name, kind in events["declared"]:
-            seen.file(path).add(test, name, Case("not run" if is_filtered or kind == "unseen" else "skipped"))
+            seen.file(path).add(test, name, Case("not run" if is_explained or kind == "unseen" else "skipped"))
             if is_filtered and kind == "table":
                 seen.file(path).add(test, "other rows", Case())
 
