@@ -114,6 +114,14 @@ def test_a_project_can_turn_the_model_off_but_not_on(root, write_user_file):
     assert not load_settings(root).use_model
 
 
+def test_the_environment_can_turn_the_model_off_but_not_on(root, monkeypatch):
+    monkeypatch.setenv("TESTCRITIC_USE_MODEL", "false")
+    assert not load_settings(root).use_model
+    monkeypatch.setenv("TESTCRITIC_USE_MODEL", "true")
+    write_files(root, {"testcritic.toml": "use-model = false"})
+    assert not load_settings(root).use_model
+
+
 def test_a_relative_config_home_cannot_make_a_project_file_the_users(root, monkeypatch):
     write_files(root, {"config/testcritic/config.toml": 'model = "planted"'})
     monkeypatch.chdir(root)

@@ -139,7 +139,7 @@ class Settings(Struct, frozen=True):
         bool,
         Setting(
             SWITCH,
-            "`false` turns the model off. A project cannot turn it on if your file turns it off.",
+            "`false` turns the model off, also as `TESTCRITIC_USE_MODEL`. A project cannot turn it back on.",
             "`true`",
             in_project=True,
             in_editor=True,

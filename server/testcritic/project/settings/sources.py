@@ -43,7 +43,10 @@ def variable_layer(variable: str, name: str) -> Layer:
 
 
 def environment_layers() -> list[Layer]:
-    return [variable_layer(variable_for(name), name) for name in USER_SETTINGS if variable_for(name) in os.environ]
+    names = (name for name in (*USER_SETTINGS, "use_model") if variable_for(name) in os.environ)
+    layers = (variable_layer(variable_for(name), name) for name in names)
+    # The model stays off for a project that turns it off.
+    return [layer for layer in layers if not layer.values.get("use_model")]
 
 
 def user_layer() -> Layer:
