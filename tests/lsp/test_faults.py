@@ -1,5 +1,7 @@
 """Each way in which a model can fail, as the editor shows it."""
 
+import pytest
+
 from support.editor_project import ANALYSED, CART, doubting, many_tests, marked, marks
 from support.model_server import CAUSES, FAULTS, all_sound
 
@@ -34,6 +36,15 @@ def test_each_fault_shows_its_cause_and_none_is_cached(start, model_server, monk
             model_server.behaviour, calls = all_sound, len(model_server.calls)
             assert "2 of 2 tests judged" in editor.ask("critiqueFile", editor.uri(name))
             assert (len(model_server.calls) > calls) == bool(cause)
+
+
+@pytest.mark.parametrize(("provider", "takes_key"), [("openai-compatible", True), ("ollama", False)])
+def test_a_stored_key_is_offered_only_for_a_server_that_would_get_it(start, model_server, provider, takes_key):
+    model_server.behaviour = FAULTS["401"]
+    editor = start(*model_server.flags(provider))
+    editor.open(CART)
+    editor.ask("critiqueFile", editor.uri(CART))
+    assert editor.status(CART, state="modelFailed")["takesKey"] is takes_key
 
 
 def test_with_the_model_down_the_findings_stay_and_the_cure_is_said_once(start, model_server, monkeypatch):

@@ -21,6 +21,8 @@ export interface FileStatus {
   label: string | null;
   problem: string | null;
   kind: string | null;
+  /** Whether a stored key would go to the server that failed. */
+  takesKey?: boolean;
   firstSteps: { needs: string; hasOllama: boolean; choices: Choice[] } | null;
 }
 

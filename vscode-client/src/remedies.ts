@@ -58,7 +58,7 @@ async function offer(show: typeof vscode.window.showErrorMessage, text: string, 
   await chosen?.apply();
 }
 
-function remediesFor({ state, kind }: FileStatus): Remedy[] {
+function remediesFor({ state, kind, takesKey }: FileStatus): Remedy[] {
   switch (state) {
     case "working":
       return [runs("Cancel", "testcritic.cancel"), SHOW_FINDINGS];
@@ -66,7 +66,7 @@ function remediesFor({ state, kind }: FileStatus): Remedy[] {
       return [SHOW_FINDINGS, runs("Critique This File", "testcritic.critiqueFile")];
     case "modelFailed":
       return [
-        ...(kind === "auth" ? [runs("Set API Key", "testcritic.setKey")] : []),
+        ...(kind === "auth" && takesKey ? [runs("Set API Key", "testcritic.setKey")] : []),
         runs("Retry", "testcritic.critiqueFile"),
         OPEN_SETTINGS,
       ];

@@ -14,6 +14,7 @@ from testcritic.lsp.threads import FrontEndThread
 from testcritic.lsp.view import ModelTrouble
 from testcritic.pipeline.review import analyse, with_listing
 from testcritic.project.settings import Settings
+from testcritic.project.settings.model import takes_stored_key
 from testcritic.project.withholding import Withholding
 from testcritic.results.types import FileResult, TestResult
 
@@ -81,7 +82,8 @@ class ModelRequest:
 
             machine = this_machine()
             steps = first_steps(self.settings.model, failure.kind, machine)
-            document.trouble = ModelTrouble(failure.kind, steps, machine.has_ollama)
+            takes_key = takes_stored_key(self.settings.model.provider, self.settings.model.hosted)
+            document.trouble = ModelTrouble(failure.kind, steps, machine.has_ollama, takes_key)
         if self.is_unkeyed:
             document.accept_unkeyed(self.source, result)
         answers = {(test.id, test.span): test for test in result.tests if test.opinion}

@@ -96,7 +96,7 @@ class Configuration:
         except SettingsError as error:
             problem = f"{error} Until this is fixed, no model is asked."
         try:
-            return Loaded(load_settings(root, {"use_model": False}), problem)
+            return Loaded(load_settings(root, self._flags | {"use_model": False}), problem)
         except SettingsError:
             return Loaded(Settings(Project(root)), f"{problem} The default rules apply.")
 

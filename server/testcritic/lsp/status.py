@@ -69,7 +69,8 @@ def _trouble(view: View) -> dict[str, Any]:
     }
     label = _MODEL_LABELS.get(kind) or CAUSES[failures[0].cause or "model_unavailable"].removeprefix("the ")
     label = "model not pulled" if steps and kind == "missing_model" else label
-    return {"state": "modelFailed", "label": label, "kind": kind, "firstSteps": first_steps, **common}
+    cures = {"firstSteps": first_steps, "takesKey": view.trouble.takes_key}
+    return {"state": "modelFailed", "label": label, "kind": kind, **cures, **common}
 
 
 def rows_of(view: View) -> list[dict[str, Any]]:

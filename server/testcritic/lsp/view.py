@@ -27,6 +27,8 @@ class ModelTrouble(Struct, frozen=True):
     kind: ErrorKind | None = None
     first_steps: "FirstSteps | None" = None
     has_ollama: bool = False
+    # A key that the editor stores would go to this server.
+    takes_key: bool = False
 
 
 class View(Struct, frozen=True, dict=True):

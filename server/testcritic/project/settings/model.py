@@ -94,14 +94,18 @@ def _key_is_for(user: Layer, provider: str, address: Address, hosted: bool) -> b
     return hosted and user.values.get("provider") == provider
 
 
+def takes_stored_key(provider: str, hosted: bool) -> bool:
+    """An editor stores one key for each provider, so that is the vendor's key, and no other server may have it."""
+    return hosted or not VENDORS[provider].url
+
+
 def _key(choices: Choices, provider: str, hosted: bool, explicit: list[Layer], saved: list[Layer]) -> Secret:
     """A vendor gets the key in its own variable, and any other server the one in TESTCRITIC_API_KEY."""
     vendor = VENDORS[provider]
     overrides, *variables = explicit
     if hosted:
         variables = [variable_layer(variable, "api_key") for variable in vendor.key_variables]
-    # An editor stores one key for each provider, so that is the vendor's key too.
-    stored = [overrides] if hosted or not vendor.url else []
+    stored = [overrides] if takes_stored_key(provider, hosted) else []
     key: Secret = choices.pick("api_key", NO_SECRET, [*stored, *variables, *saved])
     # An HTTP library would refuse such a header, and quote it in its error.
     if not re.fullmatch(r"[!-~]*", key.reveal()):
