@@ -228,6 +228,12 @@ def test_ignore_comment_silences_it_and_is_shown_itself(repository, comment):
     assert reported(repository) == []
 
 
+def test_ignore_comment_that_silences_only_a_loss_is_not_called_needless(repository):
+    edit(repository / "test_a.py", EQUAL, "total()  # testcritic: ignore")
+    assert "needless-ignore" not in (rules := reported(repository))
+    assert "added-ignore" in rules
+
+
 @pytest.mark.parametrize(
     ("before", "after", "said"),
     [

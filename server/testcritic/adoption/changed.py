@@ -74,7 +74,10 @@ def _with_losses(test: TestResult, losses: list[Finding]) -> TestResult:
         # The warning says as much.
         findings = tuple(one for one in test.findings if one.rule != "no-check")
         test = replace(test, analysis=Judgement("vacuous"), suppressed_judges=judges, findings=findings)
-    return replace(test, findings=(*test.findings, *losses))
+    # A new ignore comment is reported as that. It may be what silences a loss, and so not be needless.
+    added = {one.span for one in losses if one.rule == "added-ignore"}
+    kept = (one for one in test.findings if not (one.rule == "needless-ignore" and one.span in added))
+    return replace(test, findings=(*kept, *losses))
 
 
 class Changes:

@@ -24,6 +24,5 @@ class NeedlessIgnore(Defect, frozen=True):
     def explain(self, cause: str) -> Explanation:
         if self.rules:
             return Explanation(f"There is no finding of {self.rules} here to ignore.", "Remove the comment.")
-        return Explanation(
-            "There is no finding here to ignore.", "Remove the comment. If it is for the model or a run, name the rule."
-        )
+        hint = "Remove the comment. If it is for the model, a run or --changed, name the rule."
+        return Explanation("There is no finding here to ignore.", hint)
