@@ -65,6 +65,14 @@ def installed_files(style, root):
     }[style]
 
 
+def test_a_project_without_a_marker_file_has_its_environment_beside_its_tests_folder(tmp_path, prove, monkeypatch):
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    files = {"shop/__init__.py": SHOP, "tests/test_shop.py": SHOP_TEST, "tests/conftest.py": "import installed"}
+    root = write_files(tmp_path, files)
+    write_files(make_environment(root / ".venv"), {"installed.py": ""})
+    assert {test["verdict"] for test in prove(root / "tests", python=None)[1].values()} == {"sound"}
+
+
 @pytest.mark.parametrize("style", ["path file", "finder", "regular"])
 def test_the_copy_is_imported_however_the_project_is_installed(style, tmp_path, prove, monkeypatch):
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)

@@ -48,7 +48,8 @@ class Gap(Struct, frozen=True):
 
     @property
     def message(self) -> str:
-        unread = f"{counted(len(self.tests), 'test')} not read ({self.cause}). " if self.tests else ""
+        deed = "proven" if self.cause == "run_failed" else "read"
+        unread = f"{counted(len(self.tests), 'test')} not {deed} ({self.cause}). " if self.tests else ""
         return unread + self.detail
 
     def names(self, limit: int | None = _NAMED) -> list[str]:

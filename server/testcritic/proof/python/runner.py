@@ -38,7 +38,8 @@ class LanguageRunner(Runner):
 
     @staticmethod
     def check_options(options: ProofOptions) -> None:
-        find_interpreter(options)
+        root = options.project.root
+        find_interpreter(options, LanguageRunner.root_to_copy(root, root))
 
     @staticmethod
     def equality(check: str, actual: str, expected: str) -> str | None:

@@ -21,14 +21,15 @@ _BOOTSTRAP = f"import sys; sys.path.insert(0, sys.argv.pop()); from {_AGENT}.sta
 _UNSET = ("PYTHONOPTIMIZE", "PYTHONPYCACHEPREFIX")
 
 
-def find_interpreter(options: ProofOptions) -> str:
-    """Links are not resolved, since that would lead out of a virtual environment."""
+def find_interpreter(options: ProofOptions, copied: str) -> str:
+    """`copied` may lie above the project's root. Links are not resolved: that would lead out of an environment."""
     if options.python:
         if found := shutil.which(os.path.expanduser(options.python)):
             return os.path.abspath(found)
         cure = f"Give {option('python')} the path of the project's interpreter."
         raise ProofError(f"`{options.python}` is not a program. {cure}")
-    environments = filter(None, (os.environ.get("VIRTUAL_ENV"), os.path.join(options.project.root, ".venv")))
+    own = (os.path.join(folder, ".venv") for folder in (options.project.root, copied))
+    environments = filter(None, (os.environ.get("VIRTUAL_ENV"), *own))
     candidates = (*(os.path.join(folder, "bin", "python") for folder in environments), "python", "python3")
     if found := next(filter(None, map(shutil.which, candidates)), None):
         return os.path.abspath(found)
@@ -40,7 +41,7 @@ class Session:
         self, scratch: Scratch, options: ProofOptions, test_file: str, plans: object, has_only_test_cases: bool
     ) -> None:
         self._scratch, self._options = scratch, options
-        self._interpreter = find_interpreter(options)
+        self._interpreter = find_interpreter(options, scratch.root)
         self._worker = Worker(scratch)
         # Those that the project asked for in the last run, or as it was imported.
         self._variables: set[str] = set()
