@@ -1,6 +1,6 @@
 """`# testcritic: ignore[rule]` comments: reading them, and writing one.
 
-A comment covers the line that it ends, or the next line of code when it stands on a line of its own. On or above the
+A comment covers the line that it ends, or the code directly below when it stands on a line of its own. On or above the
 line that names a test, it covers the whole test.
 """
 

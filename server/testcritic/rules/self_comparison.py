@@ -4,6 +4,7 @@
 Assignment does not copy, so both sides change together and are always equal.
 
 ## Example
+    rows = [1, 2]
     before = rows
     mirror(rows)
     assert rows == before
@@ -12,8 +13,8 @@ Assignment does not copy, so both sides change together and are always equal.
     before = copy.deepcopy(rows)
 
 ## Not reported
-Two calls, as in a test of determinism. Floats, which may be NaN. A variable's properties. A value whose type is not
-proven to be built in is only information: it may have operators of its own, and those are worth testing.
+Two calls, as in a test of determinism. Floats, which may be NaN. A variable's properties. An alias of a value whose
+type is not proven to be built in: it may have operators worth testing, so even `a == a` is then only information.
 """
 
 from testcritic import excuses

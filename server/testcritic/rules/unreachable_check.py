@@ -5,12 +5,13 @@ It follows a statement that always leaves, or sits under a condition that is nev
 gives none.
 
 ## Example
-    assert not is_leap(1900)
-    return
-    assert is_leap(2000)
+    for year in (1996, 2000):
+        leap = is_leap(year)
+        continue
+        assert leap
 
 ## Instead
-Remove the `return`.
+Remove the `continue`.
 
 ## Not reported
 A bare failure that marks "must not get here". Code after a skip or a `goto` label. Checks under a constant from another
