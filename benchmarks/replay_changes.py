@@ -1,8 +1,9 @@
 """Replays a repository's last commits that touch tests, and prints what `--changed` says about weakened tests.
 
-python benchmarks/replay_changes.py GIT_DIRECTORY [COUNT]
+python benchmarks/replay_changes.py GIT_DIRECTORY [COUNT [LEFT_OUT…]]
 
 To save time, it checks only the test files that a commit changes, and the folders of those that it deletes.
+LEFT_OUT are patterns of source files that the clone lacks, and that would keep a commit from being checked out.
 """
 
 import io
@@ -78,7 +79,7 @@ if __name__ == "__main__":
     source, count = os.path.abspath(sys.argv[1]), sys.argv[2] if len(sys.argv) > 2 else "200"
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         git("clone", "--shared", "--no-checkout", source, ".")
-        git("sparse-checkout", "set", "--no-cone", *READ)
+        git("sparse-checkout", "set", "--no-cone", *READ, *(f"!{pattern}" for pattern in sys.argv[3:]))
         replay(
             git("rev-list", "--no-merges", "--min-parents=1", f"--max-count={count}", "HEAD", "--", *TEST_FILES).split()
         )
