@@ -28,6 +28,10 @@ PYTHON = [
     (LOOP.format("(1, 'a, b'), (7, 'seven')"), LOOP.format("(1, 'a, b')"), REMOVED),
     (LOOP.format("(1, 'a'), (2, 'b'), (9, 'c')"), LOOP.format("(1, 'a'), (2, 'd')"), None),
     ("assert items() == [(1, 2), (8, 6)]", "assert items() == [(1, 2)]", None),
+    ("assert isinstance(case.paid, int)\nassert case.paid.real == 3", "assert case.paid.real == 3", None),
+    ("assert case.owed is not None\nassert case.paid == 3", "assert case.paid == 3", REMOVED),
+    ("assert case.paid == 3", "assert case is not None", LOOSENED),
+    ("assert case.log.ids == [1]", "assert isinstance(case.log, Log)\nassert case.entries == [1, 3]", None),
     (EQUAL, "assert total() is not None", LOOSENED),
     (EQUAL, "assert total()", LOOSENED),
     (EQUAL, "assert total() >= 3", LOOSENED),
@@ -118,6 +122,7 @@ JAVASCRIPT = [
     (f"await {EXPECT}", EXPECT, None),
     (EXPECT, f"this.skip();\n{EXPECT}", SKIP),
     (EXPECT, "expect(total()).toBe(4);", None),
+    ("expect(total().tax).toBe(3);", "expect(total()).toMatchObject({ tax: 3 });", None),
     (EXPECT, "await shop.same(total(), 3);", None),
     (
         "expect(() => total()).not.toThrow();\nexpect(spy).not.toHaveBeenCalled();",

@@ -17,6 +17,7 @@ _VOCABULARY = re.compile(
 )
 _END = re.compile(r"[ \t]*(?:[;\n]|as\b|\Z)")
 _STEP = re.compile(r"(?m)(?:^|[;{])[ \t]*(?:await )?([\w.]+)\(")
+_PATH = re.compile(r"(?<![\w.])\w+(?:\.\w+|\[[^\]]*\]|\(\))*(?![\w.(\[])")
 _MATCHER = re.compile(r"(?<![\w])(?:assert|require|expect|to|be|have)\.(?=(\w+))")
 
 
@@ -73,6 +74,14 @@ class Code:
     @cached_property
     def calls(self) -> frozenset[str]:
         return self.names.intersection(re.findall(r"(\w+)\(", self.bare))
+
+    @cached_property
+    def value(self) -> str:
+        """Of a check: the first thing that it looks at, such as `cart.items[0]`."""
+        return next((one for one in _PATH.findall(self.line) if not self.names.isdisjoint(_WORD.findall(one))), "")
+
+    def reaches_into(self, value: str) -> bool:
+        return bool(value and re.search(rf"(?<![\w.]){re.escape(value)}[.\[]", self.line))
 
     def shares_calls_with(self, other: "Code") -> bool:
         """Whether the other makes at least half of its calls."""

@@ -97,6 +97,9 @@ def how_looser(old: Demand, new: Demand) -> str:
         return "accepts other errors" if _accepts_more_errors(before, after) else ""
     if old.strength is not Strength.FLAG and _margin(after) > (_margin(before) or _USUAL_MARGINS["approx"]):
         return "has a wider tolerance" if _margin(before) or old.strength is Strength.VALUE else ""
+    if before.subject <= after.subject and before.reaches_into(after.value):
+        # It says the same of a field by way of the whole.
+        return ""
     # One new name may be that of a type or a matcher. In the place of an old one, it is another thing to look at.
     has_matcher = bool(_TYPE.search(after.bare) or _PART.search(after.bare))
     if len(after.names - before.names) > (has_matcher or before.names <= after.names) or not after.names & before.names:

@@ -216,25 +216,23 @@ class _Pair:
         # The call of a helper stands for its checks.
         helpers = {one.helper for one in new.demands}
         lost = [one for one in lost if not one.helper or one.helper in helpers]
-        pairs = _take_alike(lost, gained, lambda first, second: likeness(first.code.subject, second.code.subject))
+        pairs = _take_alike(lost, gained, _succession)
         loosened = [(first, second, how) for first, second in pairs if (how := how_looser(first, second))]
         rewritten = [pair for pair in pairs if pair[0].code.key != pair[1].code.key and not how_looser(*pair)]
         # These may do the work of what was lost.
-        spare = [one.code for one in gained if one.is_firm]
-        is_recast = bool(spare) or any(
-            second.strength > first.strength or second.code.names != first.code.names for first, second in rewritten
-        )
+        recast = [two for one, two in rewritten if two.strength > one.strength or two.code.names != one.code.names]
+        spare = [one.code for one in (*gained, *recast) if one.is_firm]
         conditions = set[str]()
         for first, second, how in loosened:
             if first.code.key == second.code.key:
-                is_quiet = is_recast or self._novelty > _A_FEW or second.condition in conditions
+                is_quiet = bool(spare or recast) or self._novelty > _A_FEW or second.condition in conditions
                 conditions.add(second.condition)
             else:
                 is_quiet = any(one.names & first.code.names for one in spare) or self._is_explained(first)
             if not is_quiet:
                 before, after = _contrasted(first.code, second.code)
                 yield self._placed(LoosenedCheck(span=second.place.span, how=how, before=before, after=after), second)
-        if not lost or is_recast or self._may_check_otherwise(old, new) or self._is_restated():
+        if not lost or spare or recast or self._may_check_otherwise(old, new) or self._is_restated():
             return
         if _takes_new_steps(old.helpers.values(), new.helpers.values()):
             lost = [one for one in lost if not one.helper]
@@ -289,6 +287,9 @@ class _Pair:
         if lost.is_guard:
             # A step that can no longer give an error needs no guard.
             return self._now.body.key.count(" _ ") <= self._was.body.key.count(" _ ")
+        if lost.strength is Strength.PRESENCE and self._now.body.reaches_into(lost.code.value):
+            # The test still fails without the value. Such a check is often there only for a type checker.
+            return True
         return any(lost.code.names <= one.words or lost.code.literals & one.literals for one in rewritten)
 
     def _is_explained(self, lost: Demand) -> bool:
@@ -322,6 +323,11 @@ class _Pair:
         return replace(
             finding, span=self._now.test.name_span, related=(Related(check.place, "The check."),), origin=origin
         )
+
+
+def _succession(old: Demand, new: Demand) -> float:
+    """Where checks can be paired in several ways, the one that loosens none is the likelier."""
+    return likeness(old.code.subject, new.code.subject) * (0.5 if how_looser(old, new) else 1)
 
 
 def _takes_new_steps(before: Iterable[Code], after: Iterable[Code]) -> bool:

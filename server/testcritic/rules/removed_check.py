@@ -12,8 +12,8 @@ The test keeps its name and stays green, and guards less than it did.
 ## Not reported
 A check that moved to another test, a helper or a table, or went with a name that left the code under test. One that
 other new checks may stand in for, or whose test now makes other calls. A guard against an error, unless the error is
-now discarded. A check of changed behaviour: the code was edited, and another test of the file checks more of the same
-calls.
+now discarded. A check that a value is there or has a type, if the test still reaches into it. A check of changed
+behaviour: the code was edited, and another test of the file checks more of the same calls.
 """
 
 from typing import Literal
