@@ -146,6 +146,9 @@ def test_untouched_files_are_not_read_but_an_edit_that_keeps_size_and_date_is_se
     live, dead = "def test_a():\n    assert f()\n", "def test_a():\n    assert 123\n"
     path = project(tmp_path, {"test_a.py": live, "test_b.py": SOUND}) / "test_a.py"
     check_json(tmp_path)
+    # As a checkout does. The next run takes note of it.
+    path.touch()
+    check_json(tmp_path)
     with monkeypatch.context() as patch:
         patch.setattr(result_cache, "content_digest", lambda path: pytest.fail(f"{path} was read"))
         assert check_json(tmp_path).code == 0

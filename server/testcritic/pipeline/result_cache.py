@@ -58,17 +58,20 @@ class ResultCache(Generic[T]):
     def recall(self, targets: Sequence[Target]) -> dict[str, T]:
         """The results that still hold, by path."""
         stored = self._database.get_many(target.path for target in targets)
-        # A connection must not be open across a fork.
-        self._database.close()
-        valid = {}
+        valid, restamped = {}, {}
         for target in targets:
             if target.path in stored:
                 with suppress(DecodeError):
                     entry = msgpack.decode(stored[target.path], type=_Entry)
                     result = msgpack.decode(entry.result, type=self._kind)
-                    is_untouched = entry.by_stamps == self._digest(target, result, self._stamp)
-                    if is_untouched or entry.by_content == self._digest(target, result, self._content_digest):
+                    if entry.by_stamps == (by_stamps := self._digest(target, result, self._stamp)):
                         valid[target.path] = result
+                    elif entry.by_content == self._digest(target, result, self._content_digest):
+                        valid[target.path] = result
+                        restamped[target.path] = msgpack.encode(_Entry(by_stamps, entry.by_content, entry.result))
+        self._database.put_many(restamped)
+        # A connection must not be open across a fork.
+        self._database.close()
         return valid
 
     def keep(self, analysed: Iterable[tuple[Target, T, bytes]]) -> None:
