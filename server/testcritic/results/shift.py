@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import compress, count
 from operator import ne
 
@@ -72,13 +73,15 @@ class Change(Struct, frozen=True):
     end: int
     shift: Shift
 
-    @classmethod
-    def between(cls, old: Source, new: Source) -> "Change":
+    # Several steps ask about the same keystroke.
+    @staticmethod
+    @lru_cache(maxsize=2)
+    def between(old: Source, new: Source) -> "Change":
         before, after = old.lines, new.lines
         same_head = count_equal(before, after)
         same_tail = count_equal(before[same_head:][::-1], after[same_head:][::-1])
         end = len(before) - same_tail + 1
-        return cls(same_head + 1, end, Shift(old.path, end, len(after) - len(before)))
+        return Change(same_head + 1, end, Shift(old.path, end, len(after) - len(before)))
 
     @property
     def new_end(self) -> int:
