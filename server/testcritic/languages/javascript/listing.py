@@ -34,7 +34,6 @@ class JavaScriptListing(Listing):
         self.declared = dict(zip(_unique_ids(declared), declared, strict=True))
         self.tests = [self._listed(test_id, test) for test_id, test in self.declared.items()]
         self.unread = find_unread(module, self.context.resolver, declared)
-        self._lowered: dict[str, Function] = {}
         self._helpers: dict[str, Function] = {}
 
     def _listed(self, test_id: str, test: Declared) -> ListedTest:
@@ -50,9 +49,7 @@ class JavaScriptListing(Listing):
         )
 
     def lower(self, test: ListedTest) -> Function:
-        if test.id not in self._lowered:
-            self._lowered[test.id] = lower_test(self.context, self.declared[test.id])
-        return self._lowered[test.id]
+        return lower_test(self.context, self.declared[test.id])
 
     def lower_in_full(self, test: ListedTest) -> FullForm:
         from testcritic.languages.javascript.lowering.full import lower_in_full
