@@ -73,17 +73,19 @@ def losses(before: Portraits, after: Portraits, diff: Diff) -> Iterator[Loss]:
     former = {id(now): was for (_, was), (_, now) in pairs}
 
     @cache
-    def grown(path: str) -> list[Portrait]:
-        touched = (one for one in after.get(path, ()) if one.checks)
-        return [one for one in touched if one.extent > (former[id(one)].extent if id(one) in former else 0)]
+    def grown(path: str) -> list[tuple[Portrait | None, Code]]:
+        """The former self and the work of each test that now states more."""
+        touched = ((former.get(id(now)), now) for now in after.get(path, ()) if now.checks)
+        return [(was, now.work) for was, now in touched if now.extent > (was.extent if was else 0)]
 
     def is_restated(path: str, was: Portrait) -> bool:
         """Whether the code changed, and another test now says more about the same calls.
 
         The first alone excuses nothing: to break the code and drop the check is the very thing to report.
         """
-        others = (one.work for one in grown(path) if former.get(id(one)) is not was)
-        return elsewhere.edits_the_code and any(map(was.work.shares_calls_with, others))
+        if not elsewhere.edits_the_code:
+            return False
+        return any(map(was.work.shares_calls_with, (work for other, work in grown(path) if other is not was)))
 
     for (_, was), (path, now) in pairs:
         pair = _Pair(path, was, now, elsewhere, partial(is_restated, path, was))
@@ -216,9 +218,9 @@ class _Pair:
         # The call of a helper stands for its checks.
         helpers = {one.helper for one in new.demands}
         lost = [one for one in lost if not one.helper or one.helper in helpers]
-        pairs = _take_alike(lost, gained, _succession)
-        loosened = [(first, second, how) for first, second in pairs if (how := how_looser(first, second))]
-        rewritten = [pair for pair in pairs if pair[0].code.key != pair[1].code.key and not how_looser(*pair)]
+        pairs = [(first, second, how_looser(first, second)) for first, second in _take_alike(lost, gained, _succession)]
+        loosened = [(first, second, how) for first, second, how in pairs if how]
+        rewritten = [(first, second) for first, second, how in pairs if not how and first.code.key != second.code.key]
         # These may do the work of what was lost.
         recast = [two for one, two in rewritten if two.strength > one.strength or two.code.names != one.code.names]
         spare = [one.code for one in (*gained, *recast) if one.is_firm]
