@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from testcritic.languages.python.frontend import Frontend
@@ -54,8 +55,8 @@ class LanguageRunner(Runner):
         self._changes: dict[SubjectFunction, dict[str, Change]] = {}
         # The project's files that the last observed run had imported.
         self._imported: list[str] = []
-        # Of the code that it executed only while it imported a module.
-        self._at_import: list[Mutation] = []
+        # The code that it executed only while it imported a module.
+        self._at_import = Subject(self._modules, {})
         test_file = self.scratch.in_copy(self.source.path)
         # With the files that tests are inherited from, and those whose helpers they turn out to call.
         self._test_files = {test_file, *(self.scratch.in_copy(test.home.path) for test in self.tests if test.home)}
@@ -87,9 +88,9 @@ class LanguageRunner(Runner):
         lines = {file: [*called.get(file, ()), *at_import.get(file, ())] for file in (*called, *at_import)}
         subject = self._subject(test, lines)
         survey = self._survey(test, Plan(self._written[test.id].source, run.ran, values_in(events)), subject)
-        mutations = self._mutations_on(subject, called)
-        in_call = set(mutations)
-        self._at_import = [one for one in self._mutations_on(subject, at_import) if one not in in_call]
+        only_at_import = {file: {*at_import[file]}.difference(called.get(file, ())) for file in at_import}
+        self._at_import = self._executed(only_at_import)
+        mutations = self._mutations_of(self._executed(called) if at_import else subject)
         self.scratch.footprint.add_files([*lines, *imported])
         self._imported = imported
         return Observation(
@@ -103,17 +104,17 @@ class LanguageRunner(Runner):
             unbreakable=self._unbreakable(subject),
         )
 
-    def _mutations_on(self, subject: Subject, lines: dict[str, list[int]]) -> list[Mutation]:
-        places = {(path, line) for file in lines for path in [self._relative(file)] for line in lines[file]}
+    def _mutations_of(self, subject: Subject) -> Iterator[Mutation]:
         found = (change.mutation for one in subject.functions for change in self._changes_of(one).values())
-        return [one for one in found if (one.path, one.line) in places]
+        return (one for one in found if one.line in subject.lines[one.path])
 
     def last_resorts(self, test: TestResult) -> tuple[Mutation, ...]:
         names = self._written[test.id].names
         files = (file for file in self._imported if may_define(file, names) and self._is_subject(file))
         modules = filter(None, (self._modules.get(self._relative(file)) for file in files))
         defined = (one for module in modules for one in of_definitions(module, names))
-        return (*ranked(defined, (), self.source.path), *ranked(self._at_import, names, self.source.path))
+        at_import = self._mutations_of(self._at_import)
+        return (*ranked(defined, (), self.source.path), *ranked(at_import, names, self.source.path))
 
     def _unbreakable(self, subject: Subject) -> str:
         unread = (path for path in subject.lines if not self._modules.get(path))
@@ -121,15 +122,14 @@ class LanguageRunner(Runner):
         cure = "Install testcritic with the Python version that the project uses."
         return path and f"It executes {path}, which the Python that runs testcritic cannot parse. {cure}"
 
-    def _subject(self, test: TestResult, lines: dict[str, list[int]]) -> Subject:
-        def executed() -> Subject:
-            files = filter(self._is_subject, lines)
-            return Subject(self._modules, {self._relative(file): lines[file] for file in files})
+    def _executed(self, lines: Mapping[str, Collection[int]]) -> Subject:
+        return Subject(self._modules, {self._relative(file): lines[file] for file in filter(self._is_subject, lines)})
 
-        subject, names = executed(), self._surveys[test.id].helpers
+    def _subject(self, test: TestResult, lines: dict[str, list[int]]) -> Subject:
+        subject, names = self._executed(lines), self._surveys[test.id].helpers
         helpers = [one for name in names for one in subject.by_name.get(name, ()) if one.holds_check]
         self._test_files |= {os.path.join(self.scratch.copy, helper.module.path) for helper in helpers}
-        return executed() if helpers else subject
+        return self._executed(lines) if helpers else subject
 
     def _changes_of(self, function: SubjectFunction) -> dict[str, Change]:
         if function not in self._changes:
