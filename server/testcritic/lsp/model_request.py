@@ -14,7 +14,6 @@ from testcritic.lsp.threads import FrontEndThread
 from testcritic.lsp.view import ModelTrouble
 from testcritic.pipeline.review import analyse, with_listing
 from testcritic.project.settings import Settings
-from testcritic.project.settings.model import takes_stored_key
 from testcritic.project.withholding import Withholding
 from testcritic.results.types import FileResult, TestResult
 
@@ -79,6 +78,7 @@ class ModelRequest:
             return
         if failure:
             from testcritic.critic.first_steps import first_steps, this_machine
+            from testcritic.project.settings.model import takes_stored_key
 
             machine = this_machine()
             steps = first_steps(self.settings.model, failure.kind, machine)

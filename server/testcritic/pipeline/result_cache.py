@@ -80,9 +80,10 @@ class ResultCache(Generic[T]):
         entries = {}
         for target, result, encoded in analysed:
             if result.was_read:
-                keys = [self._digest(target, result, state) for state in (self._stamp, self._content_digest)]
+                by_stamps = self._digest(target, result, self._stamp)
+                by_content = self._digest(target, result, self._content_digest)
                 if all(map(is_settled, (target.path, *result.dependencies))):
-                    entries[target.path] = msgpack.encode(_Entry(keys[0], keys[1], Raw(encoded)))
+                    entries[target.path] = msgpack.encode(_Entry(by_stamps, by_content, Raw(encoded)))
         self._database.put_many(entries)
         self._database.close()
 

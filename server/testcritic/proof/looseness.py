@@ -132,9 +132,10 @@ class Looseness:
             yield self._loose("size", measured)
         elif op in _MIRRORED or (op in _UNEQUAL and right == _SERVER_ERROR):
             # To order two results, or to keep within a named limit, is a claim of its own.
-            limit = test.operand(right)
-            number = limit.value if type(limit) is form.Const and op in _MIRRORED else None
-            yield self._loose("bound", measured, number) if type(limit) is form.Const else None
+            if type(limit := test.operand(right)) is form.Const:
+                yield self._loose("bound", measured, limit.value if op in _MIRRORED else None)
+            else:
+                yield None
         elif op == "in" and self._is_literal(self._origins.resolved(right)) and type(operand) is not form.Const:
             yield self._loose("choice", left)
         elif op == "in" and self._is_own_text(operand):

@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from operator import itemgetter
 
 from msgspec import Struct, json
 
@@ -78,8 +77,7 @@ def summarise(report: Report, options: ReportOptions) -> list[Line]:
 
 
 def tally(report: Report, verbose: bool = False) -> Iterator[Line]:
-    tests = [test for file in report.files for test in file.tests]
-    alike = _grouped(tests)
+    alike = _grouped(test for file in report.files for test in file.tests)
     yield Line(_judged(alike, sum(file.listed or bool(file.tests) for file in report.files)))
     unjudged = [test for group in alike if group[0].verdict == "unjudged" for test in group]
     for label, is_analysed in (("Not read by the model", True), ("Not judged", False)):
@@ -175,7 +173,10 @@ def _judged(alike: Sequence[Sequence[TestResult]], files: int) -> str:
     head = f"Judged {judged.total():,} of {counted(sum(map(len, alike)), 'test')} in {counted(files, 'file')}"
     if not judged:
         return f"{head}."
-    bases, standings = (Counter(map(itemgetter(part), judged.elements())) for part in (0, 1))
+    bases, standings = Counter[Basis](), Counter[Standing]()
+    for (basis, standing), count in judged.items():
+        bases[basis] += count
+        standings[standing] += count
     judges = [(bases[basis], judge) for basis, judge in _JUDGES.items() if bases[basis]]
     several = ", ".join(f"{count:,} by {judge}" for count, judge in judges)
     by = f"by {judges[0][1]} alone" if len(judges) == 1 else f"({several})"
